@@ -1,0 +1,86 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/urfave/cli/v2"
+)
+
+func commands() []*cli.Command {
+	return slices.Concat([]*cli.Command{investigateCommand()}, preflightCommands(), auditCommands(), driftCommands(), caseCommands(), renderCommands())
+}
+
+// run is the whole program, and returns its exit status.
+func run(ctx context.Context, arguments []string, stdin io.Reader, stdout, stderr io.Writer) (status int) {
+	// Go's own status for a panic is 2, which would read as a finding.
+	defer func() {
+		if cause := recover(); cause != nil {
+			fmt.Fprintf(stderr, "azforensics: internal error: %v\n%s", cause, debug.Stack())
+			status = exitError
+		}
+	}()
+	app := newApp(stdin, stdout, stderr)
+	err := app.RunContext(ctx, flagsFirst(app, arguments))
+	var verdict verdictStatus
+	switch {
+	case err == nil:
+		return exitClean
+	case errors.As(err, &verdict):
+		return int(verdict)
+	case errors.Is(err, context.Canceled) && ctx.Err() != nil:
+		fmt.Fprintln(stderr, "azforensics: interrupted")
+	default:
+		for line := range strings.Lines(err.Error()) {
+			fmt.Fprintln(stderr, "azforensics:", plain(line))
+		}
+	}
+	return exitError
+}
+
+func newApp(stdin io.Reader, stdout, stderr io.Writer) *cli.App {
+	app := &cli.App{
+		Name:                      "azforensics",
+		Usage:                     "name the cause of Azure deletions, and stop the next one",
+		Version:                   version(),
+		Commands:                  commands(),
+		Reader:                    stdin,
+		Writer:                    stdout,
+		ErrWriter:                 stderr,
+		DisableSliceFlagSeparator: true,
+		ExitErrHandler:            func(*cli.Context, error) {},
+		OnUsageError:              usageError,
+		Action: func(c *cli.Context) error {
+			if c.Args().Present() {
+				return fmt.Errorf("unknown command %q\nhint: azforensics --help lists the commands", c.Args().First())
+			}
+			return cli.ShowAppHelp(c)
+		},
+	}
+	for _, command := range app.Commands {
+		command.OnUsageError = usageError
+		command.HideHelpCommand = true
+	}
+	return app
+}
+
+func usageError(c *cli.Context, err error, _ bool) error {
+	return fmt.Errorf("%w\nhint: %s --help lists the flags", err, c.Command.HelpName)
+}
+
+// plain keeps text from the evidence from steering a terminal or a pipeline's log.
+func plain(text string) string {
+	text = strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, strings.TrimRight(text, "\n"))
+	return strings.NewReplacer("##vso[", "##vso [", "##[", "## [").Replace(text)
+}

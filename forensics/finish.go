@@ -1,0 +1,26 @@
+package forensics
+
+import (
+	"slices"
+	"time"
+
+	"github.com/azforensics/azforensics/forensics/internal/evidence"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// finish adds what every analysis reports about its evidence, and takes secrets out.
+// The analysis has set the verdict, with the gaps of reading in mind.
+func finish(r *result.Result, command result.Command, set *evidence.Set, now time.Time) *result.Result {
+	r.Command, r.Now = command, now
+	r.Sources, r.Skipped = slices.Clone(set.Sources), slices.Clone(set.Skipped)
+	r.Gaps = slices.Concat(set.Gaps, r.Gaps)
+	if r.Coverage == nil {
+		r.Coverage = slices.Clone(set.Log.Coverage)
+	}
+	if r.Verdict == result.VerdictClean && len(r.Gaps) > 0 {
+		r.Verdict = result.VerdictInconclusive
+	}
+	hideSecrets(r, set)
+	r.Normalize()
+	return r
+}

@@ -1,0 +1,88 @@
+// Package activity reads Azure's Activity Log, in every shape it is exported in, into one kind of event.
+package activity
+
+import (
+	"time"
+
+	"github.com/azforensics/azforensics/forensics/resourceid"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// Event is one administrative record. A field that its export does not hold is zero.
+type Event struct {
+	Time      time.Time
+	Submitted time.Time
+	Verb      Verb
+	// Operation is Azure's name for it, or the portal's display text where only that is known.
+	Operation string
+	Status    Status
+	// SubStatus is an HTTP status as a word, such as NoContent or Conflict.
+	SubStatus string
+	// ErrorCode is the code in a failure's status message, such as ScopeLocked.
+	ErrorCode string
+	Resource  resourceid.ID
+
+	// Caller is an address, an object id or, in the portal's CSV, a display name.
+	Caller string
+	// CallerName is the name claim. AppID, ObjectID and CorrelationID are in lower case.
+	CallerName    string
+	AppID         string
+	ObjectID      string
+	ClientIP      string
+	CorrelationID string
+
+	// AuthorizedType is the resource type, in lower case, of the action that was
+	// authorized: authorization.action without its verb, or the portal's "Resource
+	// type". It differs from the resource's own type when a group deletion or a
+	// deployment sent the request.
+	AuthorizedType string
+	// AuthorizedScope is authorization.scope.
+	AuthorizedScope resourceid.ID
+
+	// FromGraph marks a Resource Graph change, whose Caller may be an application id.
+	FromGraph bool
+	Place     result.Citation
+}
+
+// Verb is what an event does to its resource.
+type Verb uint8
+
+// The verbs that an analysis can use.
+const (
+	// Other is any action that neither writes nor removes the resource.
+	Other Verb = iota
+	// Write creates or updates the resource. Validating a deployment is not one.
+	Write
+	// Delete removes the very resource that the event names, a deployment's history record included.
+	Delete
+	// DeleteChild removes something below the resource named, as when SQL logs a
+	// firewall rule's delete against its server, or a scale set deletes instances.
+	DeleteChild
+	// Purge removes the soft-deleted copy of a resource.
+	Purge
+	// Move moves resources out of the group that the event names.
+	Move
+)
+
+// Status is how far an operation had got.
+type Status uint8
+
+// Statuses in the order that they occur. A cancelled operation is Failed.
+const (
+	StatusUnknown Status = iota
+	Started
+	Accepted
+	Succeeded
+	Failed
+)
+
+// Log is all the Activity Log evidence, merged.
+type Log struct {
+	// Events holds the records that an analysis can use, oldest first, each once.
+	// The order does not depend on the order of files or records.
+	Events []Event
+	// Coverage has an entry for each subscription, and counts every record read.
+	Coverage []result.Coverage
+	// Files counts the exports read, empty ones too.
+	Files int
+}

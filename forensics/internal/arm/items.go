@@ -1,0 +1,142 @@
+package arm
+
+import (
+	"strings"
+	"time"
+
+	"github.com/sosodev/duration"
+	"github.com/tidwall/gjson"
+
+	"github.com/azforensics/azforensics/forensics/resourceid"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// readItem files one record under its kind, or returns "".
+func (r *Records) readItem(item gjson.Result, place result.Citation, inventory *Inventory) string {
+	id := resourceid.From(item.Get("id").String())
+	// az flattens the properties of stacks and locks.
+	properties := item.Get("properties")
+	if !properties.IsObject() {
+		properties = item
+	}
+	switch {
+	case item.Get("operationId").Exists() && properties.Get("provisioningState").Exists():
+		r.Operations = append(r.Operations, readOperation(id, properties, place))
+		return KindOperations
+	case properties.Get("mode").Exists() && properties.Get("timestamp").Exists() && (id.IsZero() || id.Is(DeploymentType) || properties.Get("correlationId").Exists()):
+		r.Deployments = append(r.Deployments, readDeployment(id, properties, place))
+		return KindDeployments
+	case properties.Get("actionOnUnmanage").Exists() || id.Is(StackType) && properties.Get("provisioningState").Exists():
+		r.Stacks = append(r.Stacks, readStack(id, item, properties, place))
+		return KindStacks
+	case id.Is(LockType):
+		r.Locks = append(r.Locks, Lock{id, id.Parent(), properties.Get("level").String(), place})
+		return KindLocks
+	case id.Type() != "" && (item.Get("type").Exists() || item.Get("name").Exists()) && !item.Get("eventTimestamp").Exists():
+		inventory.Resources = append(inventory.Resources, Resource{
+			id, resourceid.From(item.Get("managedBy").String()), moment(item.Get("createdTime")), place,
+		})
+		return KindInventory
+	}
+	return ""
+}
+
+func readDeployment(id resourceid.ID, properties gjson.Result, place result.Citation) Deployment {
+	deployment := Deployment{
+		ID:            id,
+		Mode:          ParseMode(properties.Get("mode").String()),
+		State:         lower(properties.Get("provisioningState")),
+		End:           moment(properties.Get("timestamp")),
+		CorrelationID: lower(properties.Get("correlationId")),
+		TemplateHash:  properties.Get("templateHash").String(),
+		Outputs:       ids(properties.Get("outputResources")),
+		ErrorCodes:    errorCodes(properties.Get("error"), 0),
+		Place:         place,
+	}
+	deployment.Start = deployment.End.Add(-span(properties.Get("duration")))
+	if parameters := properties.Get("parameters"); parameters.IsObject() {
+		deployment.Parameters = []byte(parameters.Raw)
+	}
+	if rollback := properties.Get("onErrorDeployment"); rollback.IsObject() {
+		deployment.Rollback = &Rollback{
+			rollback.Get("type").String(), rollback.Get("deploymentName").String(), lower(rollback.Get("provisioningState")),
+		}
+	}
+	return deployment
+}
+
+// ParseMode reads a mode in any letter case. Anything else is the unknown mode.
+func ParseMode(text string) Mode {
+	for _, mode := range []Mode{Complete, Incremental} {
+		if strings.EqualFold(text, string(mode)) {
+			return mode
+		}
+	}
+	return ""
+}
+
+func readOperation(id resourceid.ID, properties gjson.Result, place result.Citation) Operation {
+	return Operation{
+		Deployment: id.Parent(),
+		Kind:       lower(properties.Get("provisioningOperation")),
+		State:      lower(properties.Get("provisioningState")),
+		Time:       moment(properties.Get("timestamp")),
+		Target:     resourceid.From(properties.Get("targetResource.id").String()),
+		Place:      place,
+	}
+}
+
+func readStack(id resourceid.ID, item, properties gjson.Result, place result.Citation) Stack {
+	return Stack{
+		ID:               id,
+		DeletesResources: lower(properties.Get("actionOnUnmanage.resources")) == "delete",
+		DeletesGroups:    lower(properties.Get("actionOnUnmanage.resourceGroups")) == "delete",
+		State:            lower(properties.Get("provisioningState")),
+		CorrelationID:    lower(properties.Get("correlationId")),
+		Deployment:       resourceid.From(properties.Get("deploymentId").String()),
+		ModifiedBy:       item.Get("systemData.lastModifiedBy").String(),
+		ModifiedAt:       moment(item.Get("systemData.lastModifiedAt")),
+		Duration:         span(properties.Get("duration")),
+		Managed:          ids(properties.Get("resources")),
+		Deleted:          ids(properties.Get("deletedResources")),
+		Detached:         ids(properties.Get("detachedResources")),
+		Failed:           ids(properties.Get("failedResources")),
+		Place:            place,
+	}
+}
+
+func errorCodes(failure gjson.Result, depth int) []string {
+	const deepest = 8
+	var codes []string
+	if code := failure.Get("code").String(); code != "" {
+		codes = append(codes, code)
+	}
+	if depth < deepest {
+		for _, detail := range failure.Get("details").Array() {
+			codes = append(codes, errorCodes(detail, depth+1)...)
+		}
+	}
+	return codes
+}
+
+func ids(list gjson.Result) []resourceid.ID {
+	var found []resourceid.ID
+	for _, entry := range list.Array() {
+		if id := resourceid.From(entry.Get("id").String()); !id.IsZero() {
+			found = append(found, id)
+		}
+	}
+	return found
+}
+
+func lower(value gjson.Result) string { return strings.ToLower(value.String()) }
+
+func moment(value gjson.Result) time.Time { return value.Time().UTC() }
+
+func span(value gjson.Result) time.Duration {
+	parsed, err := duration.Parse(value.String())
+	if err != nil {
+		return 0
+	}
+	return parsed.ToTimeDuration()
+}

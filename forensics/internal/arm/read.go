@@ -1,0 +1,143 @@
+package arm
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/azforensics/azforensics/forensics/internal/jsondoc"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// The kinds of file, as sources name them.
+const (
+	KindDeployments = "deployment"
+	KindOperations  = "deployment-operations"
+	KindStacks      = "deployment-stack"
+	KindLocks       = "locks"
+	KindInventory   = "resource-list"
+	KindTemplate    = "template"
+	KindParameters  = "template-parameters"
+	KindWhatIf      = "what-if"
+	// KindEmpty is a list with nothing in it, which does not say what was listed.
+	KindEmpty = "empty-list"
+)
+
+// schemaKey finds templates that are not strict JSON, as Azure allows comments.
+var schemaKey = regexp.MustCompile(`(?i)"\$schema"\s*:\s*"[^"]*deployment(Template|Parameters)\.json`)
+
+// Read adds one file, given as UTF-8. The source's Kind is "" when the file is
+// none of Resource Manager's, and its hash is left to the caller.
+func (r *Records) Read(file, text string) (result.Source, []result.Gap, error) {
+	source := result.Source{Path: file}
+	documents := jsondoc.Split(text)
+	if kind := r.readDocument(file, text, documents); kind != "" {
+		source.Kind, source.Records = kind, 1
+		return source, nil, nil
+	}
+	var gaps []result.Gap
+	inventory := Inventory{File: file}
+	hasNextPage := false
+	for _, document := range documents {
+		if code := document.Get("error.code"); code.Exists() && !document.Get("id").Exists() {
+			return source, nil, fmt.Errorf("%s: this is Azure's error reply (%s), not evidence; run the export again", file, code)
+		}
+		items, isList := listItems(document)
+		if isList && len(items) == 0 && document.Damage == nil && source.Kind == "" {
+			source.Kind = KindEmpty
+		}
+		for _, item := range items {
+			place := result.Citation{File: file, Record: source.Records + 1}
+			if kind := r.readItem(item, place, &inventory); kind == KindInventory && !isList {
+				// One resource on its own says nothing of what else exists.
+				inventory.Resources = inventory.Resources[:len(inventory.Resources)-1]
+			} else if kind != "" {
+				source.Kind = kind
+				source.Records++
+			}
+		}
+		hasNextPage = document.Get("nextLink").String() != "" || document.Get("skip_token").String() != "" || document.Get("$skipToken").String() != ""
+		if document.Damage != nil {
+			if source.Records == 0 && strings.Contains(document.Raw, "/subscriptions/") {
+				return source, nil, fmt.Errorf("%s: damaged before its first whole record: %w", file, document.Damage)
+			}
+			inventory.Partial = true
+			gaps = append(gaps, jsondoc.DamageGap(file, source.Records, document.Damage))
+		}
+	}
+	if source.Records == 0 {
+		if source.Kind == KindEmpty && len(documents) > 1 && !allEmpty(documents) {
+			source.Kind = ""
+		}
+		return source, nil, nil
+	}
+	if len(inventory.Resources) > 0 {
+		inventory.Partial = inventory.Partial || hasNextPage
+		r.Inventories = append(r.Inventories, inventory)
+	}
+	if hasNextPage {
+		gaps = append(gaps, result.Gap{
+			Code:    GapListHasNextPage,
+			File:    file,
+			Message: fmt.Sprintf("%s is one page of a longer list: it ends with a link to the next.", file),
+			Remedy:  "Export the list with az, which follows every page.",
+		})
+	}
+	return source, gaps, nil
+}
+
+// GapListHasNextPage is the code of the gap for a list whose next page was not in the same file.
+const GapListHasNextPage = "list-has-next-page"
+
+func allEmpty(documents []jsondoc.Document) bool {
+	for _, document := range documents {
+		if items, isList := listItems(document); !isList || len(items) > 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// listItems unwraps REST's value and Resource Graph's data. One record is a list of one.
+func listItems(document jsondoc.Document) (items []gjson.Result, isList bool) {
+	for _, list := range []gjson.Result{document.Result, document.Get("value"), document.Get("data")} {
+		if list.IsArray() {
+			return jsondoc.Whole(list), true
+		}
+	}
+	if document.Damage != nil {
+		return nil, false
+	}
+	return []gjson.Result{document.Result}, false
+}
+
+// readDocument recognises the files that are one document and not a list of records.
+func (r *Records) readDocument(file, text string, documents []jsondoc.Document) string {
+	var top gjson.Result
+	strict := len(documents) > 0 && documents[0].Damage == nil && (len(documents) == 1 || strings.HasPrefix(strings.TrimSpace(text), documents[0].Raw))
+	if strict {
+		top = documents[0].Result
+	}
+	schema := `"$schema":` + top.Get("$schema").Raw
+	if !strict {
+		schema = text
+	}
+	match := schemaKey.FindStringSubmatch(schema)
+	switch {
+	case match != nil && strings.EqualFold(match[1], "parameters"):
+		r.Parameters = append(r.Parameters, Document{File: file, Text: []byte(text)})
+		return KindParameters
+	case match != nil, top.Get("contentVersion").Exists() && top.Get("resources").Exists():
+		r.Templates = append(r.Templates, Document{File: file, Text: []byte(text)})
+		return KindTemplate
+	case top.Get("template.resources").Exists():
+		r.Templates = append(r.Templates, Document{File: file, Text: []byte(top.Get("template").Raw)})
+		return KindTemplate
+	case top.Get("status").Exists() && (top.Get("properties.changes").Exists() || top.Get("changes").Exists()):
+		r.WhatIfs = append(r.WhatIfs, Document{File: file, Text: []byte(top.Raw)})
+		return KindWhatIf
+	}
+	return ""
+}

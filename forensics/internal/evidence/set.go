@@ -1,0 +1,21 @@
+// Package evidence finds, hashes, recognises and reads the files that an analysis is given.
+package evidence
+
+import (
+	"github.com/azforensics/azforensics/forensics/internal/activity"
+	"github.com/azforensics/azforensics/forensics/internal/arm"
+	"github.com/azforensics/azforensics/forensics/internal/terraform"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// Set is everything that was read. Analyses treat it as read-only.
+type Set struct {
+	Sources []result.Source
+	Skipped []result.Skipped
+	// Gaps are the holes that reading alone shows, such as a damaged or cut-short file.
+	Gaps []result.Gap
+
+	Log       activity.Log
+	ARM       arm.Records
+	Terraform terraform.Files
+}

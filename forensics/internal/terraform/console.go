@@ -1,0 +1,106 @@
+package terraform
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// line is one line of console output, without colour or a pipeline's prefix.
+type line struct {
+	text  string
+	time  time.Time
+	place result.Citation
+}
+
+const (
+	instanceKey    = `(?:\[(?:\d+|"(?:[^"\\]|\\.)*")\])?`
+	addressPattern = `((?:module\.[\w-]+` + instanceKey + `\.)*((?:data\.)?[\w-]+)\.[\w-]+` + instanceKey + `(?:\.\d+)?)`
+	deposedPattern = `(?: \(deposed(?: object)?[^)]*\))?`
+)
+
+var (
+	// strayColour is a colour code whose escape byte was lost or spelled out in a paste.
+	strayColour = regexp.MustCompile(`(?:\^\[|←|␛|\x{FFFD}|\\u001b|\\033|\\x1b|\\e|ESC)?\[[0-9][0-9;]*m`)
+	// linePrefix is the time that pipelines and debug logs put first; gh adds a job and a step.
+	linePrefix = regexp.MustCompile(`^(?:[^\t]*\t[^\t]*\t)?\x{FEFF}?\[?(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d(?:\.\d+)?)(Z|[+-]\d\d:?\d\d)?\]? ?`)
+	totalsLine = regexp.MustCompile(`Plan: (?:\d+ to import, )?(\d+) to add, (\d+) to change, (\d+) to destroy`)
+)
+
+// readConsole reads what Terraform prints. One log may hold a plan, several
+// applies and debug lines, so every line is offered to each reader.
+func (f *Files) readConsole(file, text string) (kind string, records int, gaps []result.Gap) {
+	plans, applies, debug := planTextReader{file: file}, applyReader{file: file}, debugReader{Debug: Debug{File: file}}
+	number := 0
+	for raw := range strings.Lines(text) {
+		number++
+		current := cleanLine(raw)
+		current.place = result.Citation{File: file, Line: number}
+		if !debug.read(current) {
+			plans.read(current)
+			applies.read(current)
+		}
+	}
+	if len(debug.CorrelationIDs)+len(debug.Deletes) > 0 {
+		f.Debugs = append(f.Debugs, debug.Debug)
+		kind, records = KindDebugLog, len(debug.CorrelationIDs)+len(debug.Deletes)
+	}
+	for _, plan := range plans.finish() {
+		f.Plans = append(f.Plans, plan)
+		kind, records = KindPlanText, records+len(plan.Changes)
+		if plan.Partial {
+			gaps = append(gaps, result.Gap{
+				Code:    "plan-cut-short",
+				File:    file,
+				Message: fmt.Sprintf("The plan in %s does not list as many changes as a whole one would, so some are unseen.", file),
+				Remedy:  "terraform show -json PLANFILE > plan.json",
+			})
+		}
+	}
+	for _, apply := range applies.finish() {
+		f.Applies = append(f.Applies, apply)
+		kind, records = KindApplyLog, records+len(apply.Steps)
+	}
+	if applies.fromJSON {
+		kind = KindApplyJSON
+	}
+	return kind, records, gaps
+}
+
+func cleanLine(raw string) line {
+	text := strings.TrimRight(raw, "\r\n")
+	if strings.IndexByte(text, ansi.ESC) >= 0 {
+		text = ansi.Strip(text)
+	}
+	if strings.Contains(text, "[") && !strings.Contains(text, `"@level"`) {
+		text = strayColour.ReplaceAllString(text, "")
+	}
+	prefix := linePrefix.FindStringSubmatch(text)
+	if prefix == nil {
+		return line{text: text}
+	}
+	// A time with no zone is some machine's local time, which cannot be set beside Azure's.
+	moment, _ := time.Parse("2006-01-02 15:04:05Z0700", prefix[1]+" "+prefix[2]+strings.ReplaceAll(prefix[3], ":", ""))
+	return line{text: text[len(prefix[0]):], time: moment.UTC()}
+}
+
+func parseTotals(text string) *Totals {
+	if !strings.Contains(text, "Plan: ") {
+		return nil
+	}
+	match := totalsLine.FindStringSubmatch(text)
+	if match == nil {
+		return nil
+	}
+	var counts [3]int
+	for i := range counts {
+		counts[i], _ = strconv.Atoi(match[i+1])
+	}
+	return &Totals{counts[0], counts[1], counts[2]}
+}

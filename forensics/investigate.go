@@ -1,0 +1,22 @@
+package forensics
+
+import (
+	"time"
+
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// InvestigateOptions say what to look at.
+type InvestigateOptions struct {
+	// Scope selects the deletions to report. All the evidence still explains them.
+	Scope result.Scope
+	// Now is what recovery deadlines are counted against.
+	Now time.Time
+}
+
+// Investigate names the cause of each deletion in scope.
+func Investigate(e *Evidence, options InvestigateOptions) *result.Result {
+	r := &result.Result{Scope: options.Scope, Verdict: result.VerdictInconclusive}
+	advise(r, e, options.Now)
+	return finish(r, result.CommandInvestigate, e.set, options.Now)
+}

@@ -1,0 +1,45 @@
+package result
+
+// Prediction is what an apply or deployment would do to one resource.
+type Prediction struct {
+	// ResourceID is null for a resource that is not yet made.
+	ResourceID       *string `json:"resource_id"`
+	ResourceType     string  `json:"resource_type"`
+	Fate             Fate    `json:"fate"`
+	Cause            Cause   `json:"cause"`
+	Via              Via     `json:"via"`
+	DeletedWith      string  `json:"deleted_with"`
+	Planned          bool    `json:"planned"`
+	TerraformAddress string  `json:"terraform_address"`
+	TriggeredBy      string  `json:"triggered_by"`
+	Explanation      string  `json:"explanation"`
+	HoldsData        bool    `json:"holds_data"`
+}
+
+// Fate is the predicted end of a resource.
+type Fate string
+
+// FateAtRisk is for what the same apply creates where a template then sweeps.
+const (
+	FateDelete     Fate = "delete"
+	FateAtRisk     Fate = "at-risk"
+	FateKeep       Fate = "keep"
+	FateCannotTell Fate = "cannot-tell"
+)
+
+// Template is one ARM template, expanded offline.
+type Template struct {
+	Name             string `json:"name"`
+	TerraformAddress string `json:"terraform_address"`
+	Scope            string `json:"scope"`
+	Mode             string `json:"mode"`
+	// Declared lists the ids it deploys, nested ones too.
+	Declared   []string     `json:"declared"`
+	Unresolved []Unresolved `json:"unresolved"`
+}
+
+// Unresolved is a part of a template that cannot be worked out before it runs.
+type Unresolved struct {
+	Expression string `json:"expression"`
+	Reason     string `json:"reason"`
+}
