@@ -2,7 +2,7 @@
 package report
 
 import (
-	"encoding/json"
+	"bufio"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -22,6 +22,8 @@ const (
 	HTML     Format = "html"
 	CSV      Format = "csv"
 	SARIF    Format = "sarif"
+	// Script is the recovery plan as a shell script, for a person to read and run.
+	Script Format = "script"
 )
 
 // Options adjust the text format.
@@ -35,28 +37,68 @@ type Options struct {
 // ParseFormat reads a format's name.
 func ParseFormat(name string) (Format, error) {
 	switch format := Format(strings.ToLower(name)); format {
-	case Text, JSON, Markdown, HTML, CSV, SARIF:
+	case Text, JSON, Markdown, HTML, CSV, SARIF, Script:
 		return format, nil
 	case "md":
 		return Markdown, nil
 	case "txt":
 		return Text, nil
+	case "sh":
+		return Script, nil
 	}
-	return "", fmt.Errorf("unknown format %q: expected text, json, markdown, html, csv or sarif", name)
+	return "", fmt.Errorf("unknown format %q: expected text, json, markdown, html, csv, sarif or script", name)
 }
 
 // FormatOf picks the format from a file's extension.
 func FormatOf(path string) (Format, error) {
 	format, err := ParseFormat(strings.TrimPrefix(filepath.Ext(path), "."))
 	if err != nil {
-		return "", fmt.Errorf("cannot tell a format from %q: end it in .txt, .json, .md, .html, .csv or .sarif", path)
+		return "", fmt.Errorf("cannot tell a format from %q: end it in .txt, .json, .md, .html, .csv, .sarif or .sh", path)
 	}
 	return format, nil
 }
 
 // Write renders r.
-func Write(w io.Writer, r *result.Result, _ Format, _ Options) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(r)
+func Write(w io.Writer, r *result.Result, format Format, options Options) error {
+	// The buffer remembers the first write error, so that the formats need not check each.
+	out := bufio.NewWriterSize(w, 64<<10)
+	var err error
+	switch format {
+	case Text:
+		writeText(out, compose(r, format), options)
+	case Markdown:
+		writeMarkdown(out, compose(r, format))
+	case HTML:
+		writeHTML(out, compose(r, format))
+	case JSON:
+		err = writeJSON(out, r)
+	case CSV:
+		err = writeCSV(out, r)
+	case SARIF:
+		err = writeSARIF(out, r)
+	case Script:
+		writeScript(out, r)
+	default:
+		err = fmt.Errorf("unknown format %q", format)
+	}
+	if err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+// compose lays r out for the formats that people read.
+func compose(r *result.Result, format Format) *document {
+	switch r.Command {
+	case result.CommandPreflight:
+		return preflightDocument(r)
+	case result.CommandAudit:
+		return auditDocument(r)
+	case result.CommandDrift:
+		return driftDocument(r)
+	}
+	if format == Text {
+		return incidentDocument(r)
+	}
+	return postMortemDocument(r)
 }

@@ -1,0 +1,148 @@
+package report
+
+import "fmt"
+
+// A document is a report's content without its format. Everything in it is
+// plain, untrusted text: each format escapes it, and none of it is markup.
+type document struct {
+	title  string
+	blocks []block
+}
+
+// A block is one of the types below.
+type block interface{ isBlock() }
+
+type (
+	heading struct {
+		// level is 2 for a section and 3 for a part of one.
+		level int
+		text  string
+	}
+	paragraph line
+	// A callout is what must not be missed, such as the verdict.
+	callout struct {
+		tone  style
+		label string
+		text  line
+	}
+	list struct {
+		numbered bool
+		items    []item
+	}
+	// facts are labelled lines.
+	facts []fact
+	table struct {
+		header []string
+		rows   [][]span
+	}
+	// code keeps its line breaks and is never wrapped, so that it can be copied.
+	code struct{ language, text string }
+)
+
+func (heading) isBlock()   {}
+func (paragraph) isBlock() {}
+func (callout) isBlock()   {}
+func (list) isBlock()      {}
+func (facts) isBlock()     {}
+func (table) isBlock()     {}
+func (code) isBlock()      {}
+
+// An item is one entry of a list. Its details and code are optional.
+type item struct {
+	lead    line
+	details []line
+	code    code
+}
+
+type fact struct {
+	label string
+	value line
+}
+
+// A line is a run of text whose spans are joined with nothing between them.
+type line []span
+
+type span struct {
+	text  string
+	style style
+}
+
+// A style adds emphasis only: the words must carry the meaning without it.
+type style int
+
+const (
+	stylePlain style = iota
+	styleStrong
+	styleMono
+	styleFaint
+	styleBad
+	styleWarn
+	styleGood
+	// styleDigest is for a hash, of which a terminal shows only the start.
+	styleDigest
+)
+
+func plain(text string) span  { return span{text, stylePlain} }
+func strong(text string) span { return span{text, styleStrong} }
+func mono(text string) span   { return span{text, styleMono} }
+func faint(text string) span  { return span{text, styleFaint} }
+
+func plainf(format string, arguments ...any) span { return plain(fmt.Sprintf(format, arguments...)) }
+
+func (d *document) add(blocks ...block)    { d.blocks = append(d.blocks, blocks...) }
+func (d *document) heading(text string)    { d.add(heading{2, text}) }
+func (d *document) subheading(text string) { d.add(heading{3, text}) }
+
+func (d *document) paragraph(spans ...span) {
+	for _, s := range spans {
+		if s.text != "" {
+			d.add(paragraph(spans))
+			return
+		}
+	}
+}
+
+func (d *document) list(items ...item) {
+	if len(items) > 0 {
+		d.add(list{items: items})
+	}
+}
+
+// table leaves out the columns that are empty in every row.
+func (d *document) table(header []string, rows [][]span) {
+	if len(rows) == 0 {
+		return
+	}
+	kept := table{rows: make([][]span, len(rows))}
+	for column, name := range header {
+		used := false
+		for _, row := range rows {
+			used = used || row[column].text != ""
+		}
+		if !used {
+			continue
+		}
+		kept.header = append(kept.header, name)
+		for i, row := range rows {
+			kept.rows[i] = append(kept.rows[i], row[column])
+		}
+	}
+	d.add(kept)
+}
+
+func (d *document) code(language, text string) {
+	if text != "" {
+		d.add(code{language, text})
+	}
+}
+
+// detail adds "label: text" under the item, unless there is no text.
+func (i *item) detail(label, text string) {
+	switch {
+	case text == "":
+	case label == "":
+		i.details = append(i.details, line{plain(text)})
+	default:
+		i.details = append(i.details, line{faint(label + ":"), plain(" " + text)})
+	}
+}

@@ -1,0 +1,133 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+func writeMarkdown(out *bufio.Writer, d *document) {
+	fmt.Fprintf(out, "# %s\n", markdownText(d.title))
+	for _, b := range d.blocks {
+		out.WriteByte('\n')
+		markdownBlock(out, b)
+	}
+}
+
+func markdownBlock(out *bufio.Writer, b block) {
+	switch b := b.(type) {
+	case heading:
+		fmt.Fprintf(out, "%s %s\n", strings.Repeat("#", b.level), markdownText(b.text))
+	case paragraph:
+		fmt.Fprintln(out, markdownLine(line(b)))
+	case callout:
+		fmt.Fprintf(out, "> **%s:** %s\n", markdownText(b.label), markdownLine(b.text))
+	case list:
+		for i, item := range b.items {
+			marker := "- "
+			if b.numbered {
+				marker = fmt.Sprintf("%d. ", i+1)
+			}
+			indent := strings.Repeat(" ", len(marker))
+			fmt.Fprintf(out, "%s%s\n", marker, markdownLine(item.lead))
+			for _, detail := range item.details {
+				fmt.Fprintf(out, "%s- %s\n", indent, markdownLine(detail))
+			}
+			if item.code.text != "" {
+				out.WriteByte('\n')
+				markdownFence(out, indent, item.code)
+			}
+		}
+	case facts:
+		for _, f := range b {
+			fmt.Fprintf(out, "- **%s:** %s\n", markdownText(f.label), markdownLine(f.value))
+		}
+	case table:
+		markdownTable(out, b)
+	case code:
+		markdownFence(out, "", b)
+	}
+}
+
+func markdownTable(out *bufio.Writer, t table) {
+	for _, name := range t.header {
+		fmt.Fprintf(out, "| %s ", markdownText(name))
+	}
+	fmt.Fprintf(out, "|\n%s|\n", strings.Repeat("|---", len(t.header)))
+	for _, row := range t.rows {
+		for _, cell := range row {
+			out.WriteString("| " + markdownSpan(cell) + " ")
+		}
+		out.WriteString("|\n")
+	}
+}
+
+func markdownFence(out *bufio.Writer, indent string, c code) {
+	fence := "```"
+	for strings.Contains(c.text, fence) {
+		fence += "`"
+	}
+	fmt.Fprintf(out, "%s%s%s\n", indent, fence, c.language)
+	for _, text := range inertLines(c.text) {
+		fmt.Fprintln(out, strings.TrimRight(indent+text, " "))
+	}
+	fmt.Fprintf(out, "%s%s\n", indent, fence)
+}
+
+// blockOpener is what would start a list, a rule or a pipeline command at the head of a line.
+var blockOpener = regexp.MustCompile(`^([0-9]+[.)]( |$)|[-+=:])`)
+
+func markdownLine(l line) string {
+	var joined strings.Builder
+	for _, s := range l {
+		joined.WriteString(markdownSpan(s))
+	}
+	text := strings.TrimSpace(joined.String())
+	if opener := strings.TrimSpace(blockOpener.FindString(text)); opener != "" {
+		return text[:len(opener)-1] + `\` + text[len(opener)-1:]
+	}
+	return text
+}
+
+func markdownSpan(s span) string {
+	switch {
+	case strings.TrimSpace(s.text) == "":
+		return inert(s.text)
+	// Dialects disagree on how a code span holds these, so such text is escaped instead.
+	case (s.style == styleMono || s.style == styleDigest) && !strings.ContainsAny(s.text, "`|\\<"):
+		return "`" + inert(s.text) + "`"
+	case s.style == styleStrong || s.style == styleBad || s.style == styleWarn:
+		text := markdownText(s.text)
+		core := strings.TrimSpace(text)
+		return strings.Replace(text, core, "**"+core+"**", 1)
+	}
+	return markdownText(s.text)
+}
+
+// markdownText escapes only what could become markup, since people edit the source.
+func markdownText(text string) string {
+	text = inert(text)
+	var escaped strings.Builder
+	escaped.Grow(len(text))
+	for i := range len(text) {
+		switch c := text[i]; c {
+		case '<':
+			// Not every dialect honours a backslash here.
+			escaped.WriteString("&lt;")
+			continue
+		case '\\', '`', '*', '[', ']', '>', '|', '#', '~', '&', '$':
+			escaped.WriteByte('\\')
+		case '_':
+			if i == 0 || i == len(text)-1 || !isAlphanumeric(text[i-1]) || !isAlphanumeric(text[i+1]) {
+				escaped.WriteByte('\\')
+			}
+		}
+		escaped.WriteByte(text[i])
+	}
+	return escaped.String()
+}
+
+func isAlphanumeric(c byte) bool {
+	return c >= '0' && c <= '9' || c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z'
+}

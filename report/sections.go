@@ -1,0 +1,136 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// The sections here are those that every command shares. Each adds nothing when it has nothing to say.
+
+func (d *document) verdict(r *result.Result) {
+	label, tone := "Inconclusive", styleWarn
+	switch r.Verdict {
+	case result.VerdictClean:
+		label, tone = "Clean", styleGood
+	case result.VerdictFindings:
+		label, tone = "Findings", styleBad
+	}
+	d.add(callout{tone, label, line{plain(r.Summary.Headline)}})
+}
+
+func (d *document) findings(findings []result.Finding) {
+	if len(findings) == 0 {
+		return
+	}
+	d.heading("Findings")
+	items := make([]item, len(findings))
+	for i, f := range findings {
+		items[i] = findingItem(f)
+	}
+	d.list(items...)
+}
+
+func findingItem(f result.Finding) item {
+	entry := item{
+		lead: line{severitySpan(f.Severity), plain(" " + f.Message + " "), faint("(" + f.Rule + ")")},
+		code: code{text: f.Snippet},
+	}
+	if len(f.Resources) > 1 {
+		names := make([]string, len(f.Resources))
+		for i, id := range f.Resources {
+			names[i] = shortName(id)
+		}
+		entry.detail("Covers", some(names, 8))
+	}
+	entry.detail("Evidence", places(f.Evidence[:min(len(f.Evidence), 4)]))
+	entry.detail("Remedy", f.Remedy)
+	return entry
+}
+
+func severitySpan(severity result.Severity) span {
+	label := strings.ToUpper(string(severity))
+	if severity.Rank() >= result.SeverityHigh.Rank() {
+		return span{label, styleBad}
+	}
+	return span{label, styleWarn}
+}
+
+func (d *document) gaps(gaps []result.Gap) {
+	if len(gaps) == 0 {
+		return
+	}
+	d.heading("Gaps in the evidence")
+	items := make([]item, len(gaps))
+	for i, gap := range gaps {
+		entry := item{lead: line{plain(gap.Message + " "), faint("(" + gap.Code + ")")}}
+		if !strings.Contains(gap.Message, gap.File) {
+			entry.detail("File", gap.File)
+		}
+		if isCommand(gap.Remedy) {
+			entry.code = code{"sh", gap.Remedy}
+		} else {
+			entry.detail("To fill it", gap.Remedy)
+		}
+		entry.detail("In the portal", gap.Portal)
+		items[i] = entry
+	}
+	d.list(items...)
+}
+
+func isCommand(remedy string) bool {
+	program, _, _ := strings.Cut(remedy, " ")
+	return program == "az" || program == "azforensics" || program == "terraform"
+}
+
+// coverage always says how much was read, since an empty log looks like a quiet one.
+func (d *document) coverage(r *result.Result) {
+	d.heading("What was read")
+	d.paragraph(plain(readSummary(r)))
+	var rows [][]span
+	for _, c := range r.Coverage {
+		extent := "first to last event"
+		if c.Queried {
+			extent = "a finished query"
+		}
+		read := period(c.From, c.To)
+		if c.From == nil && c.To == nil {
+			read, extent = "nothing", ""
+		}
+		rows = append(rows, []span{mono(c.Subscription), plain(number(c.Events)), plain(read), plain(extent), {c.Problem, styleBad}})
+	}
+	d.table([]string{"Subscription", "Events", "Span", "Known from", "Problem"}, rows)
+}
+
+// readSummary gives the window that was asked for and the events that were read.
+func readSummary(r *result.Result) string {
+	events := 0
+	for _, c := range r.Coverage {
+		events += c.Events
+	}
+	return fmt.Sprintf("%s in %s. Window: %s.", count(events, "Activity Log event"), count(len(r.Sources), "file"), period(r.Scope.From, r.Scope.To))
+}
+
+func (d *document) sources(r *result.Result) {
+	if len(r.Sources)+len(r.Skipped) == 0 {
+		return
+	}
+	d.heading("Sources")
+	rows := make([][]span, len(r.Sources))
+	for i, s := range r.Sources {
+		rows[i] = []span{mono(s.Path), plain(s.Kind), plain(number(s.Records)), {s.SHA256, styleDigest}}
+	}
+	d.table([]string{"File", "Kind", "Records", "SHA-256"}, rows)
+	var skipped []item
+	for _, s := range r.Skipped {
+		skipped = append(skipped, item{lead: line{plain("Skipped "), mono(s.Path), plain(": " + s.Reason)}})
+	}
+	d.list(skipped...)
+}
+
+func (d *document) notes(r *result.Result) {
+	for _, note := range r.Summary.Notes {
+		d.paragraph(faint("Note:"), plain(" "+note))
+	}
+}
