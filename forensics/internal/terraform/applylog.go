@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -14,6 +15,8 @@ var (
 		`: (Destroying|Creating|Modifying|Still destroying|Still creating|Still modifying|Destruction complete|Creation complete|Modifications complete)` +
 		`(?:\.\.\.|…| after (\w+))?(?: \[id=(.*?)(?:, \w+ elapsed)?\]\s*$| \(ID: (.*?)(?:, \w+ elapsed)?\))?`)
 	errorLine = regexp.MustCompile(`^(?:##\[error\])?\W*Error(?::| applying plan)`)
+
+	completedCount = regexp.MustCompile(`(\d+) (added|changed|destroyed)`)
 
 	stepActions = map[string]tfjson.Action{
 		"Destroying": tfjson.ActionDelete, "Still destroying": tfjson.ActionDelete, "Destruction complete": tfjson.ActionDelete,
@@ -50,7 +53,7 @@ func (r *applyReader) read(current line) {
 	}
 	switch {
 	case strings.Contains(text, "Apply complete!") || strings.Contains(text, "Destroy complete!"):
-		r.current.Ended = true
+		r.current.Ended, r.current.Completed = true, parseCompleted(text)
 		r.note(current.time)
 		r.close()
 	case strings.Contains(text, "Error") && errorLine.MatchString(text):
@@ -64,6 +67,17 @@ func (r *applyReader) read(current line) {
 			r.step(current, match)
 		}
 	}
+}
+
+func parseCompleted(text string) *Totals {
+	counts := map[string]int{}
+	for _, match := range completedCount.FindAllStringSubmatch(text, -1) {
+		counts[match[2]], _ = strconv.Atoi(match[1])
+	}
+	if _, whole := counts["destroyed"]; !whole {
+		return nil
+	}
+	return &Totals{counts["added"], counts["changed"], counts["destroyed"]}
 }
 
 // unwrapJSON turns a line of apply -json into the console line that it carries.

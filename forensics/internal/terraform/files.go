@@ -82,7 +82,9 @@ type Apply struct {
 	File string
 	// Planned is the "Plan:" line, or nil.
 	Planned *Totals
-	Steps   []Step
+	// Completed is the "Apply complete!" line, or nil.
+	Completed *Totals
+	Steps     []Step
 	// Ended is false when the log stops before "Apply complete" or an error.
 	Ended  bool
 	Failed bool
