@@ -1,0 +1,174 @@
+package postmortem
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/azforensics/azforensics/forensics/resourceid"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// mostLocks is how many lock commands an action spells out.
+const mostLocks = 5
+
+// actions fits the main cause first, then the others that no plan showed, then what catches any cause.
+func (in incident) actions(check *result.Result) []result.Action {
+	var actions []result.Action
+	add := func(action result.Action) {
+		if action.Code != "" && !slices.ContainsFunc(actions, func(a result.Action) bool { return a.Code == action.Code }) {
+			actions = append(actions, action)
+		}
+	}
+	main := in.strands[0]
+	if blocks := movedBlocks(check); len(blocks) > 0 && main.Cause == result.CauseTerraform {
+		add(result.Action{
+			Code: "moved-blocks", Title: "Tell Terraform when an address moves", Language: "hcl", Change: strings.Join(blocks, "\n"),
+			Why: "These blocks would have kept the resources. Add them wherever this change is still to be applied, not here, where it has been; and key lists by name, with for_each.",
+		})
+	}
+	for i, s := range in.strands {
+		if i == 0 || s.mechanism != byReplacement && s.mechanism != byPlannedDestroy && s.mechanism != byDirectRequest {
+			add(s.fix())
+		}
+	}
+	add(in.lock())
+	add(main.preflight())
+	add(result.Action{
+		Code: "daily-audit", Title: "Audit deletions every day", Language: "sh",
+		Why:    "Most ways back close within days. A scheduled audit finds a loss while it can still be undone.",
+		Change: shell("azforensics", "audit", "--live", "--subscription", resourceid.From(main.example.ResourceID).Subscription(), "--state", "audit-state"),
+	})
+	return actions
+}
+
+func (s strand) fix() result.Action {
+	switch s.mechanism {
+	case byCompleteMode:
+		action := result.Action{
+			Code: "incremental-mode", Title: "Deploy in Incremental mode", Language: "sh",
+			Why:    "An Incremental deployment leaves alone what its template does not declare. Save the deployment record first, since the next run overwrites it.",
+			Change: shell("az", "deployment", "group", "create", "--resource-group", s.group().Name(), "--template-file", "TEMPLATE", "--mode", "Incremental"),
+		}
+		if block := resourceBlock(s.TriggeredBy, `  deployment_mode = "Incremental"`); strings.Contains(s.TriggeredBy, "template_deployment.") && block != "" {
+			action.Language, action.Change = "hcl", block
+		}
+		return action
+	case byRollback:
+		return result.Action{
+			Code: "no-rollback", Title: "Stop rolling back on error", Language: "sh",
+			Why:    "Take --rollback-on-error (onErrorDeployment) out of the deployment. After a failure, deploy the last good template yourself, in Incremental mode.",
+			Change: shell("az", "deployment", "group", "create", "--resource-group", s.group().Name(), "--template-file", "LAST_GOOD_TEMPLATE", "--mode", "Incremental"),
+		}
+	case byStack:
+		return s.detach()
+	case byGroupDestroy:
+		return result.Action{
+			Code: "group-guard", Title: "Refuse to destroy a group that still holds resources", Language: "hcl",
+			Why:    "The provider then lists what is left in the group and fails, instead of deleting it.",
+			Change: featureBlock("resource_group", "prevent_deletion_if_contains_resources = true"),
+		}
+	case byTemplateDestroy:
+		return result.Action{
+			Code: "keep-template-resources", Title: "Keep what a template made when its deployment is destroyed", Language: "hcl",
+			Why:    "The provider then removes only the deployment's record.",
+			Change: featureBlock("template_deployment", "delete_nested_items_during_deletion = false"),
+		}
+	case byReplacement, byPlannedDestroy:
+		return result.Action{
+			Code: "prevent-destroy", Title: "Mark what Terraform must never destroy", Language: "hcl",
+			Why:    "A plan that would destroy or replace the resource then fails. The rule goes when its block is removed, so it does not replace a lock.",
+			Change: resourceBlock(s.example.TerraformAddress, "  lifecycle {\n    prevent_destroy = true\n  }"),
+		}
+	case byDirectRequest:
+		action := result.Action{
+			Code: "narrow-delete-rights", Title: "Narrow who may delete here", Language: "sh",
+			Why:    "Review the roles that reach this scope, and grant the right to delete only for as long as it is needed.",
+			Change: shell("az", "role", "assignment", "list", "--scope", cmp.Or(s.group().String(), s.example.ResourceID), "--include-inherited", "--output", "table"),
+		}
+		if s.example.ByPrincipal != nil && *s.example.ByPrincipal {
+			action.Why += " Give scripts an identity apart from Terraform's, so that the log tells them apart."
+		}
+		return action
+	}
+	return result.Action{Code: "complete-evidence", Title: "Find the cause of the unexplained deletions", Why: "Fill the gaps in the evidence and investigate again. The Activity Log is kept for 90 days."}
+}
+
+func (s strand) detach() result.Action {
+	action := result.Action{
+		Code: "detach-on-unmanage", Title: "Make the stack detach what it no longer manages", Language: "sh",
+		Why: "What leaves the template then stays in Azure until someone deletes it on purpose. Keep the stack's own deny settings in the command.",
+	}
+	stack := resourceid.From(s.DeploymentID)
+	command := []string{"az", "stack", "sub", "create", "--location", "LOCATION"}
+	switch {
+	case stack.Subscription() == "":
+		return action
+	case !stack.Group().IsZero():
+		command = []string{"az", "stack", "group", "create", "--resource-group", stack.Group().Name()}
+	}
+	action.Change = shell(append(command, "--name", stack.Name(), "--template-file", "TEMPLATE", "--action-on-unmanage", "detachAll", "--deny-settings-mode", "DENY_MODE")...)
+	return action
+}
+
+// lock guards the whole group against a sweep, and otherwise only what holds data.
+func (in incident) lock() result.Action {
+	create := []string{"az", "lock", "create", "--name", "do-not-delete", "--lock-type", "CanNotDelete"}
+	if main := in.strands[0]; main.Cause == result.CauseCompleteMode && !main.group().IsZero() {
+		return result.Action{
+			Code: "lock", Title: "Lock the group once it is restored", Language: "sh",
+			Why:    "Complete mode deletes nothing in a locked group. The lock also stops Terraform's own destroys and the pruning of deployment history, so lift it for those.",
+			Change: shell(append(create, "--resource-group", main.group().Name(), "--subscription", main.group().Subscription())...),
+		}
+	}
+	var commands []string
+	for _, step := range in.Recovery {
+		if len(commands) < mostLocks && step.HoldsData && step.Reapply != result.ReapplyRemoved && resourceid.From(step.ResourceID).IsTopLevel() {
+			commands = append(commands, shell(append(create, "--resource", step.ResourceID)...))
+		}
+	}
+	if len(commands) == 0 {
+		return result.Action{}
+	}
+	return result.Action{
+		Code: "lock", Title: "Lock what holds data once it is restored", Language: "sh", Change: strings.Join(commands, "\n"),
+		Why: "A lock stops a delete from any caller, and the deletion of the group around it.",
+	}
+}
+
+func (s strand) preflight() result.Action {
+	action := result.Action{Code: "preflight", Language: "sh"}
+	switch {
+	case s.fromApply():
+		action.Title, action.Why = "Check every plan before it is applied", "The check lists what the apply would delete beyond what the plan shows, and fails the pipeline."
+		action.Change = "terraform show -json tfplan > plan.json\nazforensics preflight plan.json --live"
+	case s.mechanism == byCompleteMode:
+		action.Title, action.Why = "Check any template that must stay in Complete mode", "The check lists what the deployment would delete, and fails the pipeline."
+		action.Change = shell("azforensics", "preflight", "--live", "--template", "TEMPLATE", "--mode", "Complete", "--scope", s.group().String())
+	default:
+		return result.Action{}
+	}
+	return action
+}
+
+func shell(arguments ...string) string { return shellescape.QuoteCommand(arguments) }
+
+// ownBlock finds the type and name at the end of an address. Only what HCL allows
+// in a name matches, so nothing needs quoting.
+var ownBlock = regexp.MustCompile(`(?:^|\.)(\w+)\.([\pL_][\pL\pN_-]*)(?:\[[^\]]*\])?$`)
+
+func resourceBlock(address, body string) string {
+	match := ownBlock.FindStringSubmatch(address)
+	if match == nil {
+		return ""
+	}
+	return fmt.Sprintf("resource %q %q {\n  # ...\n%s\n}", match[1], match[2], body)
+}
+
+func featureBlock(block, setting string) string {
+	return fmt.Sprintf("provider \"azurerm\" {\n  features {\n    %s {\n      %s\n    }\n  }\n}", block, setting)
+}

@@ -1,0 +1,122 @@
+package postmortem
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/azforensics/azforensics/forensics/internal/arm"
+	"github.com/azforensics/azforensics/forensics/internal/evidence"
+	"github.com/azforensics/azforensics/forensics/resourceid"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+const (
+	storageType   = "Microsoft.Storage/storageAccounts"
+	containerType = storageType + "/blobServices/containers"
+	cosmosType    = "Microsoft.DocumentDB/databaseAccounts"
+)
+
+// Cautions lists the moves that would make this incident worse. It reads r.Recovery.
+func Cautions(r *result.Result, set *evidence.Set) []result.Caution {
+	templates := suspects(r, set.ARM, set.Terraform)
+	return slices.DeleteFunc([]result.Caution{
+		{Code: "reapply-forfeits-data", Message: nameReuse(r.Recovery)},
+		{Code: "template-runs-again", Message: secondRun(templates)},
+		{Code: "mode-change-overwrites-proof", Message: lostProof(templates)},
+		{Code: "state-backend-lost", Message: lostBackend(r.Recovery)},
+	}, func(c result.Caution) bool { return c.Message == "" })
+}
+
+func nameReuse(steps []result.Recovery) string {
+	open := func(resourceType string) (names []string) {
+		for _, step := range steps {
+			if strings.EqualFold(step.ResourceType, resourceType) && step.Prospect.Open() && step.Reapply != result.ReapplyDone {
+				names = append(names, nameOf(step.ResourceID))
+			}
+		}
+		return names
+	}
+	if names := open(storageType); len(names) > 0 {
+		return "Do not re-apply or redeploy before restoring " + few(names) + ": a new storage account of the same name forfeits the old one and its data."
+	}
+	if names := open(cosmosType); len(names) > 0 {
+		return "Do not re-apply or redeploy before restoring " + few(names) + ": a new Cosmos DB account of the same name makes the old one harder to restore."
+	}
+	return ""
+}
+
+func secondRun(templates []suspect) string {
+	// A later run in Incremental mode shows that the fix is already in.
+	templates = slices.DeleteFunc(slices.Clone(templates), func(s suspect) bool {
+		return s.overwritten && s.record != nil && s.record.Mode == arm.Incremental
+	})
+	if len(templates) == 0 {
+		return ""
+	}
+	first, names := alike(templates)
+	switch {
+	case first.rollback:
+		return "Do not run the failed deployment again with rollback on error: each failure reruns an earlier template in Complete mode."
+	case first.inTerraform && first.complete:
+		return "Do not apply a plan that creates or updates " + names + " while its mode is Complete: even a change of tags runs the template again."
+	case first.inTerraform:
+		return "Do not apply a plan that creates or updates " + names + " until its mode is known: if it is Complete, the template deletes again."
+	case first.complete:
+		return "Do not run deployment " + names + " again in Complete mode: it would delete whatever you restore."
+	}
+	return "Do not run deployment " + names + " again until its mode is known: if it is Complete, it would delete whatever you restore."
+}
+
+func lostProof(templates []suspect) string {
+	templates = slices.DeleteFunc(slices.Clone(templates), func(s suspect) bool { return !s.blamed || s.overwritten || s.rollback })
+	unsaved := slices.DeleteFunc(slices.Clone(templates), func(s suspect) bool { return s.record != nil })
+	switch {
+	case len(unsaved) > 0:
+		_, names := alike(unsaved)
+		return "Do not change the mode of " + names + " and run it before saving its deployment record: the new run overwrites Azure's only proof of the mode."
+	case len(templates) > 0:
+		return "Do not change the mode and run it without keeping " + templates[0].record.Place.File + ": the new run overwrites Azure's record, and that copy becomes the proof."
+	}
+	return ""
+}
+
+// alike names the suspects that one sentence about the first is true of.
+func alike(templates []suspect) (first suspect, names string) {
+	first = templates[0]
+	var all []string
+	for _, s := range templates {
+		if s.inTerraform == first.inTerraform && s.complete == first.complete && s.rollback == first.rollback {
+			all = append(all, s.name)
+		}
+	}
+	return first, few(all)
+}
+
+var backendName = regexp.MustCompile(`(?i)tf-?(state|backend)|terraform|tofu`)
+
+// lostBackend looks for storage named like a backend, and then for storage that
+// Terraform does not manage, as a backend seldom is.
+func lostBackend(steps []result.Recovery) string {
+	var named, unmanaged []string
+	for _, step := range steps {
+		isAccount := strings.EqualFold(step.ResourceType, storageType)
+		if !isAccount && !strings.EqualFold(step.ResourceType, containerType) {
+			continue
+		}
+		switch id := resourceid.From(step.ResourceID); {
+		case backendName.MatchString(id.Name()) || isAccount && backendName.MatchString(id.Group().Name()):
+			named = append(named, id.Name())
+		case isAccount && step.Reapply == result.ReapplyUnmanaged:
+			unmanaged = append(unmanaged, id.Name())
+		}
+	}
+	const advice = "Do not start a new, empty state: the state backend itself may be among the lost, "
+	switch {
+	case len(named) > 0:
+		return advice + "going by the name of " + few(named) + ". Restore that first."
+	case len(unmanaged) > 0:
+		return advice + "since Terraform did not manage " + few(unmanaged) + ". Check the backend block."
+	}
+	return ""
+}

@@ -1,0 +1,88 @@
+package postmortem
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/azforensics/azforensics/forensics/internal/terraform"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// gateFindings is how many of a check's findings a review repeats.
+const gateFindings = 5
+
+// AppliedPlan picks the plan that a gate would have seen: the last one made before
+// the main cause acted. A text plan has no time, and counts only when it is alone.
+func AppliedPlan(r *result.Result, plans []terraform.Plan) (applied terraform.Plan, found bool) {
+	if len(r.Summary.Causes) == 0 {
+		return applied, false
+	}
+	var main []result.Deletion
+	for _, index := range r.Summary.Causes[0].Deletions {
+		main = append(main, result.Deletion{Time: r.Deletions[index].Time})
+	}
+	first, _ := span(main)
+	for _, plan := range plans {
+		undated := plan.Time.IsZero() || first == nil
+		if undated && len(plans) == 1 || !undated && !plan.Time.After(*first) && plan.Time.After(applied.Time) {
+			applied, found = plan, true
+		}
+	}
+	return applied, found
+}
+
+func (in incident) gate(check *result.Result) *result.Gate {
+	if check == nil {
+		return nil
+	}
+	main := in.strands[0]
+	if !main.fromApply() {
+		return &result.Gate{Outcome: result.GateBypassed, Explanation: "The evidence does not tie these deletions to the plan, so a check of the plan is not known to have stood in their way."}
+	}
+	gate := &result.Gate{}
+	for _, finding := range check.Findings[:min(len(check.Findings), gateFindings)] {
+		gate.Findings = append(gate.Findings, result.Finding{Rule: finding.Rule, Severity: finding.Severity, Message: finding.Message, TerraformAddress: finding.TerraformAddress})
+	}
+	switch check.Verdict {
+	case result.VerdictFindings:
+		gate.Outcome = result.GateStopped
+		gate.Explanation = fmt.Sprintf("Run on the plan alone, azforensics preflight fails with exit status 2. It names %d of the %s that this cause deleted or tried to.",
+			foreseen(main, check), count(len(main.deletions), "resource"))
+	case result.VerdictInconclusive:
+		gate.Outcome = result.GateUndecided
+		gate.Explanation = "Run on the plan alone, azforensics preflight cannot tell what the apply would delete. It ends with exit status 3, which stops a pipeline too."
+	default:
+		gate.Outcome = result.GatePassed
+		gate.Explanation = "Run on the plan alone, azforensics preflight passes it."
+	}
+	return gate
+}
+
+func foreseen(s strand, check *result.Result) (named int) {
+	predicted := map[string]bool{}
+	for _, p := range check.Predictions {
+		if p.ResourceID != nil && (p.Fate == result.FateDelete || p.Fate == result.FateAtRisk) {
+			predicted[strings.ToLower(*p.ResourceID)] = true
+		}
+	}
+	for _, d := range s.deletions {
+		if predicted[strings.ToLower(d.ResourceID)] {
+			named++
+		}
+	}
+	return named
+}
+
+// movedBlocks gives the moved blocks that the check offers for a shifted or renamed address.
+func movedBlocks(check *result.Result) (blocks []string) {
+	if check == nil {
+		return nil
+	}
+	for _, finding := range check.Findings {
+		if strings.Contains(finding.Snippet, "moved {") && !slices.Contains(blocks, finding.Snippet) {
+			blocks = append(blocks, finding.Snippet)
+		}
+	}
+	return blocks
+}

@@ -1,0 +1,218 @@
+package postmortem
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/azforensics/azforensics/forensics/internal/evidence"
+	"github.com/azforensics/azforensics/forensics/resourceid"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// Review writes what the evidence can of a post-mortem, or returns nil when there is no
+// deletion to review. It reads r.Recovery. check is a pre-flight check of the applied plan, or nil.
+func Review(r *result.Result, set *evidence.Set, check *result.Result) *result.PostMortem {
+	in := newIncident(r, set)
+	if len(in.strands) == 0 {
+		return nil
+	}
+	main := in.strands[0]
+	shifted := main.mechanism == byReplacement && len(movedBlocks(check)) > 0
+	review := &result.PostMortem{
+		Title: in.title(), Impact: in.impact(), Detection: in.detection(),
+		RootCause: main.rootCause(shifted), Trigger: main.trigger(),
+		Gate: in.gate(check), Actions: in.actions(check),
+	}
+	if !main.proved() && main.mechanism != byUnknown {
+		review.RootCause = "Likely, but not proved by the evidence. " + review.RootCause
+	}
+	if r.Summary.Plan != nil {
+		review.WhyNotInPlan = main.whyNotInPlan()
+	}
+	return review
+}
+
+func (in incident) title() string {
+	spelling := map[string]string{}
+	for i := range in.Deletions {
+		if group := resourceid.From(in.Deletions[i].ResourceID).Group(); !group.IsZero() && spelling[group.Key()] == "" {
+			spelling[group.Key()] = group.Name()
+		}
+	}
+	title := count(in.Summary.Deleted, "resource") + " deleted"
+	if in.Summary.Deleted == 0 {
+		title = count(len(in.Deletions), "attempted deletion")
+	}
+	main := in.strands[0].group()
+	delete(spelling, main.Key())
+	switch {
+	case main.IsZero():
+		return title
+	case len(spelling) == 0:
+		return title + " in " + main.Name()
+	}
+	return title + " in " + main.Name() + " and " + count(len(spelling), "other group")
+}
+
+func (in incident) impact() string {
+	if in.Summary.Deleted == 0 {
+		return "The evidence shows no resource lost: every delete failed or had not finished."
+	}
+	var data []string
+	open, closed := 0, map[result.Prospect]int{}
+	for _, step := range in.Recovery {
+		if !step.HoldsData || step.WithParent {
+			continue
+		}
+		data = append(data, nameOf(step.ResourceID))
+		if step.Prospect.Open() {
+			open++
+		} else {
+			closed[step.Prospect]++
+		}
+	}
+	text := "Azure deleted " + count(in.Summary.Deleted, "resource") + "."
+	if len(data) == 0 {
+		return text + " None is of a type known to hold data."
+	}
+	var parts []string
+	if open > 0 {
+		parts = append(parts, fmt.Sprintf("%d may still be restored", open))
+	}
+	words := map[result.Prospect]string{result.ProspectExpired: "past the deadline", result.ProspectPurged: "purged", result.ProspectNone: "with no way back", result.ProspectUnknown: "with no known way back"}
+	for _, prospect := range slices.Sorted(maps.Keys(closed)) {
+		parts = append(parts, fmt.Sprintf("%d %s", closed[prospect], words[prospect]))
+	}
+	return fmt.Sprintf("%s Data, keys or backups were held by %d of them (%s): %s.", text, len(data), few(data), strings.Join(parts, ", "))
+}
+
+func (in incident) detection() string {
+	var sentences []string
+	switch first, last := span(in.Deletions); {
+	case first == nil:
+	case last.Sub(*first) < time.Second:
+		sentences = append(sentences, "The evidence dates it "+stamp(first)+".")
+	default:
+		sentences = append(sentences, fmt.Sprintf("The first deletion is dated %s, and the last %s later.", stamp(first), elapsed(last.Sub(*first))))
+	}
+	if applies := in.set.Terraform.Applies; len(applies) == 1 && in.strands[0].fromApply() {
+		switch apply := applies[0]; {
+		case !apply.Ended:
+			sentences = append(sentences, "The apply log stops before the apply ends, so it does not show whether the pipeline raised an error.")
+		case apply.Failed:
+			sentences = append(sentences, "The apply ended in an error.")
+		default:
+			sentences = append(sentences, "The apply reported success, so its exit status gave no warning.")
+		}
+	}
+	return strings.Join(sentences, " ")
+}
+
+func elapsed(d time.Duration) string {
+	switch {
+	case d < 2*time.Minute:
+		return count(int(d/time.Second), "second")
+	case d < 3*time.Hour:
+		return count(int(d/time.Minute), "minute")
+	case d < 72*time.Hour:
+		return count(int(d/time.Hour), "hour")
+	}
+	return count(int(d/time.Hour/24), "day")
+}
+
+// subject names what acted: its Terraform address, or else the deployment or stack.
+func (s strand) subject() string {
+	if address := cmp.Or(s.TriggeredBy, s.example.TriggeredBy, s.example.TerraformAddress); s.fromApply() && address != "" {
+		return address
+	}
+	kind := "deployment"
+	if s.mechanism == byStack {
+		kind = "deployment stack"
+	}
+	if name := cmp.Or(s.run.Name, nameOf(s.DeploymentID)); name != "" {
+		return kind + " " + name
+	}
+	return "a " + kind
+}
+
+func (s strand) rootCause(shifted bool) string {
+	switch s.mechanism {
+	case byCompleteMode:
+		return fmt.Sprintf("The mode of %s was Complete, and its template did not declare everything in %s. In that mode Azure deletes from the group whatever the template leaves out, whoever made it.",
+			s.subject(), s.group().Name())
+	case byRollback:
+		return fmt.Sprintf("A deployment to %s was set to roll back on error. A rollback does not undo the failed run: it runs an earlier template again in Complete mode, which deletes whatever that template leaves out.",
+			s.group().Name())
+	case byStack:
+		return fmt.Sprintf("The action on unmanage of %s was delete. Whatever leaves such a stack is deleted, and a group that leaves it takes along all that it holds.", s.subject())
+	case byDirectRequest:
+		return "An identity held the right to delete these resources, and no review stood between its request and Azure. The evidence does not show why the request was made."
+	case byGroupDestroy:
+		return fmt.Sprintf("Terraform managed the group %s and was free to destroy it while it still held resources. Deleting a group deletes all that it holds, managed or not.", s.group().Name())
+	case byTemplateDestroy:
+		return "Destroying or replacing a template deployment makes the azurerm provider delete every resource that the template made, in either mode, unless delete_nested_items_during_deletion is false."
+	case byReplacement:
+		if shifted {
+			return "Resources were addressed by their position in a list. When the list shifted, each address came to describe its neighbour, and Terraform replaced resources that were meant to stay."
+		}
+		return "A setting that Azure cannot change in place was changed, so Terraform deleted the resource to make a new one. No prevent_destroy rule held it back."
+	case byPlannedDestroy:
+		return "Terraform deleted what its configuration or command no longer asked for. Whether that was meant is not in the evidence."
+	}
+	return ""
+}
+
+func (s strand) trigger() string {
+	when, by := "", ""
+	if t := cmp.Or(s.run.Start, s.example.Time); t != nil {
+		when = " at " + stamp(t)
+	}
+	if caller := cmp.Or(s.run.Caller, s.example.Caller); caller != "" {
+		by = ", as " + caller
+	}
+	switch s.mechanism {
+	case byCompleteMode, byStack:
+		if s.fromApply() {
+			return "A Terraform apply ran " + s.subject() + when + by + "."
+		}
+		return "A run of " + s.subject() + " started" + when + by + "."
+	case byRollback:
+		return "A deployment failed, and Azure rolled back to " + cmp.Or(s.run.RollbackTo, "an earlier one") + when + by + "."
+	case byDirectRequest:
+		return "A delete request for " + nameOf(s.example.ResourceID) + " took effect" + when + by + "."
+	case byReplacement:
+		if forced := s.example.ForcedBy; len(forced) > 0 {
+			by += ", because of a change to " + few(forced)
+		}
+		return "A Terraform apply replaced " + cmp.Or(s.example.TerraformAddress, s.subject()) + when + by + "."
+	case byGroupDestroy, byTemplateDestroy, byPlannedDestroy:
+		return "A Terraform apply destroyed " + cmp.Or(s.example.TriggeredBy, s.example.TerraformAddress, nameOf(s.example.ResourceID)) + when + by + "."
+	}
+	return ""
+}
+
+func (s strand) whyNotInPlan() string {
+	switch {
+	case s.mechanism == byUnknown:
+		return ""
+	case !s.fromApply():
+		return "The evidence ties these deletions to no step of the apply, and a plan shows only what Terraform itself will do."
+	case s.mechanism == byTemplateDestroy:
+		return "The plan showed the deployment as one resource. What its template made is deleted inside the provider's destroy step, and has no line of its own."
+	case s.Cause != result.CauseTerraform:
+		return "To Terraform a deployment is one resource, and the plan shows only that it will be created or updated. Azure decides what to delete while the deployment runs, and does not tell Terraform."
+	case s.mechanism == byGroupDestroy:
+		return "The plan showed the group as one destroy. It lists only what the configuration destroys, not what else the group holds."
+	case s.WithOthers > 0:
+		return fmt.Sprintf("The plan showed Terraform's own destroys. It did not show the %s that Azure or the provider removed along with them.", count(s.WithOthers, "resource"))
+	case slices.ContainsFunc(s.deletions, func(d *result.Deletion) bool { return d.Planned == nil || !*d.Planned }):
+		return ""
+	case s.mechanism == byReplacement:
+		return "It did show them, as replacements. A replacement reads like a change, but deletes the resource and what it holds."
+	}
+	return "It did show them."
+}
