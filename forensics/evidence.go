@@ -6,10 +6,14 @@ package forensics
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"io/fs"
+	"time"
 
+	"github.com/azforensics/azforensics/forensics/internal/activity"
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
+	"github.com/azforensics/azforensics/internal/timetext"
 )
 
 // Evidence is a set of files that have been read. It is safe to share between analyses.
@@ -21,12 +25,45 @@ type LoadOptions struct {
 	Stdin io.Reader
 	// FS, if set, is where paths are looked up.
 	FS fs.FS
+
+	// DateOrder settles an export whose dates, such as 03/04/2026, all have two readings.
+	DateOrder DateOrder
+	// Zone is that of the times in an export that are written without one. The default is UTC.
+	Zone *time.Location
+	// Words gives the meaning of words in a translated portal's CSV: "delete", "write"
+	// or "other" in an operation; "started", "accepted", "succeeded" or "failed" as a status.
+	Words map[string]string
+
+	// Progress, if set, is told how many bytes of the logs have been read. Several
+	// goroutines may call it at once. The total leaves out pipes.
+	Progress func(read, total int64)
 }
+
+// DateOrder says which comes first in a date that is all numbers. The zero value leaves it to each file.
+type DateOrder string
+
+// The two orders.
+const (
+	DayFirst   DateOrder = "dmy"
+	MonthFirst DateOrder = "mdy"
+)
+
+var dateOrders = map[DateOrder]timetext.Order{"": timetext.UnknownOrder, DayFirst: timetext.DayFirst, MonthFirst: timetext.MonthFirst}
 
 // Load reads files and folders, telling each file's kind from its content.
 // A named file that is not evidence is an error; one inside a folder is listed as skipped.
 func Load(ctx context.Context, paths []string, options LoadOptions) (*Evidence, error) {
-	set, err := loadWithCases(ctx, paths, evidence.Options{Stdin: options.Stdin, FS: options.FS})
+	order, ok := dateOrders[options.DateOrder]
+	if !ok {
+		return nil, fmt.Errorf("the date order is %s or %s, not %q", DayFirst, MonthFirst, options.DateOrder)
+	}
+	words, err := activity.NewWords(options.Words)
+	if err != nil {
+		return nil, err
+	}
+	set, err := loadWithCases(ctx, paths, evidence.Options{
+		Stdin: options.Stdin, FS: options.FS, DateOrder: order, Zone: options.Zone, Words: words, Progress: options.Progress,
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -42,6 +42,11 @@ type Event struct {
 	// FromGraph marks a Resource Graph change, whose Caller may be an application id.
 	FromGraph bool
 	Place     result.Citation
+
+	// precision is the unit of the last digit of Time.
+	precision time.Duration
+	// displayed marks an Operation that is display text, and fromPortal a Caller that may be.
+	displayed, fromPortal bool
 }
 
 // Verb is what an event does to its resource.

@@ -1,61 +1,185 @@
 package evidence
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/azforensics/azforensics/forensics/internal/activity"
+	"github.com/azforensics/azforensics/forensics/internal/arm"
+	"github.com/azforensics/azforensics/forensics/result"
+	"github.com/azforensics/azforensics/internal/timetext"
 )
 
-// Options say where evidence comes from.
+// Options say where evidence comes from, and settle what an export leaves open.
 type Options struct {
 	// Stdin is read for the path "-".
 	Stdin io.Reader
 	// FS replaces the operating system's files, as for the embedded example.
 	FS fs.FS
+
+	// DateOrder, Zone and Words are as in [activity.Options].
+	DateOrder timetext.Order
+	Zone      *time.Location
+	Words     activity.Words
+	// Progress is told how many bytes of the logs have been read, by several goroutines at once.
+	Progress func(read, total int64)
 }
 
-// Load reads files and folders.
-func Load(_ context.Context, paths []string, _ Options) (*Set, error) {
-	set := new(Set)
-	for _, root := range paths {
-		err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() {
-				return err
-			}
-			return set.read(path)
-		})
-		if err != nil {
+// GapUnreadable is the code of the gap for evidence in a folder that could not be read at all.
+const GapUnreadable = "unreadable-file"
+
+type loader struct {
+	ctx     context.Context
+	options Options
+	set     *Set
+	// closers are the archives that stay open while their members are read.
+	closers []io.Closer
+}
+
+// Load reads files and folders: first the small files, which say what matters, then the logs through a filter.
+func Load(ctx context.Context, paths []string, options Options) (*Set, error) {
+	l := &loader{ctx: ctx, options: options, set: new(Set)}
+	defer func() {
+		for _, closer := range l.closers {
+			closer.Close()
+		}
+	}()
+	inputs, err := l.find(paths)
+	if err != nil {
+		return nil, err
+	}
+	if inputs, err = l.sortOut(inputs); err != nil {
+		return nil, err
+	}
+	var logs []*input
+	for _, in := range inputs {
+		if in.form == formLog {
+			logs = append(logs, in)
+		} else if err := l.settle(in, l.readDocument(in)); err != nil {
 			return nil, err
 		}
 	}
-	return set, nil
+	if err := l.readLogs(logs); err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(l.set.Sources, func(a, b result.Source) int { return cmp.Compare(a.Path, b.Path) })
+	slices.SortStableFunc(l.set.Skipped, func(a, b result.Skipped) int { return cmp.Compare(a.Path, b.Path) })
+	slices.SortStableFunc(l.set.Gaps, func(a, b result.Gap) int { return cmp.Compare(a.File, b.File) })
+	return l.set, nil
 }
 
-func (s *Set) read(path string) error {
-	raw, err := os.ReadFile(path)
+// inParallel does work for each input on every core. What goes wrong is the work's to record.
+func (l *loader) inParallel(inputs []*input, work func(i int, in *input)) error {
+	var group errgroup.Group
+	var taken atomic.Int64
+	for range min(len(inputs), runtime.GOMAXPROCS(0)) {
+		group.Go(func() (err error) {
+			// A panic here would pass the caller's recover by, and exit with the status for findings.
+			defer func() {
+				if cause := recover(); cause != nil {
+					err = fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())
+				}
+			}()
+			for i := int(taken.Add(1)) - 1; i < len(inputs) && l.ctx.Err() == nil; i = int(taken.Add(1)) - 1 {
+				work(i, inputs[i])
+			}
+			return l.ctx.Err()
+		})
+	}
+	return group.Wait()
+}
+
+func (l *loader) readLogs(logs []*input) error {
+	reader := activity.NewReader(activity.Options{Watch: l.set.watch(), Order: l.options.DateOrder, Zone: l.options.Zone, Words: l.options.Words})
+	for _, source := range l.set.Sources {
+		if source.Kind == arm.KindEmpty {
+			reader.NoteEmptyPage(source.Path)
+		}
+	}
+	var read atomic.Int64
+	var total int64
+	for _, in := range logs {
+		total += in.size
+	}
+	advance := func(bytes int) {
+		if l.options.Progress != nil {
+			l.options.Progress(read.Add(int64(bytes)), total)
+		}
+	}
+	outcomes := make([]struct {
+		activity.Summary
+		hash string
+		err  error
+	}, len(logs))
+	err := l.inParallel(logs, func(i int, in *input) {
+		out := &outcomes[i]
+		out.hash, out.err = in.stream(l.ctx, advance, func(text io.Reader) (err error) {
+			out.Summary, err = reader.Read(in.path, text)
+			return err
+		})
+	})
 	if err != nil {
 		return err
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw)
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+	for i, out := range outcomes {
+		in := logs[i]
+		if out.err != nil {
+			if err := l.settle(in, fmt.Errorf("%s: %w", in.path, out.err)); err != nil {
+				return err
+			}
+			continue
+		}
+		l.set.Sources = append(l.set.Sources, result.Source{Path: in.path, Kind: out.Kind, SHA256: out.hash, Records: out.Records})
+		l.set.Gaps = append(l.set.Gaps, out.Gaps...)
+		if out.Foreign > 0 {
+			l.skip(in.path, fmt.Sprintf("%d of its records are from a resource's own log, not the Activity Log", out.Foreign))
+		}
 	}
-	source, gaps, err := s.Terraform.Read(path, string(text))
-	if err == nil && source.Kind == "" {
-		source, gaps, err = s.ARM.Read(path, string(text))
+	var gaps []result.Gap
+	l.set.Log, gaps = reader.Finish()
+	l.set.Gaps = append(l.set.Gaps, gaps...)
+	return nil
+}
+
+// notEvidence is why a file is none of ours.
+type notEvidence struct{ reason, hint string }
+
+func (n *notEvidence) Error() string { return n.reason + "\nhint: " + n.hint }
+
+// settle decides what a failure to read means: an error for a file that was named,
+// and for one that was found, a gap unless it is plainly not evidence.
+func (l *loader) settle(in *input, err error) error {
+	var stranger *notEvidence
+	switch {
+	case err == nil || l.ctx.Err() != nil:
+		return l.ctx.Err()
+	case in.named:
+		return err
+	case errors.As(err, &stranger):
+		l.skip(in.path, stranger.reason)
+		return nil
 	}
-	if source.Kind != "" {
-		sum := sha256.Sum256(raw)
-		source.SHA256 = hex.EncodeToString(sum[:])
-		s.Sources, s.Gaps = append(s.Sources, source), append(s.Gaps, gaps...)
-	}
-	return err
+	cause, hint, _ := strings.Cut(strings.TrimPrefix(err.Error(), in.path+": "), "\nhint: ")
+	l.set.Gaps = append(l.set.Gaps, result.Gap{
+		Code: GapUnreadable, File: in.path,
+		Message: fmt.Sprintf("%s could not be read, so all that it holds is unseen: %s.", in.path, cause),
+		Remedy:  cmp.Or(hint, "Save or export the file again."),
+	})
+	return nil
+}
+
+func (l *loader) skip(path, reason string) {
+	l.set.Skipped = append(l.set.Skipped, result.Skipped{Path: path, Reason: reason})
 }

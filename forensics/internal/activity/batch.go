@@ -1,0 +1,82 @@
+package activity
+
+import (
+	"strings"
+	"time"
+
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// span is the times of the first and last of some records, and their number.
+type span struct {
+	first, last time.Time
+	records     int
+}
+
+func (s *span) add(other span) {
+	if s.records == 0 || other.first.Before(s.first) {
+		s.first = other.first
+	}
+	if s.records == 0 || other.last.After(s.last) {
+		s.last = other.last
+	}
+	s.records += other.records
+}
+
+// batch is what is kept of one export, or of all of them.
+type batch struct {
+	events []Event
+	latest latestWrites
+	// spans is indexed by subscription as it was spelled, which spares lower-casing every record's.
+	spans map[string]*span
+}
+
+func newBatch() *batch { return &batch{latest: latestWrites{}, spans: map[string]*span{}} }
+
+func (b *batch) cover(subscription string, covered span) {
+	held := b.spans[subscription]
+	if held == nil {
+		held = new(span)
+		b.spans[strings.Clone(subscription)] = held
+	}
+	held.add(covered)
+}
+
+func (b *batch) keep(e Event, how keeping) {
+	if how == keepLatest {
+		b.latest.add(e)
+	} else {
+		b.events = append(b.events, e)
+	}
+}
+
+func (b *batch) take(other *batch) {
+	b.events = append(b.events, other.events...)
+	for _, twins := range other.latest {
+		for _, e := range twins {
+			b.latest.add(e)
+		}
+	}
+	for subscription, covered := range other.spans {
+		b.cover(strings.ToLower(own(subscription)), *covered)
+	}
+}
+
+// exportGap returns a gap whose remedy is to export the batch's span again, from some time before it.
+func (b *batch) exportGap(code, file, message string, before time.Duration) result.Gap {
+	var whole span
+	subscriptions := map[string]bool{}
+	var subscription string
+	for name, covered := range b.spans {
+		whole.add(*covered)
+		subscription = strings.ToLower(name)
+		subscriptions[subscription] = true
+	}
+	if len(subscriptions) > 1 {
+		subscription = ""
+	}
+	if whole.records > 0 {
+		whole.first, whole.last = whole.first.Add(-before), whole.last.Add(before)
+	}
+	return result.Gap{Code: code, File: file, Message: message, Remedy: ExportCommand(subscription, whole.first, whole.last), Portal: PortalSteps}
+}

@@ -1,0 +1,144 @@
+package activity
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/azforensics/azforensics/forensics/resourceid"
+)
+
+// compareEvents is a total order, oldest first, in which files and lines come last.
+func compareEvents(a, b *Event) int {
+	if order := a.Time.Compare(b.Time); order != 0 {
+		return order
+	}
+	if order := cmp.Or(cmp.Compare(a.Status, b.Status), strings.Compare(a.Resource.Key(), b.Resource.Key())); order != 0 {
+		return order
+	}
+	return cmp.Or(
+		cmp.Compare(a.CorrelationID, b.CorrelationID), cmp.Compare(a.Verb, b.Verb), cmp.Compare(b.authority(), a.authority()),
+		cmp.Compare(b.Operation, a.Operation), cmp.Compare(b.Caller, a.Caller), cmp.Compare(a.AuthorizedType, b.AuthorizedType),
+		cmp.Compare(a.Place.File, b.Place.File), cmp.Compare(a.Place.Record, b.Place.Record),
+	)
+}
+
+// authority ranks how much an event's export knows.
+func (e *Event) authority() int {
+	switch {
+	case e.FromGraph:
+		return 0
+	case e.fromPortal || e.displayed && e.AppID == "":
+		return 1
+	case e.displayed:
+		return 2
+	case e.AppID == "":
+		return 3
+	}
+	return 4
+}
+
+// sameMoment allows for either time having been cut or rounded to its last digit.
+func sameMoment(a, b *Event) bool { return a.Time.Sub(b.Time).Abs() < max(a.precision, b.precision, 1) }
+
+func agree[T comparable](a, b T) bool {
+	var unknown T
+	return a == b || a == unknown || b == unknown
+}
+
+// sameEvent reports whether two records of one resource are one event.
+func sameEvent(a, b *Event) bool {
+	switch {
+	case !sameMoment(a, b) || !agree(a.Status, b.Status) || !agree(a.CorrelationID, b.CorrelationID) || a.FromGraph != b.FromGraph:
+		return false
+	case a.displayed == b.displayed:
+		return strings.EqualFold(a.Operation, b.Operation) || a.displayed && a.Verb == b.Verb && a.Verb != Other && a.Place.File != b.Place.File
+	}
+	// Display text can be misread, so its verb may differ from that of the operation's name.
+	return a.Verb == b.Verb || a.CorrelationID != "" && a.CorrelationID == b.CorrelationID && a.Status == b.Status && a.removes() == b.removes()
+}
+
+func (e *Event) removes() bool { return e.Verb == Delete || e.Verb == DeleteChild || e.Verb == Purge }
+
+// absorb makes e the one account of two records, each field from the export that knows it best.
+func (e *Event) absorb(other Event) {
+	if other.authority() > e.authority() {
+		*e, other = other, *e
+	}
+	if other.precision < e.precision && !other.FromGraph {
+		e.Time, e.precision = other.Time, other.precision
+	}
+	if e.Submitted.IsZero() {
+		e.Submitted = other.Submitted
+	}
+	e.Status = cmp.Or(e.Status, other.Status)
+	e.SubStatus = cmp.Or(e.SubStatus, other.SubStatus)
+	e.ErrorCode = cmp.Or(e.ErrorCode, other.ErrorCode)
+	e.Caller = cmp.Or(e.Caller, other.Caller)
+	e.CallerName = cmp.Or(e.CallerName, other.CallerName)
+	if other.fromPortal && !strings.EqualFold(other.Caller, e.Caller) && !guid.MatchString(other.Caller) {
+		e.CallerName = cmp.Or(e.CallerName, other.Caller)
+	}
+	e.AppID = cmp.Or(e.AppID, other.AppID)
+	e.ObjectID = cmp.Or(e.ObjectID, other.ObjectID)
+	e.ClientIP = cmp.Or(e.ClientIP, other.ClientIP)
+	e.CorrelationID = cmp.Or(e.CorrelationID, other.CorrelationID)
+	e.AuthorizedType = cmp.Or(e.AuthorizedType, other.AuthorizedType)
+	e.AuthorizedScope = cmp.Or(e.AuthorizedScope, other.AuthorizedScope)
+}
+
+// merge returns each event once, oldest first. It sorts pointers, as events are large.
+func merge(events []Event) []Event {
+	byResource := map[string][]*Event{}
+	for i := range events {
+		key := events[i].Resource.Key()
+		byResource[key] = append(byResource[key], &events[i])
+	}
+	distinct := make([]*Event, 0, len(events))
+	for _, history := range byResource {
+		distinct = append(distinct, mergeHistory(history)...)
+	}
+	slices.SortFunc(distinct, compareEvents)
+	merged := make([]Event, len(distinct))
+	for i, e := range distinct {
+		merged[i] = *e
+	}
+	return merged
+}
+
+// mergeHistory merges the records of one resource.
+func mergeHistory(history []*Event) []*Event {
+	// Twins sort close together, so a short look back finds them and keeps a flood of events linear.
+	const lookBack = 32
+	slices.SortFunc(history, compareEvents)
+	id := history[0].Resource
+	distinct := history[:0]
+next:
+	for _, e := range history {
+		id = resourceid.BetterSpelled(id, e.Resource)
+		for _, earlier := range slices.Backward(distinct[max(0, len(distinct)-lookBack):]) {
+			if sameEvent(earlier, e) {
+				earlier.absorb(*e)
+				continue next
+			}
+		}
+		distinct = append(distinct, e)
+	}
+	for i, e := range distinct {
+		if e.Resource = id; e.FromGraph && slices.ContainsFunc(distinct[max(0, i-lookBack):min(len(distinct), i+lookBack)], e.isLoggedAs) {
+			distinct[i] = nil
+		}
+	}
+	return slices.DeleteFunc(distinct, func(e *Event) bool { return e == nil })
+}
+
+// isLoggedAs reports whether a Resource Graph change, which has a clock of its own, is that event of the log.
+func (e *Event) isLoggedAs(logged *Event) bool {
+	const lag = 5 * time.Minute
+	if logged == nil || logged.FromGraph || logged.Verb != Delete || logged.Status != Succeeded {
+		return false
+	}
+	apart := e.Time.Sub(logged.Time).Abs()
+	return apart < lag && agree(e.CorrelationID, logged.CorrelationID) || apart < time.Hour && e.CorrelationID != "" && e.CorrelationID == logged.CorrelationID
+}

@@ -1,0 +1,128 @@
+package activity
+
+import (
+	"strings"
+
+	"github.com/azforensics/azforensics/forensics/resourceid"
+)
+
+// operation is what the name of an operation says, before the resource is looked at.
+type operation struct {
+	name string
+	verb Verb
+	// target is the type that it acts on, in lower case. Display text has none.
+	target string
+	// displayed marks display text, and understood that its verb is a known word.
+	displayed, understood bool
+	// keep says which of its events an analysis can use, whatever their resource.
+	keep keeping
+}
+
+type keeping uint8
+
+const (
+	keepIfNamed keeping = iota
+	keepLatest
+	keepAlways
+)
+
+// keptWrites lists the types whose writes explain deletions: by deleting, by
+// blocking, or by replacing a list of children that the resource holds inline.
+var keptWrites = invert(map[keeping]string{
+	keepAlways: "microsoft.resources/deployments microsoft.resources/deploymentstacks microsoft.authorization/locks",
+	keepLatest: "microsoft.network/virtualnetworks microsoft.network/networksecuritygroups microsoft.network/routetables microsoft.keyvault/vaults",
+})
+
+// readOperation reads a name such as Microsoft.Sql/servers/delete, or display text.
+func readOperation(name string, words *Words) operation {
+	op := operation{name: name, understood: true}
+	lower := strings.ToLower(strings.TrimSpace(name))
+	if namespace, _, ok := strings.Cut(lower, "/"); !ok || !strings.Contains(namespace, ".") || strings.Contains(lower, " ") {
+		op.displayed = true
+		op.verb, op.understood = words.verb(name)
+	} else {
+		var action string
+		op.target, action = splitOperation(lower)
+		op.verb = verbOf(op.target, action)
+	}
+	if op.verb == Write {
+		op.keep = keptWrites[op.target]
+	} else if op.verb != Other {
+		op.keep = keepAlways
+	}
+	return op
+}
+
+// splitOperation parts a lower-case name into its type and its verb, such as "write" or "purge/action".
+func splitOperation(name string) (target, action string) {
+	end := strings.LastIndexByte(strings.TrimSuffix(name, "/action"), '/')
+	if end < 0 {
+		return "", name
+	}
+	return name[:end], name[end+1:]
+}
+
+func verbOf(target, action string) Verb {
+	softDeleted := strings.Contains(target, "/deleted")
+	switch action {
+	case "write":
+		return Write
+	case "delete", "userdelete/action", "admindelete/action":
+		if softDeleted {
+			return Purge
+		}
+		return Delete
+	case "delete/action":
+		return DeleteChild
+	case "purge/action":
+		// Workspaces and components purge their data, and stay.
+		if softDeleted {
+			return Purge
+		}
+	case "moveresources/action":
+		return Move
+	}
+	return Other
+}
+
+// verbOn returns what the operation does to the resource of an event, which is not always its target.
+func (op *operation) verbOn(e *Event) Verb {
+	ownType := strings.ToLower(e.Resource.Type())
+	var below bool
+	switch {
+	case op.verb == Purge && op.displayed && !strings.Contains(ownType+strings.ToLower(op.name), "deleted"):
+		return Other
+	case op.verb == Move && op.displayed && !e.Resource.IsGroup():
+		return Other
+	case op.verb == Delete && strings.Contains(ownType, "/deleted"):
+		return Purge
+	case op.verb != Delete && op.verb != Write:
+		return op.verb
+	case op.displayed:
+		below = displaysChild(e, ownType)
+	default:
+		below = targetsChild(op.target, ownType)
+	}
+	switch {
+	case !below:
+		return op.verb
+	case op.verb == Delete:
+		return DeleteChild
+	}
+	return Other
+}
+
+// targetsChild reports whether an operation's type is a child or an extension of the resource's own.
+func targetsChild(target, ownType string) bool {
+	if strings.HasPrefix(target, ownType+"/") {
+		return true
+	}
+	if lastSegment(target) == lastSegment(ownType) || strings.EqualFold(target, resourceid.GroupType) {
+		return false
+	}
+	namespace, _, _ := strings.Cut(target, "/")
+	return !strings.HasPrefix(ownType, namespace+"/") || strings.HasPrefix(ownType, "microsoft.resources/subscriptions") ||
+		strings.Count(target, "/") > strings.Count(ownType, "/")
+}
+
+func lastSegment(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }

@@ -1,0 +1,264 @@
+package activity
+
+import (
+	"strings"
+
+	"github.com/azforensics/azforensics/forensics/internal/jsonscan"
+)
+
+// field is something that a record can say, under whatever name its shape has for it.
+type field uint8
+
+const (
+	noField field = iota
+	fieldEventTime
+	fieldGenerated
+	fieldTime
+	fieldSubmitted
+	fieldOperationValue
+	fieldOperation
+	fieldStatusValue
+	fieldStatus
+	fieldResultType
+	fieldSignature
+	fieldSubStatus
+	fieldCategoryValue
+	fieldCategory
+	fieldResourceID
+	fieldLoweredID
+	fieldResource
+	fieldEventID
+	fieldResourceType
+	fieldSubscription
+	fieldCaller
+	fieldInitiator
+	fieldClientIP
+	fieldCorrelation
+	fieldAuthorization
+	fieldClaims
+	fieldIdentity
+	fieldRequest
+	fieldProperties
+	fieldData
+	fieldChangeType
+	fieldChange
+	fieldCount
+)
+
+// fieldNames are in the form that [plainName] gives.
+var fieldNames = invert(map[field]string{
+	fieldEventTime:      "eventtimestamp",
+	fieldGenerated:      "timegenerated",
+	fieldTime:           "time eventtime timestamp changetime",
+	fieldSubmitted:      "submissiontimestamp eventsubmissiontimestamp",
+	fieldOperationValue: "operationnamevalue",
+	fieldOperation:      "operationname operation",
+	fieldStatusValue:    "activitystatusvalue statusvalue",
+	fieldStatus:         "status activitystatus",
+	fieldResultType:     "resulttype",
+	fieldSignature:      "resultsignature",
+	fieldSubStatus:      "substatus substatusvalue activitysubstatusvalue activitysubstatus",
+	fieldCategoryValue:  "categoryvalue",
+	fieldCategory:       "category eventcategory",
+	fieldResourceID:     "resourceid resourceuri targetresourceid",
+	fieldResource:       "resource subject",
+	fieldEventID:        "id",
+	fieldResourceType:   "resourcetype",
+	fieldSubscription:   "subscriptionid subscription",
+	fieldCaller:         "caller changedby",
+	fieldInitiator:      "eventinitiatedby",
+	fieldClientIP:       "calleripaddress clientipaddress",
+	fieldCorrelation:    "correlationid",
+	fieldAuthorization:  "authorization authorizationd",
+	fieldClaims:         "claims claimsd",
+	fieldIdentity:       "identity",
+	fieldRequest:        "httprequest",
+	fieldProperties:     "properties propertiesd",
+	fieldData:           "data",
+	fieldChangeType:     "changetype",
+	fieldChange:         "changeattributes",
+})
+
+// invert indexes lists of words, which are separated by spaces, by word.
+func invert[T comparable](lists map[T]string) map[string]T {
+	index := map[string]T{}
+	for meaning, list := range lists {
+		for word := range strings.FieldsSeq(list) {
+			index[word] = meaning
+		}
+	}
+	return index
+}
+
+func fieldNamed(name string) field {
+	// Log Analytics has both, and either may be empty.
+	if strings.EqualFold(name, "_ResourceId") {
+		return fieldLoweredID
+	}
+	return fieldNames[plainName(name)]
+}
+
+// plainName makes one name of eventTimestamp, event_timestamp and "Event Timestamp [UTC]".
+func plainName(name string) string {
+	if i := strings.IndexAny(name, "[("); i > 0 {
+		name = name[:i]
+	}
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune(" _-.\t\"'’\u00a0\ufeff", r) {
+			return -1
+		}
+		return r
+	}, strings.ToLower(name))
+}
+
+// record is one entry of an export, not yet decoded. Its strings are the reader's, and do not last.
+type record struct {
+	values [fieldCount]string
+	// cells is true when the values are plain text, and false when they are JSON.
+	cells bool
+	line  int
+}
+
+func (r *record) set(f field, value string) {
+	if value != "" && value != "null" && value != `""` {
+		r.values[f] = value
+	}
+}
+
+func (r *record) has(f field) bool { return r.values[f] != "" }
+
+// text returns the first of the fields that is there. Of a name and its translation, it returns the name.
+func (r *record) text(fields ...field) string {
+	for _, f := range fields {
+		value := r.values[f]
+		if value == "" {
+			continue
+		}
+		if value[0] == '{' {
+			value = member(value, "value")
+		} else if !r.cells {
+			value = jsonscan.Text(value)
+		}
+		if value != "" {
+			return value
+		}
+	}
+	return ""
+}
+
+// object returns a field that holds an object, or a string with an object in it.
+func (r *record) object(f field) string {
+	value := r.values[f]
+	if !r.cells {
+		value = jsonscan.Text(value)
+	}
+	// PowerShell wraps its dictionaries.
+	for name, content := range jsonscan.Members(value) {
+		if name == "Content" {
+			return content
+		}
+		break
+	}
+	return value
+}
+
+// lift takes the members of a nested object as the record's own.
+func (r *record) lift(f field) {
+	object := r.object(f)
+	for name, value := range jsonscan.Members(object) {
+		if r.cells {
+			value = jsonscan.Text(value)
+		}
+		r.set(fieldNamed(name), value)
+	}
+}
+
+// member returns the text of the first member that has one of the names, in any letter case.
+func member(object string, names ...string) string {
+	for name, value := range jsonscan.Members(object) {
+		for _, wanted := range names {
+			if strings.EqualFold(name, wanted) {
+				return jsonscan.Text(value)
+			}
+		}
+	}
+	return ""
+}
+
+// The kinds of export, as sources name them.
+const (
+	KindREST       = "activity-log"
+	KindPortal     = "activity-log-csv"
+	KindDiagnostic = "activity-log-archive"
+	KindAnalytics  = "activity-log-analytics"
+	KindEventGrid  = "activity-log-event-grid"
+	KindGraph      = "resource-changes"
+	// kindForeign is a resource's own log, which is archived and streamed in the same form.
+	kindForeign = "resource-log"
+)
+
+// identify returns the record's kind, or "" if it is no log's. It unwraps the shapes that nest their event.
+func (r *record) identify() string {
+	named := r.has(fieldOperation) || r.has(fieldOperationValue)
+	if !named && !r.has(fieldEventTime) {
+		if r.has(fieldData) && r.has(fieldTime) && member(r.object(fieldData), "operationName") != "" {
+			r.lift(fieldData)
+			return KindEventGrid
+		}
+		if strings.Contains(r.values[fieldProperties], "targetResourceId") {
+			r.lift(fieldProperties)
+		}
+	}
+	placed := r.has(fieldResourceID) || r.has(fieldLoweredID) || r.has(fieldResource) || r.has(fieldSubscription) || r.has(fieldCorrelation)
+	switch {
+	case r.has(fieldChangeType) && r.has(fieldResourceID):
+		if r.lift(fieldChange); r.has(fieldTime) {
+			return KindGraph
+		}
+	case r.has(fieldEventTime):
+		return KindREST
+	case !named:
+	case r.has(fieldGenerated) || r.has(fieldOperationValue):
+		return r.unlessForeign(KindAnalytics)
+	case r.has(fieldTime) && (r.has(fieldResultType) || r.has(fieldIdentity) || placed && r.has(fieldCategory)):
+		return r.unlessForeign(KindDiagnostic)
+	case placed && (r.has(fieldTime) || strings.Contains(r.values[fieldOperation], "/")):
+		return KindREST
+	}
+	return ""
+}
+
+func (r *record) unlessForeign(kind string) string {
+	if categoryOf(r.text(fieldCategoryValue, fieldCategory)) == unknownCategory {
+		return kindForeign
+	}
+	return kind
+}
+
+// resource returns the id that the record is about.
+func (r *record) resource() string {
+	for _, f := range []field{fieldResourceID, fieldLoweredID, fieldResource} {
+		if id := r.text(f); strings.Contains(id, "/") {
+			return id
+		}
+	}
+	// An export made with $select may have only the event's own id.
+	id := r.text(fieldEventID)
+	if i := strings.LastIndex(id, "/events/"); i > 0 {
+		return id[:i]
+	}
+	return member(r.object(fieldProperties), "entity")
+}
+
+// subscriptionOf is resourceid's Subscription without its allocations, and in the id's own case.
+func subscriptionOf(id string) string {
+	const prefix = "/subscriptions/"
+	if len(id) <= len(prefix) || !strings.EqualFold(id[:len(prefix)], prefix) {
+		return ""
+	}
+	id = id[len(prefix):]
+	if i := strings.IndexByte(id, '/'); i >= 0 {
+		return id[:i]
+	}
+	return id
+}

@@ -1,0 +1,145 @@
+package evidence
+
+import (
+	"archive/zip"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// KindZip is the kind of an archive's own source. Each member that is evidence is a source too.
+const KindZip = "zip"
+
+// Logs shrink 10 to 50 times. An archive may expand to freeExpansion, and past that to maxExpansion times its size.
+const (
+	freeExpansion = 256 << 20
+	maxExpansion  = 200
+	maxMembers    = 100_000
+	// maxPipedZipBytes bounds an archive that has to be held, because its index comes last.
+	maxPipedZipBytes = 256 << 20
+)
+
+var errExpansion = fmt.Errorf("the archive expands past the limit of %d times its size\nhint: if it is what it should be, unpack it and give the files", maxExpansion)
+
+// openArchive lists the members of a zip file.
+func (l *loader) openArchive(in *input) ([]*input, error) {
+	archive, hash, size, err := l.readIndex(in)
+	if err != nil {
+		return nil, describe(in.path, err)
+	}
+	holds := func(name string) bool {
+		return slices.ContainsFunc(archive.File, func(f *zip.File) bool { return f.Name == name })
+	}
+	switch {
+	case holds("tfplan"):
+		return nil, describe(in.path, &notEvidence{
+			"a binary Terraform plan, which only Terraform can read: give the output of terraform show -json",
+			"in its working directory, run: terraform show -json PLANFILE > plan.json",
+		})
+	case holds("xl/workbook.xml"):
+		return nil, describe(in.path, &notEvidence{"an Excel workbook: save the sheet as CSV", "in Excel, choose File > Save As > CSV UTF-8"})
+	case holds("[Content_Types].xml"):
+		return nil, describe(in.path, &notEvidence{"not evidence: an Office document", expected})
+	case in.budget != nil:
+		return nil, describe(in.path, errors.New("a zip archive inside another is not opened\nhint: unpack the outer one, and give the folder"))
+	case len(archive.File) > maxMembers:
+		return nil, fmt.Errorf("%s: the archive has more than the limit of %d files", in.path, maxMembers)
+	}
+	allowed := &budget{limit: max(freeExpansion, maxExpansion*size)}
+	var members []*input
+	var declared uint64
+	for _, file := range archive.File {
+		// The reader holds each member to the size that it declares.
+		if declared += min(file.UncompressedSize64, uint64(allowed.limit)+1); declared > uint64(allowed.limit) {
+			return nil, describe(in.path, errExpansion)
+		}
+		name := path.Clean("/" + strings.ReplaceAll(file.Name, `\`, "/"))
+		isQuiet := slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return slices.Contains(quietFolders, part) })
+		if !file.FileInfo().IsDir() && !isQuiet {
+			members = append(members, &input{path: in.path + name, size: int64(file.UncompressedSize64), openFile: file.Open, budget: allowed})
+		}
+	}
+	slices.SortStableFunc(members, func(a, b *input) int { return cmp.Compare(a.path, b.path) })
+	l.set.Sources = append(l.set.Sources, result.Source{Path: in.path, Kind: KindZip, SHA256: hash, Records: len(members)})
+	return members, nil
+}
+
+func (l *loader) readIndex(in *input) (archive *zip.Reader, hash string, size int64, err error) {
+	file, err := in.open(false)
+	if err != nil {
+		return nil, "", 0, err
+	}
+	l.closers = append(l.closers, file)
+	hashed := newHasher(l.ctx, file, func(int) {})
+	defer hashed.stop()
+	stored, seekable := file.(io.ReaderAt)
+	if size = in.size; !seekable {
+		whole, err := io.ReadAll(io.LimitReader(hashed, maxPipedZipBytes+1))
+		if err != nil {
+			return nil, "", 0, err
+		}
+		if len(whole) > maxPipedZipBytes {
+			return nil, "", 0, fmt.Errorf("larger than the limit of %d MiB for a zip archive that is not a file of its own\nhint: save it, and name the file", maxPipedZipBytes>>20)
+		}
+		stored, size = bytes.NewReader(whole), int64(len(whole))
+	}
+	if archive, err = zip.NewReader(stored, size); err != nil {
+		return nil, "", 0, fmt.Errorf("the zip archive is damaged or cut short: %w\nhint: download it again", err)
+	}
+	return archive, hashed.sum(), size, nil
+}
+
+// budget is how far the members of one zip archive may expand, when they are gzipped as well.
+type budget struct {
+	limit int64
+	used  atomic.Int64
+}
+
+func (b *budget) guard(source io.Reader) io.Reader { return &guard{source, b} }
+
+type guard struct {
+	source io.Reader
+	*budget
+}
+
+func (g *guard) Read(p []byte) (int, error) {
+	n, err := g.source.Read(p)
+	if g.used.Add(int64(n)) > g.limit {
+		return 0, errExpansion
+	}
+	return n, err
+}
+
+type countingReader struct {
+	source io.Reader
+	read   int64
+}
+
+func (c *countingReader) Read(p []byte) (int, error) {
+	n, err := c.source.Read(p)
+	c.read += int64(n)
+	return n, err
+}
+
+// gzipGuard stops a stream, which declares no size, once it has expanded too far.
+type gzipGuard struct {
+	expanded io.Reader
+	stored   *countingReader
+	read     int64
+}
+
+func (g *gzipGuard) Read(p []byte) (int, error) {
+	n, err := g.expanded.Read(p)
+	if g.read += int64(n); g.read > max(freeExpansion, maxExpansion*g.stored.read) {
+		return 0, errExpansion
+	}
+	return n, err
+}

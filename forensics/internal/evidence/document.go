@@ -1,0 +1,121 @@
+package evidence
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/azforensics/azforensics/forensics/internal/jsondoc"
+)
+
+// A file that is no Activity Log is held whole. A debug log can be large, but it says early on whose it is.
+const (
+	maxDocumentBytes = 512 << 20
+	maxStrangerBytes = 64 << 20
+)
+
+const expected = "expected an Activity Log export (JSON or CSV), a Terraform plan, state or log, or a deployment, template or resource list as JSON"
+
+var (
+	errTooLarge = fmt.Errorf("larger than the limit of %d MiB for a file that is not an Activity Log\n"+
+		"hint: cut a Terraform log down to the run in question", maxDocumentBytes>>20)
+	// logRemains finds what is left of an export in which no record is whole, or that az printed as a table or YAML.
+	logRemains = regexp.MustCompile(`(?i)"(?:event_?timestamp|event_?data_?id|operationNameValue|resultSignature)"\s*:|` +
+		`(?m:^\W*eventTimestamp: )|\bEventDataId {2,}|"(?:authorization|claims)"\s*:\s*\{\s*"(?:action|scope|aud)"`)
+)
+
+// readDocument offers a file to Terraform's reader and then to Resource Manager's.
+func (l *loader) readDocument(in *input) error {
+	if err := in.refusal(); err != nil {
+		return describe(in.path, err)
+	}
+	var whole strings.Builder
+	var cut error
+	hash, err := in.stream(l.ctx, func(int) {}, func(text io.Reader) error {
+		whole.Grow(int(in.size))
+		n, err := io.Copy(&whole, io.LimitReader(text, in.limit()+1))
+		if n > in.limit() {
+			return in.overLimit()
+		}
+		if n > 0 && errors.Is(err, io.ErrUnexpectedEOF) {
+			cut, err = errors.New("the archive stops in the middle"), nil
+		}
+		return err
+	})
+	if err != nil {
+		return describe(in.path, err)
+	}
+	text := strings.ToValidUTF8(whole.String(), "\ufffd")
+	source, gaps, err := l.set.Terraform.Read(in.path, text)
+	if err == nil && source.Kind == "" {
+		source, gaps, err = l.set.ARM.Read(in.path, text)
+	}
+	switch {
+	case err != nil:
+		return err
+	case source.Kind == "" && cut != nil:
+		return describe(in.path, cut)
+	case source.Kind == "":
+		return describe(in.path, whyNot(text))
+	case cut != nil && len(gaps) == 0:
+		gaps = append(gaps, jsondoc.DamageGap(in.path, source.Records, cut))
+	}
+	source.SHA256 = hash
+	l.set.Sources, l.set.Gaps = append(l.set.Sources, source), append(l.set.Gaps, gaps...)
+	return nil
+}
+
+// refusal says why an input is not worth reading whole, if it is not.
+func (in *input) refusal() error {
+	switch {
+	case in.err != nil:
+		return in.err
+	case in.form == formEmpty:
+		return &notEvidence{"the file is empty", "the command that wrote it probably failed; run it again and read what it prints"}
+	case in.form == formBinary && in.suggestive:
+		return errors.New("a tar archive, or UTF-16 text without a byte order mark\nhint: unpack it, or save it as UTF-8")
+	case in.form == formBinary:
+		return &notEvidence{"not evidence: a binary file", expected}
+	case in.size > in.limit():
+		return in.overLimit()
+	}
+	return nil
+}
+
+func (in *input) limit() int64 {
+	if in.suggestive || in.named && !in.gzipped {
+		return maxDocumentBytes
+	}
+	return maxStrangerBytes
+}
+
+func (in *input) overLimit() error {
+	if in.limit() == maxDocumentBytes {
+		return errTooLarge
+	}
+	return &notEvidence{fmt.Sprintf("not read: over the limit of %d MiB for a file whose start does not look like evidence", maxStrangerBytes>>20), expected}
+}
+
+// whyNot explains text that no reader took.
+func whyNot(text string) error {
+	const enough = 64 << 10
+	start := strings.TrimSpace(text[:min(len(text), enough)])
+	isJSON := strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[")
+	var damage error
+	if documents := jsondoc.Split(text); len(documents) > 0 {
+		damage = documents[0].Damage
+	}
+	switch remains := logRemains.MatchString(start); {
+	case remains && damage != nil:
+		return fmt.Errorf("an Activity Log export, damaged before its first whole record: %w\nhint: export it again, straight to disk", damage)
+	case remains && (isJSON || !strings.Contains(start, "{")):
+		return errors.New("an Activity Log export that is not JSON, or that lacks the time or the operation\nhint: export it again with --output json and no --query or --select")
+	case strings.HasPrefix(start, "ERROR: "), isJSON && strings.Contains(start, "90 days in the past"):
+		return errors.New("this is an error message from Azure, not evidence\nhint: read it, then run the export again")
+	case isJSON && damage != nil:
+		return &notEvidence{fmt.Sprintf("not evidence: not valid JSON (%v)", damage), expected}
+	}
+	return &notEvidence{"not evidence: no reader knows its content", expected}
+}

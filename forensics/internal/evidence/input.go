@@ -1,0 +1,90 @@
+package evidence
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"context"
+	"io"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// input is a file, a member of an archive, or a pipe.
+type input struct {
+	path string
+	// named is true for an argument, and false for what was found in a folder or an archive.
+	named bool
+	// size is 0 for a pipe.
+	size     int64
+	openFile func() (io.ReadCloser, error)
+	pipe     *pipe
+	// budget is the zip archive's, for one of its members.
+	budget *budget
+
+	// A first look at the content sets the rest.
+	form    form
+	gzipped bool
+	// suggestive is true when the start of the text reads like evidence.
+	suggestive bool
+	err        error
+}
+
+// pipe lets a stream that can be read only once be looked at first.
+type pipe struct {
+	source io.Reader
+	seen   bytes.Buffer
+}
+
+// open returns the input's bytes from the start. Only after a first look can a pipe be opened again.
+func (in *input) open(firstLook bool) (io.ReadCloser, error) {
+	switch {
+	case in.pipe == nil:
+		return in.openFile()
+	case firstLook:
+		return io.NopCloser(io.TeeReader(in.pipe.source, &in.pipe.seen)), nil
+	}
+	return io.NopCloser(io.MultiReader(&in.pipe.seen, in.pipe.source)), nil
+}
+
+// stream gives read the input as UTF-8, and returns the hash of the bytes as they are stored.
+func (in *input) stream(ctx context.Context, advance func(bytes int), read func(text io.Reader) error) (hash string, err error) {
+	file, err := in.open(false)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	hashed := newHasher(ctx, file, advance)
+	defer hashed.stop()
+	text, err := in.decode(hashed)
+	if err != nil {
+		return "", err
+	}
+	if err := read(text); err != nil {
+		return "", err
+	}
+	return hashed.sum(), nil
+}
+
+// decode undoes gzip and UTF-16.
+func (in *input) decode(stored io.Reader) (io.Reader, error) {
+	if in.gzipped {
+		counted := &countingReader{source: stored}
+		expanded, err := gzip.NewReader(counted)
+		if err != nil {
+			return nil, err
+		}
+		stored = &gzipGuard{expanded: expanded, stored: counted}
+		if in.budget != nil {
+			stored = in.budget.guard(stored)
+		}
+	}
+	const smallest = 16
+	text := bufio.NewReaderSize(stored, smallest)
+	// The decoder copies through small buffers, so text that cannot start with a byte order mark goes round it.
+	if first, _ := text.Peek(1); len(first) == 0 || first[0] < 0xef {
+		return text, nil
+	}
+	return transform.NewReader(text, unicode.BOMOverride(transform.Nop)), nil
+}
