@@ -1,11 +1,18 @@
 package report
 
-import "fmt"
+import (
+	"bufio"
+	"fmt"
+	"time"
+)
 
 // A document is a report's content without its format. Everything in it is
 // plain, untrusted text: each format escapes it, and none of it is markup.
 type document struct {
-	title  string
+	title string
+	// kind and date, which are optional, say what this is and when it was written.
+	kind   string
+	date   time.Time
 	blocks []block
 }
 
@@ -27,7 +34,9 @@ type (
 	}
 	list struct {
 		numbered bool
-		items    []item
+		// tone, if set, makes the list stand out on a page.
+		tone  style
+		items []item
 	}
 	// facts are labelled lines.
 	facts []fact
@@ -37,6 +46,8 @@ type (
 	}
 	// code keeps its line breaks and is never wrapped, so that it can be copied.
 	code struct{ language, text string }
+	// A picture writes HTML. The other formats leave it out, so it must only repeat what they say.
+	picture func(*bufio.Writer)
 )
 
 func (heading) isBlock()   {}
@@ -46,6 +57,7 @@ func (list) isBlock()      {}
 func (facts) isBlock()     {}
 func (table) isBlock()     {}
 func (code) isBlock()      {}
+func (picture) isBlock()   {}
 
 // An item is one entry of a list. Its details and code are optional.
 type item struct {
@@ -57,6 +69,8 @@ type item struct {
 type fact struct {
 	label string
 	value line
+	// parts, which are optional, are listed under the value.
+	parts []line
 }
 
 // A line is a run of text whose spans are joined with nothing between them.
@@ -80,6 +94,12 @@ const (
 	styleGood
 	// styleDigest is for a hash, of which a terminal shows only the start.
 	styleDigest
+	// styleTime keeps a moment on one line.
+	styleTime
+	// styleLink is a link where its text is an address in Microsoft's documentation.
+	styleLink
+	// styleBlank is a prompt for what only people know.
+	styleBlank
 )
 
 func plain(text string) span  { return span{text, stylePlain} }

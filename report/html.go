@@ -2,30 +2,81 @@ package report
 
 import (
 	"bufio"
+	"crypto/sha256"
 	_ "embed"
+	"encoding/base64"
 	"fmt"
 	"html"
 	"strings"
 )
 
-//go:embed assets/page.css
-var pageStyle string
+var (
+	//go:embed assets/page.css
+	pageStyle string
+	//go:embed assets/table.js
+	tableScript string
+)
 
-var styleClasses = map[style]string{styleFaint: "faint", styleBad: "bad", styleWarn: "warn", styleGood: "good", styleDigest: "digest"}
+var styleClasses = map[style]string{styleFaint: "faint", styleBad: "bad", styleWarn: "warn", styleGood: "good", styleDigest: "digest", styleTime: "time"}
+
+const documentation = "https://learn.microsoft.com/"
+
+// pageHead forbids the browser to load anything, and to run any script but the page's own.
+const pageHead = `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="referrer" content="no-referrer">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'unsafe-inline'; script-src 'sha256-%s'">
+<title>%s</title>
+<style>
+%s</style>
+</head>
+<body>
+`
+
+// sectionsForContents is the fewest sections that earn a table of contents.
+const sectionsForContents = 5
 
 func writeHTML(out *bufio.Writer, d *document) {
-	title := htmlText(d.title)
-	fmt.Fprintf(out, "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<title>%s</title>\n<style>%s</style>\n<main>\n<h1>%s</h1>\n", title, pageStyle, title)
-	for _, b := range d.blocks {
-		htmlBlock(out, b)
+	// A browser hashes the script with its line ends made Unix's, whatever the checkout has.
+	script := strings.ReplaceAll(tableScript, "\r\n", "\n")
+	digest := sha256.Sum256([]byte(script))
+	fmt.Fprintf(out, pageHead, base64.StdEncoding.EncodeToString(digest[:]), htmlText(d.title), pageStyle)
+	out.WriteString("<header>")
+	if d.kind != "" {
+		fmt.Fprintf(out, `<p class="eyebrow">%s · %s UTC</p>`, d.kind, minuteStamp(d.date))
 	}
-	out.WriteString("</main>\n</html>\n")
+	fmt.Fprintf(out, "<h1>%s</h1></header>\n", htmlText(d.title))
+	htmlContents(out, d)
+	out.WriteString("<main>\n")
+	for i, b := range d.blocks {
+		if h, ok := b.(heading); ok {
+			fmt.Fprintf(out, "<h%d id=\"part-%d\">%s</h%[1]d>\n", h.level, i, htmlText(h.text))
+		} else {
+			htmlBlock(out, b)
+		}
+	}
+	fmt.Fprintf(out, "</main>\n<footer>Written by azforensics from saved evidence. Times are UTC.</footer>\n<script>%s</script>\n</body>\n</html>\n", script)
+}
+
+func htmlContents(out *bufio.Writer, d *document) {
+	var links []string
+	for i, b := range d.blocks {
+		if h, ok := b.(heading); ok && h.level == 2 {
+			links = append(links, fmt.Sprintf(`<a href="#part-%d">%s</a>`, i, htmlText(h.text)))
+		}
+	}
+	if len(links) >= sectionsForContents {
+		fmt.Fprintf(out, "<nav aria-label=\"Contents\">%s</nav>\n", strings.Join(links, "\n"))
+	}
 }
 
 func htmlBlock(out *bufio.Writer, b block) {
 	switch b := b.(type) {
-	case heading:
-		fmt.Fprintf(out, "<h%d>%s</h%[1]d>\n", b.level, htmlText(b.text))
+	case picture:
+		b(out)
 	case paragraph:
 		fmt.Fprintf(out, "<p>%s</p>\n", htmlLine(line(b)))
 	case callout:
@@ -33,11 +84,7 @@ func htmlBlock(out *bufio.Writer, b block) {
 	case list:
 		htmlList(out, b)
 	case facts:
-		out.WriteString("<dl class=\"facts\">\n")
-		for _, f := range b {
-			fmt.Fprintf(out, "<dt>%s</dt><dd>%s</dd>\n", htmlText(f.label), htmlLine(f.value))
-		}
-		out.WriteString("</dl>\n")
+		htmlFacts(out, b)
 	case table:
 		htmlTable(out, b)
 	case code:
@@ -45,12 +92,24 @@ func htmlBlock(out *bufio.Writer, b block) {
 	}
 }
 
+func htmlFacts(out *bufio.Writer, all facts) {
+	out.WriteString("<dl>")
+	for _, f := range all {
+		out.WriteString("<dt>" + htmlText(f.label) + "</dt><dd>" + htmlLine(f.value))
+		for _, part := range f.parts {
+			out.WriteString("<p>" + htmlLine(part) + "</p>")
+		}
+		out.WriteString("</dd>")
+	}
+	out.WriteString("</dl>\n")
+}
+
 func htmlList(out *bufio.Writer, l list) {
 	tag := "ul"
 	if l.numbered {
 		tag = "ol"
 	}
-	fmt.Fprintf(out, "<%s class=\"items\">\n", tag)
+	fmt.Fprintf(out, "<%s class=\"%s\">\n", tag, strings.TrimSpace("items "+styleClasses[l.tone]))
 	for _, item := range l.items {
 		fmt.Fprintf(out, "<li><p>%s</p>", htmlLine(item.lead))
 		for _, detail := range item.details {
@@ -92,7 +151,7 @@ func htmlLine(l line) string {
 	for _, s := range l {
 		joined.WriteString(htmlSpan(s))
 	}
-	return inert(joined.String())
+	return inertJoin(joined.String())
 }
 
 func htmlSpan(s span) string {
@@ -104,6 +163,12 @@ func htmlSpan(s span) string {
 		return "<strong>" + text + "</strong>"
 	case s.style == styleMono:
 		return "<code>" + text + "</code>"
+	case s.style == styleBlank:
+		return `<span class="blank"><b>To fill in:</b> ` + text + "</span>"
+	case s.style == styleLink && strings.HasPrefix(s.text, documentation):
+		return `<a href="` + text + `">` + strings.TrimPrefix(text, "https://") + "</a>"
+	case s.style == styleLink:
+		return text
 	}
 	return `<span class="` + styleClasses[s.style] + `">` + text + "</span>"
 }

@@ -2,14 +2,30 @@ package report
 
 import "github.com/azforensics/azforensics/forensics/result"
 
+// terminalRows is the most entries of one list that the text format prints.
+const terminalRows = 100
+
+// incidentDocument is for the person on call: one screen to act on, and then the detail.
 func incidentDocument(r *result.Result) *document {
-	d := &document{title: "Investigation"}
-	d.verdict(r)
-	d.findings(r.Findings)
-	d.recovery(r)
-	d.gaps(r.Gaps)
-	d.coverage(r)
-	d.sources(r)
+	d := &document{}
+	d.answer(r)
+	d.add(overviewFacts(r))
+	d.cautions(r)
+	d.deadlines(r)
 	d.notes(r)
+	d.gaps(r.Gaps)
+	if len(r.Scope.Resources) > 0 {
+		d.accounts(r)
+	} else {
+		d.recovery(r)
+		d.deletionsInBrief(r)
+	}
+	d.survivors(r, terminalRows)
+	if len(r.Deletions) == 0 {
+		// Otherwise they only repeat the causes.
+		d.findings(r.Findings)
+	}
+	d.deployments(r)
+	d.sources(r)
 	return d
 }

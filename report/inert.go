@@ -22,10 +22,15 @@ func inert(text string) string {
 			return r
 		}, text)
 	}
-	if strings.Contains(text, "##") {
-		text = pipelineCommand.ReplaceAllString(text, "##$1 [")
+	return inertJoin(text)
+}
+
+// inertJoin is for text made of inert parts, which can still join into a command.
+func inertJoin(text string) string {
+	if !strings.Contains(text, "##") {
+		return text
 	}
-	return text
+	return pipelineCommand.ReplaceAllString(text, "##$1 [")
 }
 
 // inertLines is inert for text whose line breaks are meant.

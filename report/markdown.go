@@ -9,9 +9,14 @@ import (
 
 func writeMarkdown(out *bufio.Writer, d *document) {
 	fmt.Fprintf(out, "# %s\n", markdownText(d.title))
+	if d.kind != "" {
+		fmt.Fprintf(out, "\n%s. Written by azforensics at %s UTC.\n", d.kind, minuteStamp(d.date))
+	}
 	for _, b := range d.blocks {
-		out.WriteByte('\n')
-		markdownBlock(out, b)
+		if _, isPicture := b.(picture); !isPicture {
+			out.WriteByte('\n')
+			markdownBlock(out, b)
+		}
 	}
 }
 
@@ -41,7 +46,10 @@ func markdownBlock(out *bufio.Writer, b block) {
 		}
 	case facts:
 		for _, f := range b {
-			fmt.Fprintf(out, "- **%s:** %s\n", markdownText(f.label), markdownLine(f.value))
+			fmt.Fprintln(out, strings.TrimSpace("- **"+markdownText(f.label)+":** "+markdownLine(f.value)))
+			for _, part := range f.parts {
+				fmt.Fprintf(out, "  - %s\n", markdownLine(part))
+			}
 		}
 	case table:
 		markdownTable(out, b)
@@ -94,6 +102,8 @@ func markdownSpan(s span) string {
 	switch {
 	case strings.TrimSpace(s.text) == "":
 		return inert(s.text)
+	case s.style == styleBlank:
+		return "**TO FILL IN:** _" + markdownText(s.text) + "_"
 	// Dialects disagree on how a code span holds these, so such text is escaped instead.
 	case (s.style == styleMono || s.style == styleDigest) && !strings.ContainsAny(s.text, "`|\\<"):
 		return "`" + inert(s.text) + "`"

@@ -1,5 +1,128 @@
 package report
 
-import "github.com/azforensics/azforensics/forensics/result"
+import (
+	"cmp"
+	"math"
 
-func postMortemDocument(r *result.Result) *document { return incidentDocument(r) }
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// postMortemDocument is for the review. The HTML has pictures and a live table where Markdown has lists.
+func postMortemDocument(r *result.Result, format Format) *document {
+	review := valueOf(r.PostMortem)
+	d := &document{title: cmp.Or(review.Title, "Deletion investigation"), kind: "Investigation", date: r.Now}
+	if r.PostMortem != nil {
+		d.kind = "Post-mortem, draft"
+	}
+	d.answer(r)
+	d.cautions(r)
+	d.heading("Summary")
+	d.add(plannedBesideActual(r), overviewFacts(r))
+	d.notes(r)
+	if r.PostMortem == nil {
+		d.gaps(r.Gaps)
+	} else {
+		d.add(blank("incident number, authors and status"))
+	}
+	d.timeline(r)
+	// A page has each resource's way back in its table of deletions.
+	most := math.MaxInt
+	if format == HTML {
+		most = terminalRows
+	}
+	d.recoveryUpTo(r, most)
+	if r.PostMortem != nil {
+		d.review(r)
+	}
+	switch {
+	case len(r.Scope.Resources) > 0:
+		d.accounts(r)
+	case format == HTML:
+		d.deletionsToExplore(r)
+	default:
+		d.deletionsWithEvidence(r)
+	}
+	d.survivors(r, math.MaxInt)
+	d.deployments(r)
+	d.findings(r.Findings)
+	if r.PostMortem != nil {
+		d.gaps(r.Gaps)
+	}
+	d.coverage(r)
+	d.sources(r)
+	return d
+}
+
+func (d *document) review(r *result.Result) {
+	review := r.PostMortem
+	d.heading("Impact")
+	d.paragraph(plain(review.Impact))
+	d.add(blank("who was affected, how, and for how long"))
+
+	d.heading("Root cause")
+	d.saidOrBlank(review.RootCause, "the standing weakness; the evidence does not show it")
+	d.subheading("Trigger")
+	d.saidOrBlank(review.Trigger, "what set it off; the evidence does not show it")
+	if review.WhyNotInPlan != "" {
+		d.subheading("Why the plan did not show it")
+		d.paragraph(plain(review.WhyNotInPlan))
+	}
+	d.gate(review.Gate)
+	d.add(causeTree(r))
+
+	d.heading("Detection")
+	d.paragraph(plain(review.Detection))
+	d.add(blank("when and how people first learned of it"))
+
+	d.heading("Action items")
+	actions := list{numbered: true}
+	for _, action := range review.Actions {
+		actions.items = append(actions.items, item{
+			lead: line{strong(action.Title + "."), plain(" " + action.Why + " "), {"owner and date", styleBlank}},
+			code: code{action.Language, action.Change},
+		})
+	}
+	d.add(actions)
+
+	d.heading("Lessons learned")
+	d.add(blank("what went well"), blank("what went wrong"), blank("where we got lucky"))
+}
+
+func blank(prompt string) paragraph { return paragraph{{prompt, styleBlank}} }
+
+func (d *document) saidOrBlank(text, prompt string) {
+	if text == "" {
+		d.add(blank(prompt))
+	}
+	d.paragraph(plain(text))
+}
+
+var gateAnswers = map[result.GateOutcome]string{
+	result.GateStopped: "Yes.", result.GateUndecided: "Yes, as inconclusive.", result.GatePassed: "No.", result.GateBypassed: "Probably not.",
+}
+
+func (d *document) gate(gate *result.Gate) {
+	if gate == nil {
+		return
+	}
+	d.subheading("Would a pre-flight check have stopped it?")
+	d.paragraph(strong(gateAnswers[gate.Outcome]), plain(" "+gate.Explanation))
+	var items []item
+	for _, f := range gate.Findings {
+		items = append(items, item{lead: findingItem(f).lead})
+	}
+	d.list(items...)
+}
+
+func (d *document) timeline(r *result.Result) {
+	if len(r.Timeline) == 0 {
+		return
+	}
+	d.heading("Timeline")
+	d.add(timelinePicture(r))
+	rows := make([][]span, len(r.Timeline))
+	for i, m := range r.Timeline {
+		rows[i] = []span{{stamp(&m.Time), styleTime}, plain(m.Lane), plain(m.Text), faint(places(m.Evidence))}
+	}
+	d.table([]string{"Time (UTC)", "Lane", "What happened", "Evidence"}, rows)
+}

@@ -100,5 +100,5 @@ func compose(r *result.Result, format Format) *document {
 	if format == Text {
 		return incidentDocument(r)
 	}
-	return postMortemDocument(r)
+	return postMortemDocument(r, format)
 }

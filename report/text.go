@@ -54,7 +54,16 @@ func (w textWriter) block(b block) {
 			width = max(width, len(f.label))
 		}
 		for _, f := range b {
-			w.wrap(w.cell(strong(f.label), width), f.value)
+			lead := w.cell(strong(f.label), width)
+			under := strings.Repeat(" ", displayWidth(lead))
+			if f.value != nil {
+				w.wrap(lead, f.value)
+				lead = under
+			}
+			for _, part := range f.parts {
+				w.wrap(lead+"- ", part)
+				lead = under
+			}
 		}
 	case table:
 		w.table(b)
@@ -174,16 +183,12 @@ func (w textWriter) wrap(lead string, l line) {
 }
 
 func (w textWriter) line(text string) {
-	// Two harmless spans can join into a command.
-	if strings.Contains(text, "##") {
-		text = pipelineCommand.ReplaceAllString(text, "##$1 [")
-	}
-	w.out.WriteString(inertStart(strings.TrimRight(text, " ")))
+	w.out.WriteString(inertStart(inertJoin(strings.TrimRight(text, " "))))
 	w.out.WriteByte('\n')
 }
 
 func (w textWriter) paint(text string, s style) string {
-	if !w.Color || s == stylePlain || text == "" {
+	if !w.Color || terminalStyles[s] == "" || text == "" {
 		return text
 	}
 	return "\x1b[" + terminalStyles[s] + "m" + text + "\x1b[0m"

@@ -1,0 +1,241 @@
+package report
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/azforensics/azforensics/forensics/resourceid"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// A causeGroup is a cause with its deletions at hand.
+type causeGroup struct {
+	result.CauseSummary
+	deletions []*result.Deletion
+}
+
+// causeGroups loses no deletion, even from a saved result that was edited by hand.
+func causeGroups(r *result.Result) []causeGroup {
+	var groups []causeGroup
+	placed := make([]bool, len(r.Deletions))
+	for _, cause := range r.Summary.Causes {
+		group := causeGroup{CauseSummary: cause}
+		for _, index := range cause.Deletions {
+			if index >= 0 && index < len(placed) && !placed[index] {
+				group.deletions, placed[index] = append(group.deletions, &r.Deletions[index]), true
+			}
+		}
+		if len(group.deletions) > 0 {
+			groups = append(groups, group)
+		}
+	}
+	rest := causeGroup{CauseSummary: result.CauseSummary{Cause: result.CauseUnknown, Title: "Other deletions"}}
+	for index, done := range placed {
+		if !done {
+			rest.deletions = append(rest.deletions, &r.Deletions[index])
+		}
+	}
+	if len(rest.deletions) > 0 {
+		groups = append(groups, rest)
+	}
+	return groups
+}
+
+func (g causeGroup) byRule() [][]*result.Deletion {
+	return groupBy(g.deletions, func(d *result.Deletion) [2]string { return [2]string{d.Rule, string(d.Confidence)} })
+}
+
+// reasoning is why a cause was named.
+type reasoning struct{ why, ruledOut, rival string }
+
+// sharedReasoning gives the parts that every deletion has in common, to be said once.
+func sharedReasoning(deletions []*result.Deletion) reasoning {
+	shared := func(part func(*result.Deletion) string) string {
+		for _, d := range deletions {
+			if part(d) != part(deletions[0]) {
+				return ""
+			}
+		}
+		return part(deletions[0])
+	}
+	return reasoning{
+		shared(func(d *result.Deletion) string { return d.Explanation }),
+		shared(func(d *result.Deletion) string { return d.RuledOut }),
+		shared(func(d *result.Deletion) string { return d.Rival }),
+	}
+}
+
+func ruleItem(deletions []*result.Deletion, said reasoning) item {
+	first := deletions[0]
+	entry := item{lead: line{strong(number(len(deletions)) + " " + string(first.Confidence) + ":"), plain(" " + said.why + " "), faint("(" + first.Rule + ")")}}
+	if said.why == "" {
+		entry.lead[1] = plain(" ")
+	}
+	entry.detail("Ruled out", said.ruledOut)
+	entry.detail("Not ruled out", said.rival)
+	return entry
+}
+
+// exampleReasons says why for each rule, by the first deletion where they differ.
+func (g causeGroup) exampleReasons() []item {
+	var items []item
+	for _, deletions := range g.byRule() {
+		first := deletions[0]
+		said := reasoning{first.Explanation, first.RuledOut, first.Rival}
+		if said != sharedReasoning(deletions) {
+			said.why = "For example, " + shortName(first.ResourceID) + ". " + said.why
+		}
+		items = append(items, ruleItem(deletions, said))
+	}
+	return items
+}
+
+func (d *document) deletionsInBrief(r *result.Result) {
+	groups := causeGroups(r)
+	for _, group := range groups[:min(len(groups), terminalRows)] {
+		d.heading(group.Title + ": " + outcomes(group.Deleted, group.Failed, group.InProgress))
+		d.list(group.exampleReasons()...)
+		shown := group.deletions[:min(len(group.deletions), terminalRows)]
+		header, clock := clockFor(shown)
+		rows := make([][]span, len(shown))
+		for i, deletion := range shown {
+			what := shortName(deletion.ResourceID) + " (" + shortType(deletion.ResourceType) + ")"
+			rows[i] = []span{faint(clock(deletion)), outcomeSpan(deletion), plain(strings.Join(append([]string{what}, remarks(deletion)...), "; "))}
+		}
+		d.table([]string{header, "Outcome", "Resource"}, rows)
+		d.leftOut(len(group.deletions) - len(shown))
+	}
+	if len(groups) > terminalRows {
+		d.heading(count(len(groups)-terminalRows, "other cause"))
+		d.paragraph(faint("--format markdown lists them all."))
+	}
+}
+
+func (d *document) leftOut(n int) {
+	if n > 0 {
+		d.paragraph(faint(number(n) + " more are left out here: --format markdown lists them all."))
+	}
+}
+
+// clockFor moves the date into the column's header when every deletion has the same.
+func clockFor(deletions []*result.Deletion) (header string, clock func(*result.Deletion) string) {
+	date := ""
+	for _, d := range deletions {
+		own, _, _ := strings.Cut(stamp(d.Time), " ")
+		if date = cmp.Or(date, own); own != "" && own != date {
+			return "Time (UTC)", func(d *result.Deletion) string { return stamp(d.Time) }
+		}
+	}
+	return date + " UTC", func(d *result.Deletion) string { return strings.TrimPrefix(stamp(d.Time), date+" ") }
+}
+
+func outcomeSpan(d *result.Deletion) span {
+	switch d.Outcome {
+	case result.OutcomeFailed:
+		return span{"failed", styleWarn}
+	case result.OutcomeInProgress:
+		return span{"unfinished", styleBad}
+	}
+	return plain(string(d.Outcome))
+}
+
+// remarks are what sets one deletion apart from its neighbours.
+func remarks(d *result.Deletion) []string {
+	var all []string
+	add := func(applies bool, text string) {
+		if applies {
+			all = append(all, text)
+		}
+	}
+	own := d.Cause == result.CauseTerraform && d.Via == result.ViaItself
+	add(d.Error != "", d.Error)
+	add(d.DeletedWith != "", "with "+resourceid.From(d.DeletedWith).Name())
+	add(own && d.TerraformAddress != "", d.TerraformAddress)
+	add(len(d.ForcedBy) > 0, "replaced because of "+strings.Join(d.ForcedBy, ", "))
+	add(len(d.ForcedBy) == 0 && d.Reason != "", strings.ReplaceAll(d.Reason, "_", " "))
+	add(d.InState != nil && !*d.InState, "not in state")
+	add(d.Recreated, "made again")
+	add(d.Purged, "purged")
+	add(d.Confidence == result.ConfidenceLikely, "likely")
+	return all
+}
+
+func (d *document) deletionsWithEvidence(r *result.Result) {
+	if len(r.Deletions) == 0 {
+		return
+	}
+	d.heading("Deletions")
+	for _, group := range causeGroups(r) {
+		d.subheading(group.Title + ": " + outcomes(group.Deleted, group.Failed, group.InProgress))
+		for _, deletions := range group.byRule() {
+			said := sharedReasoning(deletions)
+			d.list(ruleItem(deletions, said))
+			unless := func(shared, own string) span {
+				if shared != "" {
+					return span{}
+				}
+				return plain(own)
+			}
+			rows := make([][]span, len(deletions))
+			for i, x := range deletions {
+				rows[i] = []span{
+					plain(stamp(x.Time)), mono(shortName(x.ResourceID)), plain(shortType(x.ResourceType)), plain(resourceid.From(x.ResourceID).Group().Name()),
+					outcomeSpan(x), plain(strings.Join(remarks(x), "; ")),
+					unless(said.why, x.Explanation), unless(said.ruledOut, x.RuledOut), unless(said.rival, x.Rival), plain(places(x.Evidence)),
+				}
+			}
+			d.table([]string{"Time (UTC)", "Resource", "Type", "Group", "Outcome", "Notes", "Why", "Ruled out", "Not ruled out", "Evidence"}, rows)
+		}
+	}
+}
+
+func (d *document) survivors(r *result.Result, most int) {
+	if len(r.Survivors) == 0 {
+		return
+	}
+	d.heading("Survivors")
+	var rows [][]span
+	for _, s := range r.Survivors[:min(len(r.Survivors), most)] {
+		why := string(s.Reason)
+		if s.Detail != "" {
+			why += ": " + s.Detail
+		}
+		rows = append(rows, []span{mono(shortName(s.ResourceID)), plain(shortType(resourceid.From(s.ResourceID).Type())), plain(why)})
+	}
+	d.table([]string{"Resource", "Type", "Why it is still there"}, rows)
+	d.leftOut(len(r.Survivors) - len(rows))
+}
+
+func (d *document) deployments(r *result.Result) {
+	if len(r.Deployments) == 0 {
+		return
+	}
+	d.heading("Deployments")
+	var items []item
+	for _, run := range r.Deployments[:min(len(r.Deployments), terminalRows)] {
+		about := []string{run.Kind}
+		if run.ResourceGroup != "" {
+			about[0] += " in " + run.ResourceGroup
+		}
+		if run.Mode != "" {
+			about = append(about, "mode "+run.Mode)
+		}
+		about = append(about, "state "+run.State, number(run.Deleted)+" deleted")
+		entry := item{lead: line{mono(cmp.Or(run.Name, run.TerraformAddress)), plain(": " + strings.Join(about, ", "))}}
+		if run.Start != nil || run.End != nil {
+			entry.detail("Ran", period(run.Start, run.End))
+		}
+		entry.detail("Caller", run.Caller)
+		entry.detail("Address", run.TerraformAddress)
+		entry.detail("Rolled back to", run.RollbackTo)
+		if run.RecordOverwritten {
+			entry.detail("Record", "overwritten by a later run of the same name")
+		}
+		entry.detail("Evidence", places(run.Evidence))
+		items = append(items, entry)
+	}
+	d.list(items...)
+	if rest := len(r.Deployments) - len(items); rest > 0 {
+		d.paragraph(faint(number(rest) + " more are left out here: --format json lists them all."))
+	}
+}

@@ -1,0 +1,140 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// The tree shows the shape of an incident; the table has every row.
+const (
+	mostBranches = 40
+	mostLeaves   = 6
+	deepestTwig  = 6
+)
+
+// causeTree runs from the apply, through each cause, to what went with what.
+func causeTree(r *result.Result) picture {
+	return func(out *bufio.Writer) {
+		var applied, others []causeGroup
+		groups := causeGroups(r)
+		for _, group := range groups[:min(len(groups), mostBranches)] {
+			if group.Cause == result.CauseTerraform || group.TriggeredBy != "" {
+				applied = append(applied, group)
+			} else {
+				others = append(others, group)
+			}
+		}
+		out.WriteString("<h3>What took what</h3>\n<ul class=\"tree\">")
+		if len(applied) > 0 {
+			out.WriteString("<li><p><strong>Terraform apply</strong></p><ul>")
+			for _, group := range applied {
+				writeCauseBranch(out, group)
+			}
+			out.WriteString("</ul></li>")
+		}
+		for _, group := range others {
+			writeCauseBranch(out, group)
+		}
+		writeMoreBranches(out, len(groups)-mostBranches)
+		out.WriteString("</ul>\n")
+	}
+}
+
+func writeCauseBranch(out *bufio.Writer, group causeGroup) {
+	through := group.TriggeredBy != "" && !strings.Contains(group.Title, group.TriggeredBy)
+	if through {
+		fmt.Fprintf(out, "<li><p>%s</p><ul>", htmlSpan(mono(group.TriggeredBy)))
+	}
+	label := line{strong(group.Title), faint(" " + outcomes(group.Deleted, group.Failed, group.InProgress) + " (" + causeNote(group.CauseSummary) + ")")}
+	fmt.Fprintf(out, "<li><details open><summary>%s</summary>", htmlLine(label))
+	present := make(map[string]bool, len(group.deletions))
+	for _, d := range group.deletions {
+		present[strings.ToLower(d.ResourceID)] = true
+	}
+	tree := followerTree{}
+	var roots []*result.Deletion
+	for _, d := range group.deletions {
+		if with := strings.ToLower(d.DeletedWith); present[with] {
+			tree[with] = append(tree[with], d)
+		} else {
+			roots = append(roots, d)
+		}
+	}
+	tree.write(out, roots, 0)
+	out.WriteString("</details></li>")
+	if through {
+		out.WriteString("</ul></li>")
+	}
+}
+
+// A followerTree holds what went with each resource, by its id in lower case.
+type followerTree map[string][]*result.Deletion
+
+// write gives a branch to each resource that took others, and one line to each type of the rest.
+func (tree followerTree) write(out *bufio.Writer, deletions []*result.Deletion, depth int) {
+	out.WriteString("<ul>")
+	var leaves []*result.Deletion
+	branches := 0
+	for _, d := range deletions {
+		key := strings.ToLower(d.ResourceID)
+		followers := tree[key]
+		if len(followers) == 0 || branches == mostBranches || depth == deepestTwig {
+			leaves = append(leaves, d)
+			continue
+		}
+		branches++
+		delete(tree, key)
+		open := ""
+		if len(deletions) == 1 {
+			open = " open"
+		}
+		label := line{mono(shortName(d.ResourceID)), faint(" " + shortType(d.ResourceType)), plain(" took " + number(len(followers)) + " with it")}
+		fmt.Fprintf(out, "<li><details%s><summary>%s</summary>", open, htmlLine(label))
+		tree.write(out, followers, depth+1)
+		out.WriteString("</details></li>")
+	}
+	fold := len(leaves) > mostLeaves && branches > 0
+	if fold {
+		fmt.Fprintf(out, "<li><details><summary>%s more</summary><ul>", number(len(leaves)))
+	}
+	writeLeaves(out, leaves)
+	if fold {
+		out.WriteString("</ul></details></li>")
+	}
+	out.WriteString("</ul>")
+}
+
+func writeLeaves(out *bufio.Writer, leaves []*result.Deletion) {
+	types := groupBy(leaves, func(d *result.Deletion) [2]string {
+		return [2]string{strings.ToLower(d.ResourceType), string(d.Outcome)}
+	})
+	slices.SortStableFunc(types, func(a, b []*result.Deletion) int { return len(b) - len(a) })
+	for _, alike := range types[:min(len(types), mostBranches)] {
+		var label line
+		for i, d := range alike[:min(len(alike), mostLeaves)] {
+			if i > 0 {
+				label = append(label, plain(" "))
+			}
+			label = append(label, mono(shortName(d.ResourceID)))
+		}
+		if rest := len(alike) - mostLeaves; rest > 0 {
+			label = append(label, plain(" and "+number(rest)+" more"))
+		}
+		label = append(label, faint(" "+shortType(alike[0].ResourceType)))
+		if alike[0].Outcome != result.OutcomeDeleted {
+			label = append(label, plain(" "), outcomeSpan(alike[0]))
+		}
+		fmt.Fprintf(out, "<li><p>%s</p></li>", htmlLine(label))
+	}
+	writeMoreBranches(out, len(types)-mostBranches)
+}
+
+func writeMoreBranches(out *bufio.Writer, n int) {
+	if n > 0 {
+		fmt.Fprintf(out, `<li><p class="faint">%s more branches: see the table of deletions.</p></li>`, number(n))
+	}
+}

@@ -1,0 +1,232 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// How much of each list the first screen holds.
+const (
+	overviewCauses    = 5
+	overviewDeadlines = 4
+)
+
+// answer leads with the cause, or with the verdict when there is no deletion to explain.
+func (d *document) answer(r *result.Result) {
+	if len(r.Deletions) == 0 {
+		d.verdict(r)
+		return
+	}
+	d.add(callout{styleBad, "Cause", line{plain(r.Summary.Headline)}})
+}
+
+func overviewFacts(r *result.Result) facts {
+	var all facts
+	if plan := r.Summary.Plan; plan != nil {
+		shown := fmt.Sprintf("%d to add, %d to change, %d to destroy", plan.Add, plan.Change, plan.Destroy)
+		if n := len(plan.DeleteNothing); n == 1 {
+			shown += " (1 of which deletes nothing)"
+		} else if n > 1 {
+			shown += fmt.Sprintf(" (%d of which delete nothing)", n)
+		}
+		all = append(all, fact{label: "Plan showed", value: line{plain(shown)}})
+	}
+	all = append(all, happened(r))
+	if inState := r.Summary.InState; inState != nil && r.Summary.Deleted > 0 {
+		all = append(all, fact{label: "In state", value: line{plain(stateShare(r, *inState))}})
+	}
+	if still := r.Summary.StillDeleting; still != "" {
+		all = append(all, fact{label: "Still deleting", value: line{{"It may be.", styleBad}, plain(" " + still)}})
+	} else if len(r.Deletions) > 0 {
+		all = append(all, fact{label: "Still deleting", value: line{plain("No sign of it in this evidence.")}})
+	}
+	read := line{plain(readSummary(r))}
+	if len(r.Gaps) > 0 {
+		read = append(read, plain(" "), span{count(len(r.Gaps), "gap") + ", listed below.", styleWarn})
+	}
+	return append(all, fact{label: "Evidence", value: read})
+}
+
+// happened gives the totals, and under them each cause's share.
+func happened(r *result.Result) fact {
+	s := r.Summary
+	if len(r.Deletions) == 0 {
+		return fact{label: "Happened", value: line{plain("No deletion in this evidence.")}}
+	}
+	total := fact{label: "Happened", value: line{strong(outcomes(s.Deleted, s.Failed, s.InProgress))}}
+	if planned, unplanned := plannedCounts(r); planned+unplanned > 0 {
+		share := fmt.Sprintf("; of the deleted, the plan showed %s and not the other %s", number(planned), number(unplanned))
+		switch open := s.Deleted - planned - unplanned; {
+		case open > 0:
+			share = fmt.Sprintf("; of the deleted, %s in the plan, %s not, %s not known", number(planned), number(unplanned), number(open))
+		case unplanned == 0:
+			share = "; the plan showed every one that was deleted"
+		case planned == 0:
+			share = "; the plan showed none of them"
+		}
+		total.value = append(total.value, plain(share))
+	}
+	var rest result.CauseSummary
+	for i, cause := range s.Causes {
+		if i < overviewCauses || len(s.Causes) == overviewCauses+1 {
+			total.parts = append(total.parts, line{strong(outcomes(cause.Deleted, cause.Failed, cause.InProgress) + ":"), plain(" " + cause.Title + " "), faint("(" + causeNote(cause) + ")")})
+			continue
+		}
+		rest.Deleted, rest.Failed, rest.InProgress = rest.Deleted+cause.Deleted, rest.Failed+cause.Failed, rest.InProgress+cause.InProgress
+	}
+	if others := len(s.Causes) - len(total.parts); others > 0 {
+		total.parts = append(total.parts, line{strong(outcomes(rest.Deleted, rest.Failed, rest.InProgress) + ":"), plain(" " + count(others, "other cause"))})
+	}
+	return total
+}
+
+func outcomes(deleted, failed, unfinished int) string {
+	var parts []string
+	if deleted > 0 || failed+unfinished == 0 {
+		parts = append(parts, number(deleted)+" deleted")
+	}
+	if failed > 0 {
+		parts = append(parts, number(failed)+" failed")
+	}
+	if unfinished > 0 {
+		parts = append(parts, number(unfinished)+" unfinished")
+	}
+	return strings.Join(parts, ", ")
+}
+
+func causeNote(cause result.CauseSummary) string {
+	note := number(cause.Confirmed) + " confirmed, the rest likely"
+	switch {
+	case cause.Cause == result.CauseUnknown:
+		note = "cause unknown"
+	case cause.Confirmed == 0:
+		note = "likely"
+	case cause.Confirmed == cause.Deleted+cause.Failed+cause.InProgress:
+		note = "confirmed"
+	}
+	if cause.WithOthers > 0 {
+		note += "; " + number(cause.WithOthers) + " went with another"
+	}
+	return note
+}
+
+func plannedCounts(r *result.Result) (planned, unplanned int) {
+	for i := range r.Deletions {
+		switch d := &r.Deletions[i]; {
+		case d.Outcome != result.OutcomeDeleted || d.Planned == nil:
+		case *d.Planned:
+			planned++
+		default:
+			unplanned++
+		}
+	}
+	return planned, unplanned
+}
+
+func stateShare(r *result.Result, inState int) string {
+	unmanaged := 0
+	for i := range r.Deletions {
+		if d := &r.Deletions[i]; d.Outcome == result.OutcomeDeleted && d.InState != nil && !*d.InState {
+			unmanaged++
+		}
+	}
+	text := fmt.Sprintf("Terraform managed %s of the %s deleted", number(inState), number(r.Summary.Deleted))
+	if unmanaged > 0 {
+		text += ", and not " + number(unmanaged)
+	}
+	if open := r.Summary.Deleted - inState - unmanaged; open > 0 {
+		text += "; for " + number(open) + " it is not known"
+	}
+	return text + "."
+}
+
+func (d *document) cautions(r *result.Result) {
+	if len(r.Summary.Cautions) == 0 {
+		return
+	}
+	d.heading("Do not make it worse")
+	cautions := list{numbered: true, tone: styleWarn}
+	for _, caution := range r.Summary.Cautions {
+		what, why, explained := strings.Cut(caution.Message, ": ")
+		lead := line{strong(what)}
+		if explained {
+			lead = append(lead, plain(": "+why))
+		}
+		cautions.items = append(cautions.items, item{lead: lead})
+	}
+	d.add(cautions)
+}
+
+// deadlines shows the nearest deadline of each type, so that ten of one cannot hide the next.
+func (d *document) deadlines(r *result.Result) {
+	var open []result.Recovery
+	expired := 0
+	for _, step := range r.Recovery {
+		switch {
+		case step.WithParent:
+		case step.Prospect.Open() && step.Deadline != nil:
+			open = append(open, step)
+		case step.Prospect == result.ProspectExpired:
+			expired++
+		}
+	}
+	if len(open)+expired == 0 {
+		return
+	}
+	slices.SortStableFunc(open, func(a, b result.Recovery) int { return a.Deadline.Compare(*b.Deadline) })
+	byType := groupBy(open, func(step result.Recovery) string { return strings.ToLower(step.ResourceType) })
+	var rows [][]span
+	later := len(open)
+	for _, steps := range byType[:min(len(byType), overviewDeadlines)] {
+		first, names := steps[0], shortName(steps[0].ResourceID)
+		if len(steps) > 1 {
+			names += " and " + number(len(steps)-1) + " more"
+		}
+		later -= len(steps)
+		rows = append(rows, []span{timeLeft(r.Now, *first.Deadline), plain(minuteStamp(*first.Deadline)), plain(names + " (" + shortType(first.ResourceType) + ")")})
+	}
+	d.heading("Nearest recovery deadlines, from " + minuteStamp(r.Now) + " UTC")
+	d.table([]string{"Time left", "Until (UTC)", "Resource"}, rows)
+	var rest []string
+	if later > 0 {
+		rest = append(rest, "Later deadlines: "+number(later)+".")
+	}
+	if expired > 0 {
+		rest = append(rest, "Already past the deadline: "+count(expired, "resource")+".")
+	}
+	d.paragraph(plain(strings.Join(rest, " ")))
+}
+
+// timeLeft rounds down, so that it never promises time that is not there.
+func timeLeft(now, deadline time.Time) span {
+	switch left := deadline.Sub(now); {
+	case left < 2*time.Hour:
+		return span{count(max(0, int(left/time.Minute)), "minute"), styleBad}
+	case left <= 72*time.Hour:
+		return span{count(int(left/time.Hour), "hour"), styleBad}
+	default:
+		return strong(count(int(left/time.Hour/24), "day"))
+	}
+}
+
+func minuteStamp(t time.Time) string { return t.UTC().Format("2006-01-02 15:04") }
+
+// groupBy keeps the order in which each key first appears.
+func groupBy[T any, K comparable](all []T, key func(T) K) [][]T {
+	var groups [][]T
+	position := map[K]int{}
+	for _, element := range all {
+		k := key(element)
+		at, seen := position[k]
+		if !seen {
+			at, position[k] = len(groups), len(groups)
+			groups = append(groups, nil)
+		}
+		groups[at] = append(groups[at], element)
+	}
+	return groups
+}
