@@ -1,0 +1,162 @@
+// Package azure collects evidence from Azure into a case folder, which
+// forensics.Load then reads. It never changes anything in Azure.
+package azure
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/arm"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/cloud"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
+	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/resources/armsubscriptions"
+	"github.com/tidwall/gjson"
+)
+
+const (
+	requestsAtOnce      = 16
+	subscriptionsAtOnce = 4
+)
+
+// Options say which Azure to read, and as whom. The zero value reads the public
+// cloud with the identity that the environment gives.
+type Options struct {
+	// Cloud is public, usgovernment or china, in Terraform's or az's spelling.
+	Cloud string
+	// Endpoint replaces the cloud's Resource Manager and Log Analytics hosts,
+	// and turns instance discovery off.
+	Endpoint string
+	// Credential replaces sign-in through ARM_* variables and azidentity's chain.
+	Credential azcore.TokenCredential
+	// Transport replaces the default one, as for a private certificate authority.
+	Transport http.RoundTripper
+	// ToolVersion goes in the manifest.
+	ToolVersion string
+	// Progress, if set, is told of each reply saved. Calls may be concurrent.
+	Progress func(what string)
+	// Warn, if set, is told what a person should know before it happens.
+	Warn func(message string)
+}
+
+// Collector reads Azure. It is safe for concurrent use.
+type Collector struct {
+	options    Options
+	place      place
+	client     *http.Client
+	tokens     *tokenCache
+	slots      chan struct{}
+	retryDelay time.Duration
+}
+
+// NewCollector checks the options and the sign-in variables. It sends nothing.
+func NewCollector(options Options) (*Collector, error) {
+	place, err := findPlace(options.Cloud, options.Endpoint, os.Getenv("AZURE_AUTHORITY_HOST"))
+	if err != nil {
+		return nil, err
+	}
+	if options.Transport == nil {
+		transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSHandshakeTimeout: 20 * time.Second, IdleConnTimeout: time.Minute}
+		transport.ForceAttemptHTTP2, transport.MaxIdleConnsPerHost = true, requestsAtOnce
+		options.Transport = transport
+	}
+	if options.Progress == nil {
+		options.Progress = func(string) {}
+	}
+	if options.Warn == nil {
+		options.Warn = func(string) {}
+	}
+	// A redirect could carry a token or a client secret to another host.
+	client := &http.Client{Transport: options.Transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	credential := options.Credential
+	if credential == nil {
+		if credential, err = signIn(place, client); err != nil {
+			return nil, fmt.Errorf("cannot sign in: %w", err)
+		}
+	}
+	return &Collector{options, place, client, newTokenCache(credential), make(chan struct{}, requestsAtOnce), 250 * time.Millisecond}, nil
+}
+
+// clientOptions make an SDK client that talks to one host, and only reads.
+func (c *Collector) clientOptions(host *url.URL, tryTimeout time.Duration) policy.ClientOptions {
+	return policy.ClientOptions{
+		Cloud:           c.place.Configuration,
+		Transport:       c.client,
+		Telemetry:       policy.TelemetryOptions{ApplicationID: "azforensics"},
+		PerCallPolicies: []policy.Policy{guard{host}, tap{c.slots}},
+		Retry:           policy.RetryOptions{MaxRetries: 5, RetryDelay: c.retryDelay, MaxRetryDelay: 5 * time.Minute, TryTimeout: tryTimeout},
+	}
+}
+
+func (c *Collector) armOptions() *arm.ClientOptions {
+	return &arm.ClientOptions{ClientOptions: c.clientOptions(c.place.manager, 2*time.Minute), DisableRPRegistration: true}
+}
+
+// get asks Resource Manager for an address that no SDK client builds.
+func (c *Collector) get(address string) call {
+	return func(ctx context.Context) error {
+		client, err := arm.NewClient("azforensics", "v1.0.0", c.tokens, c.armOptions())
+		if err != nil {
+			return err
+		}
+		request, err := runtime.NewRequest(ctx, http.MethodGet, address)
+		if err != nil {
+			return errors.New("the link to the next page is not an address")
+		}
+		request.Raw().Header.Set("Accept", "application/json")
+		response, err := client.Pipeline().Do(request)
+		if err != nil {
+			return err
+		}
+		return response.Body.Close()
+	}
+}
+
+// checkSignIn fails once, and clearly, where every request would fail.
+func (c *Collector) checkSignIn(ctx context.Context) error {
+	scope := c.place.Services[cloud.ResourceManager].Audience + "/.default"
+	if _, err := c.tokens.GetToken(ctx, policy.TokenRequestOptions{Scopes: []string{scope}, EnableCAE: true}); err != nil {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		return fmt.Errorf("cannot sign in: %w\nhint: run az login, or set ARM_CLIENT_ID and ARM_TENANT_ID with a secret, certificate or OIDC token", err)
+	}
+	return nil
+}
+
+// Subscriptions lists the ids of the subscriptions that the identity can see, in order.
+func (c *Collector) Subscriptions(ctx context.Context) ([]string, error) {
+	if err := c.checkSignIn(ctx); err != nil {
+		return nil, err
+	}
+	client, err := armsubscriptions.NewClient(c.tokens, c.armOptions())
+	if err != nil {
+		return nil, err
+	}
+	var ids []string
+	err = c.eachPage(ctx, firstPage(client.NewListPager(nil)), func(page *reply) error {
+		for _, subscription := range gjson.GetBytes(page.body, "value").Array() {
+			if !strings.EqualFold(subscription.Get("state").String(), "Deleted") {
+				ids = append(ids, subscription.Get("subscriptionId").String())
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot list the subscriptions: %w", err)
+	}
+	if len(ids) == 0 {
+		return nil, errors.New("this identity can see no subscription\nhint: give it the Reader role on one, and check the tenant")
+	}
+	ids, err = subscriptionIDs(ids)
+	slices.Sort(ids)
+	return ids, err
+}

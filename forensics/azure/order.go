@@ -1,0 +1,236 @@
+package azure
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/azforensics/azforensics/forensics/internal/activity"
+	"github.com/azforensics/azforensics/forensics/internal/arm"
+	"github.com/azforensics/azforensics/forensics/internal/casefile"
+	"github.com/azforensics/azforensics/forensics/internal/evidence"
+	"github.com/azforensics/azforensics/forensics/resourceid"
+)
+
+// collection decides what is read, and in what order. Its passes share nothing
+// but the case on disk, so memory does not grow with the number of subscriptions.
+type collection struct {
+	*session
+	request     Request
+	log         logSource
+	localGroups []resourceid.ID
+}
+
+func (c *collection) run(ctx context.Context) error {
+	for _, pass := range []func(context.Context, casefile.Subscription) error{c.saveRecords, c.saveRest} {
+		err := each(c.Writer.Subscriptions(), subscriptionsAtOnce, func(span casefile.Subscription) error { return pass(ctx, span) })
+		if err != nil {
+			return err
+		}
+		if err := c.Checkpoint(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// saveRecords takes what the next apply overwrites: every group's deployment
+// records, and the operations and templates of the runs that could have deleted.
+func (c *collection) saveRecords(ctx context.Context, span casefile.Subscription) error {
+	save := func(scope resourceid.ID) error {
+		listing, err := c.deployments(ctx, scope)
+		if err != nil {
+			return err
+		}
+		return c.saveDetails(ctx, listing, func(run arm.Deployment) bool { return canDelete(run) && overlaps(run, span) })
+	}
+	listing, err := c.groups(ctx, span.ID)
+	if err != nil {
+		return err
+	}
+	existing, err := c.groupsIn(listing)
+	if err != nil {
+		return err
+	}
+	suspects := c.suspects(span, existing)
+	return each(distinct(suspects, existing, []resourceid.ID{subscriptionScope(span.ID)}), requestsAtOnce, save)
+}
+
+// saveRest takes the log and the lists, then the remaining records of the groups involved.
+func (c *collection) saveRest(ctx context.Context, span casefile.Subscription) error {
+	subscription := subscriptionScope(span.ID)
+	var log []casefile.Listing
+	err := together(
+		func() (err error) { log, err = c.log.read(ctx, c.session, span, c.request.Now); return err },
+		func() error { return c.stacks(ctx, subscription) },
+		func() error { return c.locks(ctx, subscription) },
+		func() error { return c.resources(ctx, subscription) },
+		func() error { return c.changes(ctx, span, c.request.Now) },
+	)
+	if err != nil {
+		return err
+	}
+	for _, slice := range log {
+		if slice.Problem != nil && !c.request.KeepGoing {
+			return fmt.Errorf("cannot read the Activity Log of subscription %s: %w\nhint: %s", span.ID, slice.Problem, casefile.Remedy(slice))
+		}
+	}
+	involved, err := c.involved(ctx, span, log)
+	if err != nil {
+		return err
+	}
+	return each(involved, requestsAtOnce, func(group resourceid.ID) error { return c.saveGroup(ctx, span, group) })
+}
+
+func (c *collection) saveGroup(ctx context.Context, span casefile.Subscription, group resourceid.ID) error {
+	listing, found := c.Recorded(casefile.Listing{Kind: casefile.KindDeployments, Scope: group.String()})
+	if !found {
+		var err error
+		if listing, err = c.deployments(ctx, group); err != nil {
+			return err
+		}
+	}
+	if listing.Problem.GroupIsGone() {
+		return nil
+	}
+	return together(
+		func() error { return c.stacks(ctx, group) },
+		func() error {
+			return c.saveDetails(ctx, listing, func(run arm.Deployment) bool { return canDelete(run) || overlaps(run, span) })
+		},
+	)
+}
+
+// suspects are the groups that the user named, and those of the local evidence
+// that exist. A name need not exist in each of several subscriptions.
+func (c *collection) suspects(span casefile.Subscription, existing []resourceid.ID) []resourceid.ID {
+	var groups []resourceid.ID
+	for _, name := range c.request.Scope.ResourceGroups {
+		group := resourceid.From(name).Group()
+		if group.IsZero() {
+			group = resourceid.From(subscriptionScope(span.ID).String() + "/resourceGroups/" + name)
+		}
+		if len(c.Writer.Subscriptions()) == 1 || slices.ContainsFunc(existing, group.Equal) {
+			groups = append(groups, group)
+		}
+	}
+	for _, resource := range c.request.Scope.Resources {
+		groups = append(groups, resourceid.From(resource).Group())
+	}
+	for _, group := range c.localGroups {
+		if slices.ContainsFunc(existing, group.Equal) {
+			groups = append(groups, group)
+		}
+	}
+	return slices.DeleteFunc(groups, func(group resourceid.ID) bool { return !group.IsGroup() || group.Subscription() != span.ID })
+}
+
+// involved adds to the suspects each group in which the log shows a delete within the window.
+func (c *collection) involved(ctx context.Context, span casefile.Subscription, log []casefile.Listing) ([]resourceid.ID, error) {
+	listing, _ := c.Recorded(casefile.Listing{Kind: casefile.KindGroups, Scope: subscriptionScope(span.ID).String()})
+	existing, err := c.groupsIn(listing)
+	if err != nil || c.request.EveryGroup {
+		return existing, err
+	}
+	groups := c.suspects(span, existing)
+	var paths []string
+	for _, slice := range log {
+		for _, file := range slice.Files {
+			paths = append(paths, c.Path(file))
+		}
+	}
+	if len(paths) == 0 {
+		return distinct(groups), nil
+	}
+	set, err := evidence.Load(ctx, paths, evidence.Options{})
+	if err != nil {
+		return nil, err
+	}
+	for _, event := range set.Log.Events {
+		afterWindow := c.request.Scope.To != nil && event.Time.After(*c.request.Scope.To)
+		if event.Verb == activity.Delete && event.Resource.Subscription() == span.ID && !event.Time.Before(span.AskedFrom) && !afterWindow {
+			groups = append(groups, event.Resource.Group())
+		}
+	}
+	return distinct(groups), nil
+}
+
+// saveDetails takes the operations and template of the wanted runs, and of what they roll back to.
+func (c *collection) saveDetails(ctx context.Context, listing casefile.Listing, isWanted func(arm.Deployment) bool) error {
+	runs, err := c.runsIn(listing)
+	if err != nil {
+		return err
+	}
+	rolledBackTo := map[string]bool{}
+	for _, run := range runs {
+		if run.Rollback != nil && isWanted(run) {
+			rolledBackTo[resourceid.From(run.ID.String()[:len(run.ID.String())-len(run.ID.Name())]+run.Rollback.Deployment).Key()] = true
+		}
+	}
+	var wanted []resourceid.ID
+	for _, run := range runs {
+		isSaved := func() bool {
+			return c.request.Saved != nil && hasEnded(run) && c.request.Saved(run.ID, run.CorrelationID, run.End)
+		}
+		if (isWanted(run) || rolledBackTo[run.ID.Key()]) && !isSaved() {
+			wanted = append(wanted, run.ID)
+		}
+	}
+	const runsAtOnce = 4
+	return each(distinct(wanted), runsAtOnce, func(id resourceid.ID) error {
+		return together(func() error { return c.operations(ctx, id) }, func() error { return c.template(ctx, id) })
+	})
+}
+
+func canDelete(run arm.Deployment) bool { return run.Mode != arm.Incremental || run.Rollback != nil }
+
+func hasEnded(run arm.Deployment) bool {
+	return slices.Contains([]string{"succeeded", "failed", "canceled"}, run.State)
+}
+
+func overlaps(run arm.Deployment, span casefile.Subscription) bool {
+	return !run.Start.After(span.To) && (!hasEnded(run) || !run.End.Before(span.From))
+}
+
+func (s *session) runsIn(listing casefile.Listing) ([]arm.Deployment, error) {
+	var records arm.Records
+	for _, file := range listing.Files {
+		page, err := os.ReadFile(s.Path(file))
+		if err != nil {
+			return nil, err
+		}
+		if _, _, err := records.Read(file.Path, string(page)); err != nil {
+			return nil, err
+		}
+	}
+	return slices.DeleteFunc(records.Deployments, func(run arm.Deployment) bool { return !run.ID.Is(arm.DeploymentType) }), nil
+}
+
+func (s *session) groupsIn(listing casefile.Listing) ([]resourceid.ID, error) {
+	var groups []resourceid.ID
+	for _, file := range listing.Files {
+		page, err := os.ReadFile(s.Path(file))
+		if err != nil {
+			return nil, err
+		}
+		for _, id := range gjson.GetBytes(page, "value.#.id").Array() {
+			groups = append(groups, resourceid.From(id.String()).Group())
+		}
+	}
+	return distinct(groups), nil
+}
+
+// distinct joins lists in order, without repeats or zero ids.
+func distinct(lists ...[]resourceid.ID) []resourceid.ID {
+	seen := map[string]bool{"": true}
+	return slices.DeleteFunc(slices.Concat(lists...), func(id resourceid.ID) bool {
+		isRepeat := seen[id.Key()]
+		seen[id.Key()] = true
+		return isRepeat
+	})
+}
+
+func subscriptionScope(id string) resourceid.ID { return resourceid.From("/subscriptions/" + id) }

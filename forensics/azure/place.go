@@ -1,0 +1,66 @@
+package azure
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/cloud"
+	"github.com/Azure/azure-sdk-for-go/sdk/monitor/azquery"
+)
+
+// place is one cloud's hosts: the only ones that get a token.
+type place struct {
+	cloud.Configuration
+	manager, logs *url.URL
+	blobSuffixes  []string
+	// custom is true for an endpoint that the user gave.
+	custom bool
+}
+
+var clouds = []struct {
+	names         []string
+	configuration *cloud.Configuration
+	blobSuffixes  []string
+}{
+	{[]string{"public", "global", "azurecloud", "azurepubliccloud", "azurepublic"}, &cloud.AzurePublic, []string{".blob.core.windows.net", ".blob.storage.azure.net"}},
+	{[]string{"usgovernment", "usgovernmentl4", "azureusgovernment", "azureusgovernmentcloud", "azuregovernment"}, &cloud.AzureGovernment, []string{".blob.core.usgovcloudapi.net"}},
+	{[]string{"china", "azurechinacloud", "azurechina"}, &cloud.AzureChina, []string{".blob.core.chinacloudapi.cn"}},
+}
+
+func findPlace(name, endpoint, authority string) (place, error) {
+	endpoint = strings.TrimRight(endpoint, "/")
+	var found place
+	for _, known := range clouds {
+		itsEndpoint := strings.TrimRight(known.configuration.Services[cloud.ResourceManager].Endpoint, "/")
+		if slices.Contains(known.names, strings.ToLower(cmp.Or(name, "public"))) || name == "" && strings.EqualFold(endpoint, itsEndpoint) {
+			found = place{Configuration: *known.configuration, blobSuffixes: known.blobSuffixes, custom: endpoint != "" && !strings.EqualFold(endpoint, itsEndpoint)}
+		}
+	}
+	if found.Services == nil {
+		return found, fmt.Errorf("unknown cloud %q: use public, usgovernment or china", name)
+	}
+	found.ActiveDirectoryAuthorityHost = cmp.Or(authority, found.ActiveDirectoryAuthorityHost)
+	found.Services = maps.Clone(found.Services)
+	manager, logs := found.Services[cloud.ResourceManager], found.Services[azquery.ServiceNameLogs]
+	if found.custom {
+		manager.Endpoint, logs.Endpoint = endpoint, endpoint+"/v1"
+	}
+	manager.Endpoint = strings.TrimRight(manager.Endpoint, "/")
+	found.Services[cloud.ResourceManager], found.Services[azquery.ServiceNameLogs] = manager, logs
+	var err error
+	if found.manager, err = url.Parse(manager.Endpoint); err != nil || found.manager.Scheme != "https" || found.manager.Host == "" || found.manager.User != nil || found.manager.RawQuery != "" {
+		return found, errors.New("the endpoint must be a plain https address, such as https://management.azure.com")
+	}
+	found.logs, err = url.Parse(logs.Endpoint)
+	return found, err
+}
+
+// sameHost allows for Azure's links, which sometimes spell out port 443.
+func sameHost(a, b *url.URL) bool {
+	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && cmp.Or(a.Port(), "443") == cmp.Or(b.Port(), "443")
+}

@@ -1,0 +1,162 @@
+package azure
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"net/url"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/resourcegraph/armresourcegraph"
+	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/resources/armdeployments"
+	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/resources/armresources/v3"
+	"github.com/tidwall/gjson"
+
+	"github.com/azforensics/azforensics/forensics/internal/casefile"
+	"github.com/azforensics/azforensics/forensics/resourceid"
+)
+
+const changesKept = 14 * 24 * time.Hour
+
+// Each method here saves one kind of listing, for a subscription or a group.
+
+func about(kind casefile.Kind, scope resourceid.ID) casefile.Listing {
+	return casefile.Listing{Kind: kind, Scope: scope.String()}
+}
+
+func (s *session) groups(ctx context.Context, subscription string) (casefile.Listing, error) {
+	client, err := armresources.NewResourceGroupsClient(subscription, s.tokens, s.armOptions())
+	if err != nil {
+		return casefile.Listing{}, err
+	}
+	return s.obtainPages(ctx, about(casefile.KindGroups, subscriptionScope(subscription)), firstPage(client.NewListPager(nil)))
+}
+
+func (s *session) deployments(ctx context.Context, scope resourceid.ID) (casefile.Listing, error) {
+	client, err := armdeployments.NewDeploymentsClient(scope.Subscription(), s.tokens, s.armOptions())
+	if err != nil {
+		return casefile.Listing{}, err
+	}
+	first := firstPage(client.NewListAtSubscriptionScopePager(nil))
+	if scope.IsGroup() {
+		first = firstPage(client.NewListByResourceGroupPager(scope.Name(), nil))
+	}
+	return s.obtainPages(ctx, about(casefile.KindDeployments, scope), first)
+}
+
+func (s *session) operations(ctx context.Context, deployment resourceid.ID) error {
+	client, err := armdeployments.NewDeploymentOperationsClient(deployment.Subscription(), s.tokens, s.armOptions())
+	if err != nil {
+		return err
+	}
+	first := firstPage(client.NewListAtSubscriptionScopePager(deployment.Name(), nil))
+	if group := deployment.Group(); !group.IsZero() {
+		first = firstPage(client.NewListPager(group.Name(), deployment.Name(), nil))
+	}
+	_, err = s.obtainPages(ctx, about(casefile.KindOperations, deployment), first)
+	return err
+}
+
+func (s *session) template(ctx context.Context, deployment resourceid.ID) error {
+	client, err := armdeployments.NewDeploymentsClient(deployment.Subscription(), s.tokens, s.armOptions())
+	if err != nil {
+		return err
+	}
+	export := func(ctx context.Context) (err error) {
+		if group := deployment.Group(); group.IsZero() {
+			_, err = client.ExportTemplateAtSubscriptionScope(ctx, deployment.Name(), nil)
+		} else {
+			_, err = client.ExportTemplate(ctx, group.Name(), deployment.Name(), nil)
+		}
+		return err
+	}
+	_, err = s.obtain(ctx, about(casefile.KindTemplate, deployment), func(listing *casefile.Listing) error {
+		exported, err := send(ctx, export)
+		if err != nil {
+			return err
+		}
+		if err := exported.expect("template.resources", gjson.Result.Exists); err != nil {
+			return err
+		}
+		return s.keep(listing, exported.request, "", bytes.NewReader(exported.body))
+	})
+	return err
+}
+
+func (s *session) resources(ctx context.Context, scope resourceid.ID) error {
+	client, err := armresources.NewClient(scope.Subscription(), s.tokens, s.armOptions())
+	if err != nil {
+		return err
+	}
+	expand := new("createdTime")
+	first := firstPage(client.NewListPager(&armresources.ClientListOptions{Expand: expand}))
+	if scope.IsGroup() {
+		first = firstPage(client.NewListByResourceGroupPager(scope.Name(), &armresources.ClientListByResourceGroupOptions{Expand: expand}))
+	}
+	_, err = s.obtainPages(ctx, about(casefile.KindResources, scope), first)
+	return err
+}
+
+func (s *session) stacks(ctx context.Context, scope resourceid.ID) error {
+	return s.listBelow(ctx, casefile.KindStacks, scope, "Microsoft.Resources/deploymentStacks?api-version=2024-03-01")
+}
+
+func (s *session) locks(ctx context.Context, scope resourceid.ID) error {
+	return s.listBelow(ctx, casefile.KindLocks, scope, "Microsoft.Authorization/locks?api-version=2020-05-01")
+}
+
+func (s *session) listBelow(ctx context.Context, kind casefile.Kind, scope resourceid.ID, collection string) error {
+	address := s.place.manager.String() + "/subscriptions/" + url.PathEscape(scope.Subscription())
+	if scope.IsGroup() {
+		address += "/resourceGroups/" + url.PathEscape(scope.Name())
+	}
+	_, err := s.obtainPages(ctx, about(kind, scope), s.get(address+"/providers/"+collection))
+	return err
+}
+
+// changes saves Resource Graph's changes, if it still has any of the span.
+func (s *session) changes(ctx context.Context, span casefile.Subscription, now time.Time) error {
+	if span.To.Before(now.Add(-changesKept)) {
+		return nil
+	}
+	client, err := armresourcegraph.NewClient(s.tokens, s.armOptions())
+	if err != nil {
+		return err
+	}
+	// Paging needs the id column and a fixed order.
+	query := fmt.Sprintf("resourcechanges | union resourcecontainerchanges"+
+		" | where todatetime(properties.changeAttributes.timestamp) between (datetime(%s) .. datetime(%s))"+
+		" | project id, name, type, subscriptionId, resourceGroup, properties | order by id asc", stamp(span.From), stamp(span.To))
+	options := &armresourcegraph.QueryRequestOptions{ResultFormat: new(armresourcegraph.ResultFormatObjectArray), Top: new(int32(1000))}
+	ask := func(ctx context.Context) error {
+		_, err := client.Resources(ctx, armresourcegraph.QueryRequest{Query: &query, Subscriptions: []*string{&span.ID}, Options: options}, nil)
+		return err
+	}
+	_, err = s.obtain(ctx, about(casefile.KindChanges, subscriptionScope(span.ID)), func(listing *casefile.Listing) error {
+		for followed := map[string]bool{}; ; {
+			page, err := send(ctx, ask)
+			if err != nil {
+				return err
+			}
+			if err := page.expect("data", gjson.Result.IsArray); err != nil {
+				return err
+			}
+			if err := s.keep(listing, page.request, query, bytes.NewReader(page.body)); err != nil {
+				return err
+			}
+			token := gjson.GetBytes(page.body, "$skipToken").String()
+			switch {
+			case token == "" && gjson.GetBytes(page.body, "resultTruncated").Bool():
+				return &casefile.Problem{Message: "Resource Graph cut its answer short"}
+			case token == "":
+				return nil
+			case followed[token]:
+				return errPagesLoop
+			}
+			followed[token], options.SkipToken = true, &token
+		}
+	})
+	return err
+}
+
+func stamp(moment time.Time) string { return moment.UTC().Format(time.RFC3339) }

@@ -1,0 +1,135 @@
+package casefile
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/azforensics/azforensics/forensics/internal/activity"
+	"github.com/azforensics/azforensics/forensics/internal/arm"
+	"github.com/azforensics/azforensics/forensics/internal/evidence"
+	"github.com/azforensics/azforensics/forensics/resourceid"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// verified is a case whose files are as its manifest says.
+type verified struct {
+	*Manifest
+	root  string
+	join  func(...string) string
+	added []string
+}
+
+// Load is evidence.Load for paths that may be, or hold, cases. A case is verified
+// first, and then adds what only its manifest knows.
+func Load(ctx context.Context, paths []string, options evidence.Options) (*evidence.Set, error) {
+	found, err := separate(ctx, paths, options.FS)
+	if err != nil {
+		return nil, err
+	}
+	var cases []verified
+	for _, root := range found.cases {
+		c, err := verify(ctx, root, found.files)
+		if err != nil {
+			return nil, fmt.Errorf("case %s: %w", root, err)
+		}
+		cases, found.others = append(cases, c), append(found.others, c.evidencePaths()...)
+	}
+	set := new(evidence.Set)
+	if len(found.others) > 0 || len(cases) == 0 {
+		if set, err = evidence.Load(ctx, found.others, options); err != nil {
+			return nil, err
+		}
+	}
+	set.Skipped = append(set.Skipped, found.skipped...)
+	for _, c := range cases {
+		c.annotate(set)
+		set.Gaps = slices.Concat(set.Gaps, c.Gaps(c.root), c.addedGaps(), c.silenceGaps(set))
+	}
+	setCoverage(set, cases)
+	return set, nil
+}
+
+func verify(ctx context.Context, root string, files fileSystem) (verified, error) {
+	manifest, err := ReadManifest(files.folder(root))
+	if err != nil {
+		return verified{}, err
+	}
+	found, err := Compare(ctx, files.folder(root), manifest)
+	if err != nil {
+		return verified{}, err
+	}
+	if damage := found.damage(); damage != "" {
+		return verified{}, fmt.Errorf("%s\nhint: azforensics verify lists every difference; to read the files unverified, name the folders inside the case", damage)
+	}
+	return verified{manifest, root, files.join, found.Added}, nil
+}
+
+func (c verified) path(file File) string { return c.join(c.root, file.Path) }
+
+// current leaves out the attempts that were made again.
+func (m *Manifest) current() []Listing {
+	return slices.DeleteFunc(slices.Clone(m.Listings), func(listing Listing) bool { return listing.Superseded })
+}
+
+func (c verified) evidencePaths() []string {
+	var paths []string
+	for _, local := range c.Local {
+		paths = append(paths, c.path(local.Copy))
+	}
+	for _, listing := range c.current() {
+		// The list of groups would read as an inventory with nothing in them.
+		if listing.Kind != KindGroups {
+			for _, file := range listing.Files {
+				paths = append(paths, c.path(file))
+			}
+		}
+	}
+	return paths
+}
+
+// answeredGaps are what a page shows on its own, where the manifest knows whether its list is whole.
+var answeredGaps = []string{arm.GapListHasNextPage, activity.GapHasNextPage, activity.GapExactly50, activity.GapAtLimit}
+
+// emptyKinds name a list that is empty, and so cannot say what it lists.
+var emptyKinds = map[Kind]string{
+	KindDeployments: arm.KindDeployments, KindOperations: arm.KindOperations, KindStacks: arm.KindStacks, KindLocks: arm.KindLocks, KindResources: arm.KindInventory,
+}
+
+func (c verified) annotate(set *evidence.Set) {
+	listingOf := map[string]Listing{}
+	for _, listing := range c.current() {
+		for _, file := range listing.Files {
+			listingOf[filepath.ToSlash(c.path(file))] = listing
+		}
+	}
+	of := func(file string) Listing { return listingOf[filepath.ToSlash(file)] }
+
+	set.Gaps = slices.DeleteFunc(set.Gaps, func(gap result.Gap) bool { return of(gap.File).Kind != "" && slices.Contains(answeredGaps, gap.Code) })
+	for i, source := range set.Sources {
+		if kind, known := emptyKinds[of(source.Path).Kind]; known && source.Kind == arm.KindEmpty {
+			set.Sources[i].Kind = kind
+		}
+	}
+	for _, documents := range [][]arm.Document{set.ARM.Templates, set.ARM.WhatIfs} {
+		for i, document := range documents {
+			if listing := of(document.File); listing.Kind != "" {
+				documents[i].Deployment = resourceid.From(listing.Scope)
+			}
+		}
+	}
+	pages := map[string][]arm.Resource{}
+	set.ARM.Inventories = slices.DeleteFunc(set.ARM.Inventories, func(page arm.Inventory) bool {
+		listing := of(page.File)
+		pages[listing.key()] = append(pages[listing.key()], page.Resources...)
+		return listing.Kind != ""
+	})
+	for _, listing := range c.current() {
+		if listing.Kind == KindResources && len(listing.Files) > 0 {
+			set.ARM.Inventories = append(set.ARM.Inventories, arm.Inventory{
+				File: c.path(listing.Files[0]), Resources: pages[listing.key()], Scope: resourceid.From(listing.Scope), Partial: listing.Problem != nil,
+			})
+		}
+	}
+}
