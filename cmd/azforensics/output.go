@@ -1,23 +1,34 @@
 package main
 
 import (
-	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"os"
+	"runtime"
 
 	"github.com/natefinch/atomic"
 	"github.com/urfave/cli/v2"
+	"golang.org/x/term"
 
 	"github.com/azforensics/azforensics/forensics/result"
+	"github.com/azforensics/azforensics/internal/redact"
 	"github.com/azforensics/azforensics/report"
 )
 
-const outputCategory = "Output:"
+const (
+	outputCategory = "Output:"
+	// widestProse keeps lines readable on a very wide terminal.
+	widestProse = 120
+)
 
 func outputFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "format", Category: outputCategory, Value: "text", Usage: "print as `FORMAT`: text, json, markdown, html, csv or sarif"},
+		&cli.StringFlag{Name: "format", Category: outputCategory, Value: "text", Usage: "print as `FORMAT`: text, json, markdown, html, csv, sarif or script"},
 		&cli.StringSliceFlag{Name: "output", Aliases: []string{"o"}, Category: outputCategory, Usage: "also write `FILE`, in the format of its extension; repeatable"},
+		&cli.BoolFlag{Name: "redact", Category: outputCategory, Usage: "replace names, ids, addresses and IPs with consistent stand-ins", DisableDefaultText: true},
+		&cli.StringFlag{Name: "color", Category: outputCategory, Value: "auto", Usage: "`WHEN` to colour text: auto (on a terminal, unless NO_COLOR is set), always or never"},
+		&cli.IntFlag{Name: "width", Category: outputCategory, Usage: "wrap text at `COLUMNS`; 0 leaves lines whole", DefaultText: "the terminal's"},
 	}
 }
 
@@ -26,6 +37,10 @@ func outputFlags() []cli.Flag {
 type outputs struct {
 	format report.Format
 	files  []outputFile
+	redact bool
+	// screen applies to standard output, and width to text files too.
+	screen report.Options
+	width  int
 }
 
 type outputFile struct {
@@ -38,46 +53,89 @@ func readOutputs(c *cli.Context) (outputs, error) {
 	if err != nil {
 		return outputs{}, fmt.Errorf("--format: %w", err)
 	}
-	out := outputs{format: format}
+	out := outputs{format: format, redact: c.Bool("redact"), width: c.Int("width")}
+	if out.width < 0 {
+		return outputs{}, fmt.Errorf("--width %d: expected a number of columns, or 0 to leave lines whole", out.width)
+	}
+	columns, onTerminal := terminalWidth(c.App.Writer)
+	if out.screen.Width = out.width; !c.IsSet("width") {
+		out.screen.Width = min(columns, widestProse)
+	}
+	if out.screen.Color, err = wantsColor(c.String("color"), onTerminal, os.Getenv); err != nil {
+		return outputs{}, err
+	}
 	for _, path := range c.StringSlice("output") {
 		format, err := report.FormatOf(path)
 		if err != nil {
 			return outputs{}, fmt.Errorf("--output: %w", err)
+		}
+		if err := checkTarget(c, path, nil); err != nil {
+			return outputs{}, err
 		}
 		out.files = append(out.files, outputFile{path, format})
 	}
 	return out, nil
 }
 
-// write saves each file whole or not at all, then prints the report.
-func (o outputs) write(c *cli.Context, r *result.Result) error {
-	r.ToolVersion = version()
-	for _, file := range o.files {
-		if isEvidence(file.path, r.Sources) {
-			return fmt.Errorf("--output %s is evidence, and will not be overwritten", file.path)
-		}
+func terminalWidth(w io.Writer) (columns int, isTerminal bool) {
+	file, isFile := w.(*os.File)
+	if !isFile {
+		return 0, false
 	}
-	for _, file := range o.files {
-		var rendered bytes.Buffer
-		if err := report.Write(&rendered, r, file.format, report.Options{}); err != nil {
-			return err
-		}
-		if err := atomic.WriteFile(file.path, &rendered); err != nil {
-			return fmt.Errorf("--output %s: %w", file.path, err)
-		}
-	}
-	return report.Write(c.App.Writer, r, o.format, report.Options{})
+	columns, _, err := term.GetSize(int(file.Fd()))
+	return max(columns, 0), err == nil
 }
 
-func isEvidence(path string, sources []result.Source) bool {
-	target, err := os.Stat(path)
-	if err != nil {
-		return false
+func wantsColor(when string, onTerminal bool, getenv func(string) string) (bool, error) {
+	switch when {
+	case "always", "never":
+		return when == "always", nil
+	case "auto":
+		// Windows' old console, which sets neither variable, prints escapes as they are.
+		understands := getenv("TERM") != "dumb" && (runtime.GOOS != "windows" || getenv("WT_SESSION")+getenv("TERM") != "")
+		return onTerminal && understands && getenv("NO_COLOR") == "", nil
 	}
-	for _, source := range sources {
-		if read, err := os.Stat(source.Path); err == nil && os.SameFile(target, read) {
-			return true
+	return false, fmt.Errorf("--color %q: expected auto, always or never", when)
+}
+
+// write reports what this run found.
+func (o outputs) write(c *cli.Context, r *result.Result) error {
+	r.ToolVersion = version()
+	return o.render(c, r)
+}
+
+// render saves each file whole or not at all, and prints the report even if one could not be saved.
+func (o outputs) render(c *cli.Context, r *result.Result) error {
+	for _, file := range o.files {
+		if err := checkTarget(c, file.path, r); err != nil {
+			return err
 		}
 	}
-	return false
+	if o.redact {
+		r = redact.Result(r)
+	}
+	var failures []error
+	for _, file := range o.files {
+		if err := file.save(r, report.Options{Width: o.width}); err != nil {
+			failures = append(failures, fmt.Errorf("--output %s: %w", file.path, err))
+		}
+	}
+	return errors.Join(append(failures, report.Write(c.App.Writer, r, o.format, o.screen))...)
+}
+
+// save streams, so that a large report is never in memory whole.
+func (f outputFile) save(r *result.Result, options report.Options) error {
+	rendered, sink := io.Pipe()
+	saved := make(chan error, 1)
+	go func() {
+		err := atomic.WriteFile(f.path, rendered)
+		rendered.CloseWithError(err)
+		saved <- err
+	}()
+	err := report.Write(sink, r, f.format, options)
+	sink.CloseWithError(err)
+	if failure := <-saved; failure != nil {
+		return failure
+	}
+	return err
 }
