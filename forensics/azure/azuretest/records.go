@@ -1,0 +1,58 @@
+package azuretest
+
+import (
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/azforensics/azforensics/forensics/resourceid"
+)
+
+// timed is a record that queries select by subscription and time.
+type timed struct {
+	subscription string
+	time         time.Time
+	record       json.RawMessage
+}
+
+// Add takes JSON as Azure or az gives it, one record or a list, and files each
+// record by its shape: an Activity Log event, an AzureActivity row, a Resource
+// Graph change, or anything that has an id. A record replaces one of the same id,
+// and brings its group and subscription into being.
+func (s *Server) Add(text string) {
+	s.t.Helper()
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	document := gjson.Parse(text)
+	if list := document.Get("value"); list.IsArray() {
+		document = list
+	}
+	for _, record := range document.Array() {
+		raw := json.RawMessage(record.Raw)
+		changed := record.Get("properties.changeAttributes.timestamp")
+		switch {
+		case !gjson.Valid(record.Raw):
+			s.t.Fatalf("azuretest: not JSON: %.80s", record.Raw)
+		case record.Get("eventTimestamp").Exists():
+			s.estate.AddEvent(raw)
+		case record.Get("TimeGenerated").Exists():
+			s.rows = append(s.rows, timed{strings.ToLower(record.Get("SubscriptionId").String()), record.Get("TimeGenerated").Time(), raw})
+			s.estate.AddSubscription(record.Get("SubscriptionId").String())
+		case changed.Exists():
+			s.changes = append(s.changes, timed{resourceid.From(record.Get("properties.targetResourceId").String()).Subscription(), changed.Time(), raw})
+		case resourceid.From(record.Get("id").String()).Subscription() != "":
+			s.estate.Add(raw)
+		default:
+			s.t.Fatalf("azuretest: no service has a record like %.80s", record.Raw)
+		}
+	}
+}
+
+// AddTemplate gives a deployment the template that exportTemplate returns. The default declares nothing.
+func (s *Server) AddTemplate(deploymentID, template string) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.estate.SetTemplate(resourceid.From(deploymentID), template)
+}
