@@ -3,6 +3,7 @@ package forensics
 import (
 	"time"
 
+	"github.com/azforensics/azforensics/forensics/internal/investigation"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
@@ -16,7 +17,7 @@ type InvestigateOptions struct {
 
 // Investigate names the cause of each deletion in scope.
 func Investigate(e *Evidence, options InvestigateOptions) *result.Result {
-	r := &result.Result{Scope: options.Scope, Verdict: result.VerdictInconclusive}
+	r := investigation.Investigate(e.set, options.Scope).Result
 	advise(r, e, options.Now)
 	return finish(r, result.CommandInvestigate, e.set, options.Now)
 }

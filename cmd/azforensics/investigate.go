@@ -13,7 +13,7 @@ func investigateCommand() *cli.Command {
 		Name:      "investigate",
 		Usage:     "what was deleted, by what, and what to do now",
 		ArgsUsage: "[EVIDENCE...]",
-		Flags:     slices.Concat(windowFlags(), placeFlags(), liveFlags(), outputFlags(), []cli.Flag{nowFlag(), detailedExitFlag()}),
+		Flags:     slices.Concat(windowFlags(), placeFlags(), liveFlags(), readerFlags(), outputFlags(), []cli.Flag{nowFlag(), detailedExitFlag()}),
 		Action:    investigate,
 	}
 }

@@ -65,6 +65,19 @@ func (h *History) Deployments(group resourceid.ID, moment time.Time) []*Run {
 	return h.running(group.Key(), moment)
 }
 
+// Failed returns the deployments in a group that failed recently enough to be rolling back at a moment.
+func (h *History) Failed(group resourceid.ID, moment time.Time) []*Run {
+	var found []*Run
+	for hour := hourOf(moment.Add(-longestRollback)); hour <= hourOf(moment); hour++ {
+		for _, run := range h.byHour[hourKey{group.Key(), hour}] {
+			if run.Kind == Deployment && run.State == Failed && run.End.Before(moment) && moment.Sub(run.End) < longestRollback {
+				found = append(found, run)
+			}
+		}
+	}
+	return found
+}
+
 // Stacks returns the stack operations that were running at a moment.
 func (h *History) Stacks(moment time.Time) []*Run { return h.running("", moment) }
 
@@ -167,9 +180,6 @@ func (h *History) bindOperations(all []arm.Operation) {
 		run := h.latestAt(operation.Deployment, operation.Time)
 		if run == nil {
 			run = h.add(&Run{ID: operation.Deployment, Kind: Deployment, State: Unknown, Start: operation.Time.Add(-slack), StartUnseen: true})
-		}
-		if run.State == Unknown {
-			run.End = time.Time{}
 		}
 		run.Operations = append(run.Operations, operation)
 		if run.Mode == "" && (operation.Kind == "deploymentcleanup" || operation.Kind == "delete") {

@@ -60,7 +60,9 @@ func planWithoutPurge() terraform.Files {
 }
 
 func TestProspectsAndDeadlines(t *testing.T) {
-	backup := func(values map[string]any) terraform.Files { return stateOf(cosmos, terraform.Values{"backup": []any{values}}) }
+	backup := func(values map[string]any) terraform.Files {
+		return stateOf(cosmos, terraform.Values{"backup": []any{values}})
+	}
 	for _, test := range []struct {
 		name string
 		// The last deletion is the one that is checked.

@@ -1,0 +1,76 @@
+package attribution
+
+import (
+	"strings"
+	"time"
+
+	"github.com/azforensics/azforensics/forensics/internal/removal"
+	"github.com/azforensics/azforensics/forensics/resourceid"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// matchRecordedDeletes finds the removal behind each delete that a deployment's
+// operations or a stack's record names. One that the log lacks happened all the same.
+func (a *Analysis) matchRecordedDeletes() {
+	for _, run := range a.Runs {
+		for _, operation := range run.Operations {
+			if operation.Kind == "delete" && !operation.Target.IsZero() {
+				proof := operation.Place.Showing("the deployment's own Delete operation names it")
+				a.matchRecorded(run, operation.Target, operation.Time, operationOutcome(operation.State), proof)
+			}
+		}
+		if stack := run.StackRecord; stack != nil {
+			for _, id := range stack.Deleted {
+				a.matchRecorded(run, id, run.End, result.OutcomeDeleted, stack.Place.Showing("the stack lists it in deletedResources"))
+			}
+			for _, id := range stack.Failed {
+				a.matchRecorded(run, id, run.End, "", stack.Place.Showing("the stack lists it in failedResources"))
+			}
+		}
+	}
+}
+
+func operationOutcome(state string) result.Outcome {
+	switch state {
+	case "succeeded":
+		return result.OutcomeDeleted
+	case "failed", "canceled":
+		return result.OutcomeFailed
+	}
+	return result.OutcomeInProgress
+}
+
+// matchRecorded takes "" for an outcome that cannot be believed without the log:
+// a stack's failures include writes, and deletes of what was already gone.
+func (a *Analysis) matchRecorded(run *Run, id resourceid.ID, moment time.Time, outcome result.Outcome, proof result.Citation) {
+	var best *Deletion
+	overlapped := false
+	for _, d := range a.byKey[removal.Key(id)] {
+		start, end := d.span()
+		if end.Before(run.Start) || start.After(run.Until()) {
+			continue
+		}
+		overlapped = true
+		if d.match < byLogLine && (best == nil || d.Time.Sub(moment).Abs() < best.Time.Sub(moment).Abs()) {
+			best = d
+		}
+	}
+	if best == nil && !overlapped && outcome != "" && !id.Is(deploymentType) && !a.goneBefore(id, run.Start) {
+		best = &Deletion{Removal: &removal.Removal{Resource: id, Type: strings.ToLower(id.Type()), Outcome: outcome, Time: moment}}
+		a.add(best)
+	}
+	if best != nil {
+		best.Resource = resourceid.BetterSpelled(best.Resource, id)
+		best.recorded, best.recordedProof = run, proof
+	}
+}
+
+// goneBefore reports whether the log shows a resource deleted for good before a moment.
+func (a *Analysis) goneBefore(id resourceid.ID, moment time.Time) bool {
+	for _, d := range a.byKey[removal.Key(id)] {
+		if d.Outcome == result.OutcomeDeleted && !d.Recreated && d.Time.Before(moment) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,190 @@
+package attribution
+
+import (
+	"slices"
+	"sort"
+	"time"
+
+	"github.com/azforensics/azforensics/forensics/internal/history"
+	"github.com/azforensics/azforensics/forensics/internal/identity"
+	"github.com/azforensics/azforensics/forensics/internal/removal"
+	"github.com/azforensics/azforensics/forensics/resourceid"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+const ruleOwner = "owner"
+
+// ownership is a record that one resource belongs to another.
+type ownership struct {
+	owner      resourceid.ID
+	byProvider bool
+	proof      result.Citation
+}
+
+// A dependant can go before its owner is reported gone, and some while after.
+const (
+	beforeOwner = 30 * time.Minute
+	afterOwner  = 30 * time.Minute
+)
+
+func (a *Analysis) indexOwners() {
+	a.owners = map[string][]ownership{}
+	for _, known := range a.Estate.All() {
+		for _, dependant := range known.Managed.Dependants() {
+			proof := known.Managed.Place.Showing(known.Managed.Address + " names it as its own")
+			a.owners[dependant.ID.Key()] = append(a.owners[dependant.ID.Key()], ownership{known.ID, dependant.ByProvider, proof})
+		}
+	}
+	for _, inventory := range a.set.ARM.Inventories {
+		for _, resource := range inventory.Resources {
+			// A disk's managedBy is only the machine that it is attached to.
+			if !resource.ManagedBy.IsZero() && !resource.ID.Is(diskType) {
+				proof := resource.Place.Showing("its managedBy is " + resource.ManagedBy.Name())
+				a.owners[resource.ID.Key()] = append(a.owners[resource.ID.Key()], ownership{resource.ManagedBy, false, proof})
+			}
+		}
+	}
+	for _, deletions := range a.byType {
+		slices.SortStableFunc(deletions, func(x, y *Deletion) int { return x.Request.Start().Compare(y.Request.Start()) })
+	}
+}
+
+// owner: an Azure service, or the provider, removed a dependant of something that was being deleted.
+func (a *Analysis) owner(d *Deletion) *Verdict {
+	if d.Request == nil || d.Request.Sender == removal.ByDeployment && d.Resource.IsTopLevel() && !a.isStranger(d) {
+		return nil
+	}
+	if verdict := a.recordedOwner(d); verdict != nil {
+		return verdict
+	}
+	return a.apparentOwner(d)
+}
+
+// isStranger reports whether the caller is not the one who was deploying to the group.
+func (a *Analysis) isStranger(d *Deletion) bool {
+	return len(a.history.Deployments(d.Resource.Group(), d.Request.Start())) > 0 && len(a.sweepers(d)) == 0
+}
+
+func (a *Analysis) recordedOwner(d *Deletion) *Verdict {
+	request := d.Request
+	for _, record := range slices.Concat(a.owners[d.Resource.Key()], a.owners[d.Resource.Group().Key()]) {
+		for _, owner := range a.byKey[record.owner.Key()] {
+			if owner.Request == nil || owner == d || !goingAtTheTime(owner, request) {
+				continue
+			}
+			verdict := ownedBy(owner)
+			verdict.Evidence = []result.Citation{record.proof}
+			sameRequest := request.Correlation() == owner.Request.Correlation()
+			byService := request.Actor != owner.Request.Actor && !a.isPerson(request)
+			switch {
+			case byService && (sameRequest || !record.byProvider && !a.deploysOrApplies(request)):
+				return verdict.confirm("a delete in its own right: the service removed it while its recorded owner was being deleted")
+			case byService && !record.byProvider:
+				return verdict.doubt("a delete in its own right by that caller")
+			case record.byProvider && sameRequest && owner.destroy != nil && owner.recorded == nil:
+				if rival := a.rivalRun(d); rival != nil {
+					return verdict.doubt(rival.Title() + ", which ran at the same time under the same identity")
+				}
+				return verdict.confirm("a script under the same identity: it carries the correlation id of its owner's destroy")
+			case !record.byProvider && request.Actor == owner.Request.Actor && d.Outcome != result.OutcomeFailed:
+				if sameRequest && (d.Resource.IsGroup() || a.rivalRun(d) == nil) {
+					return verdict.confirm("a delete in its own right: it carries the correlation id of its owner's delete")
+				}
+				return verdict.doubt("a delete in its own right by the same identity")
+			}
+		}
+	}
+	return nil
+}
+
+// apparentOwner goes by the names that Azure gives to dependants and by who deleted them.
+func (a *Analysis) apparentOwner(d *Deletion) *Verdict {
+	request := d.Request
+	var best *Deletion
+	bestScore := 0
+	for _, kind := range dependencies {
+		if !kind.covers(d) {
+			continue
+		}
+		for _, owner := range a.deletedAround(d.Resource.Subscription(), kind.owner, request.Start()) {
+			if owner == d || !goingAtTheTime(owner, request) {
+				continue
+			}
+			score := a.ownerScore(d, owner, kind)
+			if score > bestScore || score == bestScore && score > 0 && owner.Time.Sub(request.Start()).Abs() < best.Time.Sub(request.Start()).Abs() {
+				best, bestScore = owner, score
+			}
+		}
+	}
+	switch {
+	case best == nil:
+		return nil
+	case bestScore == namedAndCorrelated:
+		return ownedBy(best).confirm("a delete in its own right: it is named after its owner, and another caller removed it under the owner's correlation id")
+	}
+	return ownedBy(best).doubt("a delete in its own right: no state or resource list at hand records the owner")
+}
+
+const namedAndCorrelated = 4
+
+func (a *Analysis) ownerScore(d, owner *Deletion, kind dependency) int {
+	request := d.Request
+	named := kind.named != nil && kind.named(d.Resource, owner.Resource)
+	sameRequest := request.Correlation() == owner.Request.Correlation() && request.Correlation() != ""
+	byService := request.Actor != owner.Request.Actor && !a.isPerson(request)
+	nearby := d.Resource.IsGroup() || d.Resource.Group().Equal(owner.Resource.Group())
+	switch {
+	case byService && named && sameRequest:
+		return namedAndCorrelated
+	case byService && named:
+		return 3
+	case byService && sameRequest:
+		return 2
+	case byService && nearby && !a.deploysOrApplies(request):
+		_, end := owner.span()
+		if identity.IsService(request.First.Caller) || kind.dependant != diskType && kind.dependant != interfaceType && request.Start().Before(end.Add(5*time.Minute)) {
+			return 1
+		}
+	case request.Actor != owner.Request.Actor || d.Outcome == result.OutcomeFailed:
+	case kind.dependant == diskType:
+		// The provider deletes a machine's OS disk straight after the machine.
+		if sameRequest && owner.destroy != nil && len(owner.destroy.Dependants()) == 0 && within(request.Start(), owner.Time.Add(-tight), owner.Time.Add(tight*3)) &&
+			(named || a.rivalRun(d) == nil) {
+			return 1
+		}
+	case named:
+		return 1
+	}
+	return 0
+}
+
+func ownedBy(owner *Deletion) *Verdict {
+	return wentWith(ruleOwner, result.ViaOwner, owner, "It belonged to "+owner.Resource.Name()+", and was removed with it.")
+}
+
+func goingAtTheTime(owner *Deletion, request *removal.Request) bool {
+	start := owner.Requests[0].Start().Add(-skew)
+	if !owner.Request.HasStart() {
+		start = start.Add(-beforeOwner)
+	}
+	return owner.Outcome != result.OutcomeFailed && within(request.Start(), start, stillRunningUntil(owner, afterOwner))
+}
+
+// deletedAround returns the deletes of one type that began nearest to a moment.
+func (a *Analysis) deletedAround(subscription, resourceType string, moment time.Time) []*Deletion {
+	const nearest = 100
+	deletions := a.byType[typeKey{subscription, resourceType}]
+	at := sort.Search(len(deletions), func(i int) bool { return deletions[i].Request.Start().After(moment) })
+	return deletions[max(0, at-nearest):min(len(deletions), at+nearest)]
+}
+
+func (a *Analysis) isPerson(request *removal.Request) bool {
+	return identity.IsPerson(a.Callers.Name(request.Actor))
+}
+
+// deploysOrApplies reports whether the caller is a pipeline, and so no Azure service.
+func (a *Analysis) deploysOrApplies(request *removal.Request) bool {
+	deploying := a.history.Deployments(request.First.Resource.Group(), request.Start())
+	return slices.ContainsFunc(a.Applies, func(apply *Apply) bool { return apply.Actor == request.Actor }) ||
+		!identity.IsService(request.First.Caller) && slices.ContainsFunc(deploying, func(run *history.Run) bool { return run.Actor == request.Actor })
+}

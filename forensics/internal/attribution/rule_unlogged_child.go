@@ -1,0 +1,109 @@
+package attribution
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/azforensics/azforensics/forensics/internal/removal"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+const ruleUnloggedChild = "unlogged-child"
+
+// addUnloggedChildren lists what lay under a deleted resource. Subnets, rules and
+// containers leave no event, so only a state or resource list shows them.
+func (a *Analysis) addUnloggedChildren() {
+	a.unmatched = map[string]*Destroy{}
+	for _, apply := range a.Applies {
+		for _, destroy := range apply.Destroys {
+			if key := removal.Key(destroy.Target); destroy.Deletion == nil && (destroy.Unlogged || a.unmatched[key] == nil) {
+				a.unmatched[key] = destroy
+			}
+		}
+	}
+	for _, known := range a.Estate.All() {
+		if known.ID.Is(deploymentType) {
+			continue
+		}
+		above := a.deletedAbove(known)
+		for _, parent := range above {
+			if seen, ok := a.existedUntil(known, parent, above); ok {
+				a.addChild(known, parent, seen)
+			}
+		}
+	}
+}
+
+// deletedAbove returns the deletions of everything that a resource lay under, oldest first and then nearest first.
+func (a *Analysis) deletedAbove(known *Known) []*Deletion {
+	var found []*Deletion
+	for above := known.ID.Parent(); !above.IsZero(); above = above.Parent() {
+		for _, d := range a.byKey[above.Key()] {
+			if d.Outcome == result.OutcomeDeleted {
+				found = append(found, d)
+			}
+		}
+	}
+	slices.SortStableFunc(found, func(x, y *Deletion) int { return x.Time.Compare(y.Time) })
+	return found
+}
+
+// existedUntil finds the record that the resource was still there when parent went.
+func (a *Analysis) existedUntil(known *Known, parent *Deletion, above []*Deletion) (sighting, bool) {
+	// A child's own event can be logged a while after its parent's.
+	const late, sameIncident = 30 * time.Minute, 6 * time.Hour
+	var gone *Deletion
+	for _, own := range a.byKey[removal.Key(known.ID)] {
+		earlier := own.Time.Before(parent.Time.Add(late)) || own.Time.IsZero() || parent.Time.IsZero()
+		// A delete that failed during its group's is reported as it was logged.
+		if earlier && (own.Outcome != result.OutcomeFailed || own.With != nil) {
+			gone = own
+		}
+	}
+	if gone != nil && (gone.With == parent || !gone.Time.Before(parent.Time)) || gone == nil && a.unmatched[removal.Key(known.ID)] != nil && a.unmatched[removal.Key(known.ID)].Unlogged {
+		return sighting{}, false
+	}
+	for _, seen := range known.sightings {
+		switch {
+		case !parent.Time.IsZero() && seen.since.After(parent.Time.Add(skew)) || !seen.until.IsZero() && seen.until.Before(parent.Time):
+		case seen.created && (seen.since.IsZero() && !madeBefore(parent) || seen.since.After(parent.Time)):
+		case gone != nil && !seen.since.After(gone.Time) && (!seen.created || !seen.since.IsZero() || gone.Time.IsZero()):
+		// A state has no date, so it is taken to describe the latest incident.
+		case seen.since.IsZero() && above[len(above)-1].Time.Sub(parent.Time) > sameIncident && !parent.Time.IsZero():
+		default:
+			return seen, true
+		}
+	}
+	return sighting{}, false
+}
+
+// madeBefore tells whether what an untimed log created came before this delete of
+// its parent. An apply makes children after it replaces their parent, and before a sweep.
+func madeBefore(parent *Deletion) bool { return parent.Root().Cause == result.CauseCompleteMode }
+
+func (a *Analysis) addChild(known *Known, parent *Deletion, seen sighting) {
+	d := &Deletion{Inferred: true, Removal: &removal.Removal{
+		Resource: known.ID, Type: strings.ToLower(known.ID.Type()), Outcome: result.OutcomeDeleted, Time: parent.Time,
+	}}
+	via := result.ViaParent
+	if parent.Resource.IsGroup() {
+		via = result.ViaResourceGroup
+	}
+	d.Verdict = *wentWith(ruleUnloggedChild, via, parent, "It lay under "+parent.Resource.Name()+", and went with it without an event of its own.")
+	d.Evidence = []result.Citation{seen.place.Showing("inferred: " + seen.place.Shows + ", and nothing outlives what it lies under")}
+	if via == result.ViaResourceGroup && known.ID.IsTopLevel() || len(a.set.Gaps) > 0 && sweepableType(d.Type) || a.mayHaveDestroyed(known, parent) {
+		d.doubt("a delete of its own that is missing from the evidence")
+	} else {
+		d.confirm("a delete of its own: the evidence has none")
+	}
+	a.add(d)
+}
+
+// mayHaveDestroyed reports whether Terraform may have removed a child first, in a part of the log that is not at hand.
+func (a *Analysis) mayHaveDestroyed(known *Known, parent *Deletion) bool {
+	if parent.Request == nil && !parent.Inferred {
+		return parent.Root().Cause != result.CauseTerraform
+	}
+	return a.unmatched[removal.Key(known.ID)] != nil
+}

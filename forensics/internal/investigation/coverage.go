@@ -1,0 +1,149 @@
+package investigation
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/azforensics/azforensics/forensics/internal/activity"
+	"github.com/azforensics/azforensics/forensics/internal/attribution"
+	"github.com/azforensics/azforensics/forensics/internal/history"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// noEnd leaves an export open up to now.
+var noEnd time.Time
+
+const (
+	// An export does not say what span was asked for; it shows only its first and last
+	// event. So its edges are trusted to within a margin.
+	applyMargin  = 5 * time.Minute
+	windowMargin = time.Hour
+	// shortestApply is how long after --at a log must run before silence means anything.
+	shortestApply = 30 * time.Minute
+)
+
+func (v *Investigation) checkCoverage() {
+	read := map[string]result.Coverage{}
+	for _, coverage := range v.set.Log.Coverage {
+		if coverage.From != nil && coverage.To != nil || coverage.Problem != "" {
+			read[coverage.Subscription] = coverage
+		}
+	}
+	subscriptions := v.subscriptionsInQuestion()
+	if len(read) == 0 {
+		message := "No Activity Log is at hand, so only what the other files name is listed. What a template or anyone else deleted is unseen."
+		if v.set.Log.Files > 0 || slices.ContainsFunc(v.set.Sources, func(s result.Source) bool { return s.Records == 0 }) {
+			message = "The Activity Log export holds no events, which shows nothing: az looks back only 6 hours unless told otherwise."
+		}
+		v.gap("no-activity-log", v.exportCommand(cmp.Or(subscriptions...)), activity.PortalSteps, "%s", message)
+		return
+	}
+	for _, subscription := range subscriptions {
+		if _, found := read[subscription]; !found {
+			v.gap("subscription-not-covered", v.exportCommand(subscription), activity.PortalSteps, "The Activity Log at hand has no events of subscription %s.", subscription)
+		}
+	}
+	for _, subscription := range slices.Sorted(maps.Keys(read)) {
+		coverage := read[subscription]
+		isAsked := v.scope.holdsSubscription(subscription) && (len(subscriptions) == 0 || slices.Contains(subscriptions, subscription))
+		if isAsked && coverage.Problem == "" && (subscription != "" || len(read) == 1) {
+			v.checkSpan(coverage)
+		}
+	}
+}
+
+// subscriptionsInQuestion are those asked for or, failing that, those that Terraform and the deployments changed.
+func (v *Investigation) subscriptionsInQuestion() []string {
+	found := map[string]bool{}
+	for _, asked := range v.scope.Subscriptions {
+		found[subscriptionOf(asked)] = true
+	}
+	if len(found) > 0 {
+		return slices.Sorted(maps.Keys(found))
+	}
+	for _, apply := range v.Analysis.Applies {
+		for _, destroy := range apply.Destroys {
+			found[destroy.Target.Subscription()] = true
+		}
+	}
+	for _, run := range v.runs {
+		if run.Apply != nil || run.Logged.File == "" {
+			found[run.ID.Subscription()] = true
+		}
+	}
+	maps.DeleteFunc(found, func(subscription string, _ bool) bool { return uuid.Validate(subscription) != nil })
+	return slices.Sorted(maps.Keys(found))
+}
+
+func (v *Investigation) checkSpan(coverage result.Coverage) {
+	from, to := *coverage.From, *coverage.To
+	misses := func(start, end time.Time, margin time.Duration) bool {
+		return !start.IsZero() && start.Before(from.Add(-margin)) || !end.IsZero() && end.After(to.Add(margin))
+	}
+	report := func(code, what string, start, end time.Time) {
+		remedy := activity.ExportCommand(coverage.Subscription, start, end)
+		v.gap(code, remedy, activity.PortalSteps, "The Activity Log at hand runs from %s to %s, and does not cover %s.", clock(from), clock(to), what)
+	}
+	if at := v.scope.At; at != nil {
+		end := at.Add(shortestApply)
+		if v.showsTheEnd() || coverage.Queried {
+			end = *at
+		}
+		if misses(*at, end, applyMargin) {
+			report("apply-outside-log", "the apply at "+clock(*at)+" and the time after it", v.scope.from, v.scope.to)
+			return
+		}
+	} else if misses(v.scope.from, v.scope.to, windowMargin) || !v.scope.overlaps(from, to) {
+		// A query that reached the present has said so in a gap of its own.
+		if !coverage.Queried || misses(v.scope.from, noEnd, windowMargin) || !v.scope.overlaps(from, to) {
+			report("window-outside-log", "the whole window", v.scope.from, v.scope.to)
+			return
+		}
+	}
+	for _, apply := range v.Analysis.Applies {
+		if log := apply.Log; log != nil && v.applyInWindow(apply) && misses(log.First, log.Last, applyMargin) {
+			report("apply-outside-log", "the apply in "+log.File, log.First.Add(-time.Hour), log.Last.Add(time.Hour))
+			return
+		}
+	}
+	for _, run := range v.runs {
+		if !run.MayBeComplete() || run.ID.Subscription() != coverage.Subscription && !run.ID.IsZero() {
+			continue
+		}
+		if run.Logged.File == "" && run.Kind == history.Deployment && (run.Apply != nil || misses(run.Start, run.End, applyMargin)) || run.StartUnseen && run.Logged.File != "" {
+			report("apply-outside-log", "all of "+run.Title(), earlier(run.Start, time.Hour), noEnd)
+			return
+		}
+	}
+}
+
+// showsTheEnd reports whether the evidence shows the apply, or a deployment, finishing.
+func (v *Investigation) showsTheEnd() bool {
+	for _, apply := range v.Analysis.Applies {
+		if from, _ := apply.Span(); apply.Log != nil && apply.Log.Ended && (!apply.Log.Last.IsZero() || !from.IsZero()) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(v.runs, func(run *attribution.Run) bool { return !run.End.IsZero() && v.blamed[run] })
+}
+
+func earlier(moment time.Time, by time.Duration) time.Time {
+	if moment.IsZero() {
+		return moment
+	}
+	return moment.Add(-by)
+}
+
+func (v *Investigation) exportCommand(subscription string) string {
+	from, to := v.scope.from, v.scope.to
+	for _, apply := range v.Analysis.Applies {
+		if from.IsZero() && apply.Log != nil {
+			from = earlier(apply.Log.First, time.Hour)
+		}
+	}
+	return activity.ExportCommand(subscription, from, to)
+}

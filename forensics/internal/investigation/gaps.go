@@ -1,0 +1,155 @@
+package investigation
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/azforensics/azforensics/forensics/internal/activity"
+	"github.com/azforensics/azforensics/forensics/internal/attribution"
+	"github.com/azforensics/azforensics/forensics/internal/history"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// The codes of the gaps that other analyses weigh differently.
+const (
+	GapStillRunning = "deletes-still-running"
+	GapNoTerraform  = "no-terraform-evidence"
+	GapUnknownMode  = "deployment-mode-unknown"
+)
+
+func (v *Investigation) listGaps() {
+	v.checkModes()
+	v.checkCoverage()
+	v.checkApplies()
+	v.checkStillRunning()
+	v.checkQuestion()
+}
+
+func (v *Investigation) gap(code, remedy, portal, format string, values ...any) {
+	gap := result.Gap{Code: code, Message: fmt.Sprintf(format, values...), Remedy: remedy, Portal: portal}
+	if !slices.Contains(v.Result.Gaps, gap) {
+		v.Result.Gaps = append(v.Result.Gaps, gap)
+	}
+}
+
+// mostRunGaps keeps a log with thousands of deployments from burying the other gaps.
+const mostRunGaps = 10
+
+func (v *Investigation) checkModes() {
+	var unknown []*attribution.Run
+	for _, run := range v.runs {
+		matters := v.blamed[run] || v.beside[run] || run.Logged.File == "" || run.State == history.Running
+		if matters && (run.Kind == history.Deployment && run.Mode == "" || run.Kind == history.Stack && run.StackRecord == nil) {
+			unknown = append(unknown, run)
+		}
+	}
+	slices.SortStableFunc(unknown, func(a, b *attribution.Run) int { return v.deleted[b] - v.deleted[a] })
+	for _, run := range unknown[:min(len(unknown), mostRunGaps)] {
+		switch {
+		case run.Kind == history.Stack:
+			v.gap("stack-record-missing", "az stack group show --ids "+argument(run.ID.String(), "STACK_ID")+" > stack.json",
+				"Resource group > Deployment stacks > the stack > JSON View.",
+				"No record at hand lists what %s deleted in that operation. Its next update replaces the list.", run.Title())
+		case run.Overwritten:
+			v.gap("deployment-record-overwritten", "Add the plan of that apply (terraform show -json PLANFILE), or the pipeline's log with the --mode it passed.", "",
+				"A later run replaced the record of %s, so Azure no longer says what mode it had at %s.", run.Title(), clock(run.Start))
+		default:
+			group, name := argument(run.ID.Group().Name(), "GROUP"), argument(run.ID.Name(), "NAME")
+			v.gap(GapUnknownMode,
+				fmt.Sprintf("az deployment group show -g %s -n %s > deployment.json; az deployment operation group list -g %s -n %s > operations.json", group, name, group, name),
+				"Resource group > Settings > Deployments > the deployment > Overview > Deployment details > Download.",
+				"The mode of %s is not known. Save its deployment record before anyone applies again: the next run of that name overwrites it.", run.Title())
+		}
+	}
+	if more := len(unknown) - mostRunGaps; more > 0 {
+		v.gap(GapUnknownMode, "azforensics collect --case case --subscription SUBSCRIPTION", "", "%d more deployments or stacks that ran beside a deletion have no record at hand.", more)
+	}
+}
+
+func (v *Investigation) checkApplies() {
+	for _, apply := range v.Analysis.Applies {
+		if apply.Log == nil || !v.applyInWindow(apply) {
+			continue
+		}
+		const remedy, portal = "Download the step's whole log from the pipeline, or add the plan: terraform show -json PLANFILE > plan.json", "Azure Pipelines: the run > More actions > Download logs. GitHub: the run > the gear > Download log archive."
+		unseen, known := apply.Unseen()
+		switch {
+		case !apply.Log.Ended:
+			v.gap("apply-log-cut-short", remedy, portal, "%s stops before the apply ended%s.", apply.Log.File, unseenDestroys(unseen, known))
+		case unseen > 0:
+			v.gap("apply-log-cut-short", remedy, portal, "%s lacks part of the apply%s.", apply.Log.File, unseenDestroys(unseen, known))
+		}
+		var unlogged []string
+		for _, destroy := range apply.Destroys {
+			if destroy.Unlogged {
+				unlogged = append(unlogged, destroy.Address)
+			}
+		}
+		if len(unlogged) > 0 {
+			v.gap("destroy-not-logged", "Check each with: az resource show --ids ID", "",
+				"Terraform destroyed %s, but the Activity Log has no such delete. It may have been an update of the parent, and is not counted.", some(unlogged, 5))
+		}
+	}
+	if len(v.Analysis.Applies) > 0 {
+		return
+	}
+	if slices.ContainsFunc(v.Origins, func(o *Origin) bool { return o.Confidence() != result.ConfidenceConfirmed && !o.Housekeeping }) {
+		v.gap(GapNoTerraform, "If Terraform ran, add its apply log and its plan: terraform show -json PLANFILE > plan.json", "",
+			"No plan or apply log is at hand, so Terraform's own destroys cannot be told from other deletes by the same caller.")
+	}
+}
+
+func unseenDestroys(unseen int, known bool) string {
+	switch {
+	case !known:
+		return ", and does not say how many destroys there were"
+	case unseen > 0:
+		return fmt.Sprintf(", and does not name %d of its destroys", unseen)
+	}
+	return ""
+}
+
+func (v *Investigation) checkStillRunning() {
+	var names []string
+	var first *attribution.Deletion
+	for _, d := range v.Deletions {
+		if d.Outcome == result.OutcomeInProgress && d.Request != nil {
+			first, names = cmp.Or(first, d), append(names, d.Resource.Name())
+		}
+	}
+	if first != nil {
+		v.gap(GapStillRunning, activity.ExportCommand(first.Resource.Subscription(), first.Time, noEnd), activity.PortalSteps,
+			"%s had no outcome where the log ends: %s. Export the log again, up to now.", capitalized(count(len(names), "delete")), some(names, 5))
+	}
+	for _, run := range v.runs {
+		if run.State == history.Running && (run.LooksComplete() || v.blamed[run]) {
+			v.gap("deployment-still-running", activity.ExportCommand(run.ID.Subscription(), run.Start, noEnd), activity.PortalSteps,
+				"%s had not ended where the evidence stops, so it may have deleted more.", capitalized(run.Title()))
+		}
+	}
+}
+
+// checkQuestion catches a mistyped principal or name, which would otherwise read as an all-clear.
+func (v *Investigation) checkQuestion() {
+	if v.scope.Principal != "" && v.principal == "" && len(v.Analysis.Callers.Names()) > 0 {
+		v.gap("principal-not-seen", "Give one of those. The portal's CSV holds object ids only: az ad sp show --id APPLICATION_ID --query id",
+			"Microsoft Entra ID > Enterprise applications > the application > Object ID.",
+			"No delete or deployment in the log is by %s. The callers are: %s.", v.scope.Principal, some(v.Analysis.Callers.Names(), 20))
+	}
+	if len(v.Deletions) > 0 || len(v.scope.ResourceGroups)+len(v.scope.Resources) == 0 {
+		return
+	}
+	for _, event := range v.set.Log.Events {
+		if v.scope.holds(event.Resource, "") {
+			return
+		}
+	}
+	for _, known := range v.Analysis.Estate.All() {
+		if v.scope.holds(known.ID, known.Managed.Address) {
+			return
+		}
+	}
+	v.gap("scope-not-seen", "Check the spelling, or add a state or resource list that shows it: az resource list > resources.json", "",
+		"No delete, deployment, state or resource list in the evidence mentions %s.", some(slices.Concat(v.scope.ResourceGroups, v.scope.Resources), 5))
+}

@@ -1,0 +1,65 @@
+// Package investigation turns attributed deletions into an answer: what lies in
+// scope, the headline, the survivors, and what the evidence cannot show.
+package investigation
+
+import (
+	"github.com/azforensics/azforensics/forensics/internal/attribution"
+	"github.com/azforensics/azforensics/forensics/internal/evidence"
+	"github.com/azforensics/azforensics/forensics/internal/identity"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// Investigation is one question put to the evidence.
+type Investigation struct {
+	Analysis *attribution.Analysis
+	// Deletions are those in scope, and match Result.Deletions index for index.
+	Deletions []*attribution.Deletion
+	// Origins are the same deletions by what set them off, the main one first.
+	Origins []*Origin
+	// Result lacks only what every analysis adds: sources, coverage and the gaps of reading.
+	Result *result.Result
+
+	set       *evidence.Set
+	scope     scope
+	principal identity.Actor
+	// runs are the deployments and stack operations that bear on the answer.
+	runs []*attribution.Run
+	// blamed runs are a cause or the suspect; those beside only ran at the time of an unconfirmed deletion.
+	blamed, beside map[*attribution.Run]bool
+	deleted        map[*attribution.Run]int
+}
+
+// Investigate reports the deletions in scope.
+func Investigate(set *evidence.Set, asked result.Scope) *Investigation {
+	return Narrow(set, attribution.Attribute(set), asked, nil)
+}
+
+// Narrow reports those of an analysis's deletions that are in scope and that keep, unless nil, accepts.
+func Narrow(set *evidence.Set, analysis *attribution.Analysis, asked result.Scope, keep func(*attribution.Deletion) bool) *Investigation {
+	v := &Investigation{Analysis: analysis, Result: &result.Result{Scope: asked}, set: set, scope: newScope(asked)}
+	v.principal = analysis.Callers.Find(asked.Principal)
+	for _, deletion := range analysis.Deletions {
+		if v.scope.holdsDeletion(deletion) && (keep == nil || keep(deletion)) {
+			v.Deletions = append(v.Deletions, deletion)
+		}
+	}
+	v.listDeletions()
+	v.groupByOrigin()
+	v.listDeployments()
+	v.listSurvivors()
+	v.listFindings()
+	v.listGaps()
+	v.lookForSilentLosses()
+	v.summarize()
+	v.buildTimeline()
+
+	switch r := v.Result; {
+	case len(r.Findings) > 0:
+		r.Verdict = result.VerdictFindings
+	case len(r.Gaps)+len(set.Gaps) > 0:
+		r.Verdict = result.VerdictInconclusive
+	default:
+		r.Verdict = result.VerdictClean
+	}
+	return v
+}

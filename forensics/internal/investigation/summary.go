@@ -1,0 +1,89 @@
+package investigation
+
+import (
+	"github.com/azforensics/azforensics/forensics/internal/attribution"
+	"github.com/azforensics/azforensics/forensics/internal/history"
+	"github.com/azforensics/azforensics/forensics/internal/terraform"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+func (v *Investigation) summarize() {
+	summary := &v.Result.Summary
+	for _, origin := range v.Origins {
+		summary.Causes = append(summary.Causes, origin.CauseSummary)
+		summary.Deleted += origin.Deleted
+		summary.Failed += origin.Failed
+		summary.InProgress += origin.InProgress
+	}
+	inState, known := 0, len(v.Deletions) > 0
+	for _, d := range v.Deletions {
+		known = known && d.InState != nil
+		if d.InState != nil && *d.InState && d.Outcome == result.OutcomeDeleted {
+			inState++
+		}
+	}
+	if known {
+		summary.InState = &inState
+	}
+	summary.Plan = v.planSummary()
+	summary.StillDeleting = v.stillDeleting()
+	summary.Headline = v.headline()
+}
+
+// mainApply is the Terraform run that the question is most likely about.
+func (v *Investigation) mainApply() *attribution.Apply {
+	for _, origin := range v.Origins {
+		if apply := origin.Members[0].Apply; apply != nil && apply.Totals() != nil {
+			return apply
+		}
+	}
+	var best *attribution.Apply
+	for _, apply := range v.Analysis.Applies {
+		if apply.Totals() != nil && v.applyInWindow(apply) && (best == nil || best.Log == nil && apply.Log != nil) {
+			best = apply
+		}
+	}
+	return best
+}
+
+func (v *Investigation) applyInWindow(apply *attribution.Apply) bool {
+	if apply.Log != nil && !apply.Log.First.IsZero() {
+		return v.scope.overlaps(apply.Log.First, apply.Log.Last)
+	}
+	return v.scope.overlaps(apply.Span())
+}
+
+func (v *Investigation) planSummary() *result.PlanSummary {
+	apply := v.mainApply()
+	if apply == nil {
+		return nil
+	}
+	totals := apply.Totals()
+	plan := &result.PlanSummary{Add: totals.Add, Change: totals.Change, Destroy: totals.Destroy}
+	for _, destroy := range apply.Destroys {
+		if destroy.Effect == terraform.EditsAnother {
+			plan.DeleteNothing = append(plan.DeleteNothing, destroy.Address)
+		}
+	}
+	return plan
+}
+
+func (v *Investigation) stillDeleting() string {
+	var reasons []string
+	for _, run := range v.runs {
+		switch {
+		case run.Kind == history.Deployment && !run.MayBeComplete():
+		case run.State == history.Running:
+			reasons = append(reasons, run.Title()+" had not ended where the evidence stops")
+		case run.Unlogged && run.State == history.Unknown:
+			reasons = append(reasons, run.Title()+" had not ended where the apply log stops")
+		}
+	}
+	if n := v.Result.Summary.InProgress; n > 0 {
+		reasons = append(reasons, count(n, "delete")+" had no outcome where the evidence stops")
+	}
+	if len(reasons) == 0 {
+		return ""
+	}
+	return capitalized(some(reasons, 3)) + "."
+}

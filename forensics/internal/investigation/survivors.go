@@ -1,0 +1,134 @@
+package investigation
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/azforensics/azforensics/forensics/internal/arm"
+	"github.com/azforensics/azforensics/forensics/internal/attribution"
+	"github.com/azforensics/azforensics/forensics/internal/catalog"
+	"github.com/azforensics/azforensics/forensics/resourceid"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// listSurvivors names what a delete failed on, and what is left in each group that a deployment swept.
+func (v *Investigation) listSurvivors() {
+	latest := map[string]*attribution.Deletion{}
+	for _, d := range v.Analysis.Deletions {
+		latest[d.Resource.Key()] = d
+	}
+	survivors := map[string]result.Survivor{}
+	for _, d := range v.Deletions {
+		group := latest[d.Resource.Group().Key()]
+		if d.Outcome == result.OutcomeFailed && latest[d.Resource.Key()] == d && (group == nil || group.Outcome != result.OutcomeDeleted) {
+			survivors[d.Resource.Key()] = v.failedSurvivor(d)
+		}
+	}
+	swept := map[string]*attribution.Run{}
+	for _, origin := range v.Origins {
+		if origin.Cause == result.CauseCompleteMode && origin.Run != nil && swept[origin.Run.ID.Group().Key()] == nil {
+			swept[origin.Run.ID.Group().Key()] = origin.Run
+		}
+	}
+	for _, left := range v.leftIn(swept, latest) {
+		if _, listed := survivors[left.ID.Key()]; !listed && v.scope.holds(left.ID, "") {
+			survivors[left.ID.Key()] = v.explainSurvivor(left, swept[left.ID.Group().Key()], latest[left.ID.Key()])
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(survivors)) {
+		v.Result.Survivors = append(v.Result.Survivors, survivors[key])
+	}
+}
+
+// leftover is a resource that is still there; listed is false if only its lack of a delete says so.
+type leftover struct {
+	arm.Resource
+	listed bool
+}
+
+func (v *Investigation) leftIn(swept map[string]*attribution.Run, latest map[string]*attribution.Deletion) []leftover {
+	if len(swept) == 0 {
+		return nil
+	}
+	isGone := func(id resourceid.ID) bool {
+		d := latest[id.Key()]
+		return d != nil && d.Outcome == result.OutcomeDeleted && !d.Recreated
+	}
+	var left []leftover
+	hasLaterList := map[string]bool{}
+	for _, inventory := range v.set.ARM.Inventories {
+		// A list says nothing of its date, but one that still has a lost resource is from before.
+		if slices.ContainsFunc(inventory.Resources, func(r arm.Resource) bool {
+			return swept[r.ID.Group().Key()] != nil && isGone(r.ID) && !r.Created.After(latest[r.ID.Key()].Time)
+		}) {
+			continue
+		}
+		hasLaterList[inventory.Scope.Key()] = true
+		for _, resource := range inventory.Resources {
+			if group := resource.ID.Group().Key(); swept[group] != nil {
+				left, hasLaterList[group] = append(left, leftover{resource, true}), true
+			}
+		}
+	}
+	for _, known := range v.Analysis.Estate.All() {
+		id := known.ID
+		run := swept[id.Group().Key()]
+		hasList := hasLaterList[id.Group().Key()] || hasLaterList[id.Group().Parent().Key()]
+		if run != nil && !hasList && !run.End.IsZero() && len(v.set.Gaps) == 0 && id.IsTopLevel() && latest[id.Key()] == nil && !id.Is(arm.DeploymentType) {
+			left = append(left, leftover{Resource: arm.Resource{ID: id}})
+		}
+	}
+	return left
+}
+
+func (v *Investigation) failedSurvivor(d *attribution.Deletion) result.Survivor {
+	survivor := result.Survivor{ResourceID: d.Resource.String(), Reason: result.SurvivedDeleteFailed, Detail: "Its delete failed."}
+	code := ""
+	if d.Request != nil && d.Request.Last != nil {
+		code = cmp.Or(d.Request.Last.ErrorCode, d.Request.Last.SubStatus)
+	}
+	if code == "ScopeLocked" || code == "" && v.lockOn(d.Resource) != nil {
+		survivor.Reason, survivor.Detail = result.SurvivedLocked, "A lock stopped its delete."
+	} else if code != "" {
+		survivor.Detail = "Its delete failed with " + code + "."
+	}
+	return survivor
+}
+
+func (v *Investigation) explainSurvivor(left leftover, run *attribution.Run, deletion *attribution.Deletion) result.Survivor {
+	survivor := result.Survivor{ResourceID: left.ID.String(), Reason: result.SurvivedUnknown}
+	inTemplate, templateKnown := run.Declares(left.ID)
+	deletes, typeKnown := catalog.CompleteModeDeletes(left.ID.Type())
+	switch lock := v.lockOn(left.ID); {
+	case inTemplate:
+		survivor.Reason, survivor.Detail = result.SurvivedInTemplate, "The template declares it."
+	case deletion != nil && deletion.Outcome == result.OutcomeDeleted:
+		survivor.Reason, survivor.Detail = result.SurvivedCreatedLater, "It was deleted and made again, without its data."
+	case left.Created.After(run.Start):
+		survivor.Reason, survivor.Detail = result.SurvivedCreatedLater, "It was made at "+clock(left.Created)+", after the deployment began."
+	case typeKnown && !deletes:
+		survivor.Reason, survivor.Detail = result.SurvivedTypeExempt, "Complete mode does not delete this type."
+	case lock != nil:
+		survivor.Reason, survivor.Detail = result.SurvivedLocked, "Lock "+lock.ID.Name()+" covers it."
+	case deletion != nil:
+		survivor.Detail = "Its delete had not finished where the log ends."
+	case !left.listed:
+		survivor.Detail = "No delete of it is logged, but no later resource list shows that it still exists."
+	case !templateKnown:
+		survivor.Detail = "No delete of it is logged. It may be in the template, which is not at hand in full."
+	default:
+		survivor.Detail = "It is not in the template, yet no delete of it is logged."
+	}
+	return survivor
+}
+
+// lockOn returns a lock on the resource, above it or below it: each stops its delete.
+func (v *Investigation) lockOn(id resourceid.ID) *arm.Lock {
+	for i, lock := range v.set.ARM.Locks {
+		if lock.Scope.Equal(id) || id.Under(lock.Scope) || lock.Scope.Under(id) {
+			return &v.set.ARM.Locks[i]
+		}
+	}
+	return nil
+}
