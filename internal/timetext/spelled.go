@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -17,6 +16,7 @@ var (
 	compact = regexp.MustCompile(`^(\d{4})(\d\d)(\d\d)(?:t(\d\d)(\d\d)(\d\d))?`)
 	// zoneComment is the name that browsers put after an offset.
 	zoneComment = regexp.MustCompile(`\([^)]*\)?$`)
+	relative    = regexp.MustCompile(`^(?:today|yesterday|just now)\b|\bago$`)
 	ordinal     = regexp.MustCompile(`^(\d+)(?:st|nd|rd|th)$`)
 )
 
@@ -29,6 +29,9 @@ var zoneHours = map[string]int{
 
 // readSpelled takes lower-case text apart: first the clock and its offset, then the words of the date.
 func readSpelled(text string, order Order) (Stamp, error) {
+	if relative.MatchString(text) {
+		return Stamp{}, errors.New("it does not say the date; hover over it on the page to see the whole time")
+	}
 	if match := compact.FindStringSubmatch(text); match != nil {
 		rest := text[len(match[0]):]
 		if text = strings.Join(match[1:4], "-"); match[4] != "" {
@@ -60,8 +63,6 @@ func readSpelled(text string, order Order) (Stamp, error) {
 		case isZone && !stamp.Zoned:
 			sinceMidnight, stamp.Zoned = sinceMidnight-time.Duration(hours)*time.Hour, true
 		case word == "at" || isWeekday(word):
-		case slices.Contains([]string{"today", "yesterday", "ago"}, word):
-			return Stamp{}, errors.New("it does not say the date; hover over it on the page to see the whole time")
 		case len(word) >= 3 && len(word) <= 4 && strings.HasSuffix(word, "t"):
 			return Stamp{}, fmt.Errorf("the zone %s is unknown or has several meanings; give its offset, such as +01:00", strings.ToUpper(word))
 		default:

@@ -25,13 +25,12 @@ func (s *span) add(other span) {
 
 // batch is what is kept of one export, or of all of them.
 type batch struct {
-	events []Event
-	latest latestWrites
+	events []*Event
 	// spans is indexed by subscription as it was spelled, which spares lower-casing every record's.
 	spans map[string]*span
 }
 
-func newBatch() *batch { return &batch{latest: latestWrites{}, spans: map[string]*span{}} }
+func newBatch() *batch { return &batch{spans: map[string]*span{}} }
 
 func (b *batch) cover(subscription string, covered span) {
 	held := b.spans[subscription]
@@ -42,21 +41,8 @@ func (b *batch) cover(subscription string, covered span) {
 	held.add(covered)
 }
 
-func (b *batch) keep(e Event, how keeping) {
-	if how == keepLatest {
-		b.latest.add(e)
-	} else {
-		b.events = append(b.events, e)
-	}
-}
-
 func (b *batch) take(other *batch) {
 	b.events = append(b.events, other.events...)
-	for _, twins := range other.latest {
-		for _, e := range twins {
-			b.latest.add(e)
-		}
-	}
 	for subscription, covered := range other.spans {
 		b.cover(strings.ToLower(own(subscription)), *covered)
 	}

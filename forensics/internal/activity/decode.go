@@ -8,14 +8,38 @@ import (
 
 	"github.com/azforensics/azforensics/forensics/internal/jsonscan"
 	"github.com/azforensics/azforensics/forensics/resourceid"
+	"github.com/azforensics/azforensics/forensics/result"
 	"github.com/azforensics/azforensics/internal/timetext"
 )
 
-// own copies text out of a reader's buffer. Exports saved in a code page have stray bytes in names.
-func own(text string) string { return strings.Clone(strings.ToValidUTF8(text, "\ufffd")) }
+// sifted is a record that is worth keeping, with what was read of it to tell.
+type sifted struct {
+	*record
+	kind   string
+	op     *operation
+	status Status
+	stamp  timetext.Stamp
+	place  result.Citation
+	how    keeping
+}
 
-// decode fills in the fields that are read only for the events that are kept.
-func (r *record) decode(e *Event) {
+// event decodes the rest of the record.
+func (s *sifted) event(known *vocabulary) *Event {
+	e := &Event{
+		Time: s.stamp.Time, Operation: s.op.name, Status: s.status, FromGraph: s.kind == KindGraph, Place: s.place,
+		precision: s.stamp.Precision, displayed: s.op.displayed, fromPortal: s.kind == KindPortal, onlyIfLatest: s.how == keepLatest,
+	}
+	decoder{s.record, known}.decode(e)
+	e.Verb = s.op.verbOn(e, known.types.of(e.Resource.String()))
+	return e
+}
+
+type decoder struct {
+	*record
+	known *vocabulary
+}
+
+func (r decoder) decode(e *Event) {
 	authorization, claims := r.object(fieldAuthorization), r.object(fieldClaims)
 	for name, value := range jsonscan.Members(r.object(fieldIdentity)) {
 		switch strings.ToLower(name) {
@@ -25,7 +49,7 @@ func (r *record) decode(e *Event) {
 			claims = jsonscan.Text(value)
 		}
 	}
-	e.CorrelationID = own(strings.ToLower(r.text(fieldCorrelation)))
+	e.CorrelationID = r.known.lower.of(r.text(fieldCorrelation))
 	if strings.Trim(e.CorrelationID, "0-") == "" {
 		e.CorrelationID = ""
 	}
@@ -35,18 +59,33 @@ func (r *record) decode(e *Event) {
 		}
 	}
 	r.decodeCaller(e, claims, authorization)
-	r.decodeAuthorization(e, authorization)
-	r.decodeOutcome(e)
+	scope := r.decodeAuthorization(e, authorization)
+	entity := r.decodeOutcome(e)
+	// Archives upper-case the id and Log Analytics lower-cases it, but both repeat it as it was asked for.
+	id := r.resource()
+	for _, spelling := range []string{scope, entity} {
+		if spelling != id && strings.EqualFold(spelling, id) && betterSpelled(spelling, id) {
+			id = spelling
+		}
+	}
+	e.Resource, e.AuthorizedScope = r.known.ids.of(id), r.known.ids.of(scope)
 }
 
-func (r *record) decodeCaller(e *Event, claims, authorization string) {
+func betterSpelled(spelling, id string) bool {
+	if strings.HasPrefix(id, "/SUBSCRIPTIONS/") && strings.HasPrefix(spelling, "/subscriptions/") {
+		return true
+	}
+	return resourceid.BetterSpelled(resourceid.From(id), resourceid.From(spelling)).String() == spelling
+}
+
+func (r decoder) decodeCaller(e *Event, claims, authorization string) {
 	var upn, address, signIn, service, tokenIP string
 	for name, value := range entries(claims) {
 		// Most claims are named by a URL, and the sign-in name shares its last part with the display name.
 		switch short := name[strings.LastIndexByte(name, '/')+1:]; short {
 		case "name":
 			if short == name {
-				e.CallerName = own(value)
+				e.CallerName = r.known.text.of(value)
 			} else {
 				signIn = value
 			}
@@ -57,25 +96,24 @@ func (r *record) decodeCaller(e *Event, claims, authorization string) {
 		case "spn":
 			service = value
 		case "appid":
-			e.AppID = own(strings.ToLower(value))
+			e.AppID = r.known.lower.of(value)
 		case "objectidentifier", "oid":
-			e.ObjectID = own(strings.ToLower(value))
+			e.ObjectID = r.known.lower.of(value)
 		case "ipaddr":
 			tokenIP = value
 		}
 	}
 	if e.ObjectID == "" {
-		e.ObjectID = own(withDashes(strings.ToLower(member(member(authorization, "evidence"), "principalId"))))
+		e.ObjectID = r.known.text.of(withDashes(strings.ToLower(member(member(authorization, "evidence"), "principalId"))))
 	}
-	e.fromPortal = r.has(fieldInitiator)
-	e.Caller = own(cmp.Or(r.text(fieldCaller, fieldInitiator), upn, address, signIn, service, e.ObjectID, e.AppID))
-	if len(e.Caller) == len(zeroGUID) && guid.MatchString(e.Caller) {
-		e.Caller = strings.ToLower(e.Caller)
+	e.Caller = r.known.text.of(cmp.Or(r.text(fieldCaller, fieldInitiator), upn, address, signIn, service, e.ObjectID, e.AppID))
+	if len(e.Caller) == len(zeroGUID) && e.Caller != e.ObjectID && guid.MatchString(e.Caller) {
+		e.Caller = r.known.lower.of(e.Caller)
 	}
 	if e.FromGraph && (e.Caller == "Unspecified" || e.Caller == "System") {
 		e.Caller = ""
 	}
-	e.ClientIP = own(cmp.Or(member(r.object(fieldRequest), "clientIpAddress", "client_ip_address"), r.text(fieldClientIP), tokenIP))
+	e.ClientIP = r.known.text.of(cmp.Or(member(r.object(fieldRequest), "clientIpAddress", "client_ip_address"), r.text(fieldClientIP), tokenIP))
 }
 
 const zeroGUID = "00000000-0000-0000-0000-000000000000"
@@ -87,40 +125,38 @@ func withDashes(id string) string {
 	return strings.Join([]string{id[:8], id[8:12], id[12:16], id[16:20], id[20:]}, "-")
 }
 
-func (r *record) decodeAuthorization(e *Event, authorization string) {
+func (r decoder) decodeAuthorization(e *Event, authorization string) (scope string) {
 	for name, value := range entries(authorization) {
 		switch strings.ToLower(name) {
 		case "action":
-			authorized, _ := splitOperation(strings.ToLower(value))
-			e.AuthorizedType = own(authorized)
+			authorized, _ := splitOperation(r.known.lower.of(value))
+			e.AuthorizedType = authorized
 		case "scope":
-			e.AuthorizedScope = resourceid.From(own(value))
+			scope = value
 		}
 	}
 	if e.AuthorizedType == "" && e.displayed {
-		e.AuthorizedType = own(strings.ToLower(r.text(fieldResourceType)))
+		e.AuthorizedType = r.known.lower.of(r.text(fieldResourceType))
 	}
-	if e.AuthorizedScope.Equal(e.Resource) {
-		e.Resource = resourceid.BetterSpelled(e.Resource, e.AuthorizedScope)
-		e.AuthorizedScope = e.Resource
-	}
+	return scope
 }
 
-func (r *record) decodeOutcome(e *Event) {
+func (r decoder) decodeOutcome(e *Event) (entity string) {
 	_, signed, _ := strings.Cut(r.text(fieldSignature), ".")
 	// Display text runs on: "Conflict (HTTP Status Code: 409)".
 	subStatus, _, _ := strings.Cut(cmp.Or(r.text(fieldSubStatus), signed), "(")
-	e.SubStatus = own(strings.ReplaceAll(subStatus, " ", ""))
+	e.SubStatus = r.known.text.of(strings.ReplaceAll(subStatus, " ", ""))
 	for name, value := range entries(r.object(fieldProperties)) {
 		switch {
-		case name == "entity" && value != e.Resource.String() && strings.EqualFold(value, e.Resource.Key()):
-			e.Resource = resourceid.BetterSpelled(e.Resource, resourceid.From(own(value)))
+		case name == "entity":
+			entity = value
 		case name == "message" && strings.EqualFold(value, e.Operation):
-			e.Operation = own(value)
+			e.Operation = r.known.text.of(value)
 		case name == "statusMessage" && e.Status == Failed:
-			e.ErrorCode = own(cmp.Or(gjson.Get(value, "error.code").Str, gjson.Get(value, "code").Str, gjson.Get(value, "Code").Str))
+			e.ErrorCode = r.known.text.of(cmp.Or(gjson.Get(value, "error.code").Str, gjson.Get(value, "code").Str, gjson.Get(value, "Code").Str))
 		}
 	}
+	return entity
 }
 
 // entries yields the text of an object's members, or the "name : value" lines that Export-Csv writes for one.

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/azforensics/azforensics/forensics/resourceid"
 )
 
 // The portal's CSV gives an operation as display text, and sometimes the id of
@@ -46,8 +48,12 @@ func singular(word string) string {
 	return strings.TrimSuffix(word, "s")
 }
 
-// phrase is display text taken apart: "Delete <object> in <place>". Its words are singular.
-type phrase struct{ object, place []string }
+// phrase is display text taken apart: "Delete <object> in a <container>". Its words are singular.
+type phrase struct {
+	object []string
+	// container is the last word of what the object is "in" or "from".
+	container string
+}
 
 func phraseOf(text string) phrase {
 	words := splitWords(text)
@@ -55,7 +61,10 @@ func phraseOf(text string) phrase {
 		words[i] = singular(words[i])
 	}
 	if i := slices.IndexFunc(words, func(word string) bool { return slices.Contains(prepositions, word) }); i > 0 {
-		return phrase{words[:i], words[i+1:]}
+		if words[i] == "in" || words[i] == "from" {
+			return phrase{words[:i], words[len(words)-1]}
+		}
+		words = words[:i]
 	}
 	return phrase{object: words}
 }
@@ -82,11 +91,14 @@ func displaysChild(e *Event, ownType string) bool {
 	noun := p.noun()
 	isType := func(word string) bool { return names(word, ownType) }
 	switch {
+	case len(p.object) > 1 && p.object[0] == "delete" && strings.EqualFold(ownType, resourceid.GroupType):
+		return !slices.Contains(p.object, "resource") && !slices.Contains(p.object, "resourcegroup")
 	case isType(noun):
 		return false
-	case noun == "tag":
+	case noun == "tag", len(p.object) > 1 && p.object[0] == "remove":
+		// Actions are worded so: "Remove language extensions".
 		return true
-	case len(p.place) > 0 && isType(p.place[len(p.place)-1]) && !slices.ContainsFunc(p.object, isType):
+	case isType(p.container) && !slices.ContainsFunc(p.object, isType):
 		// "Delete Virtual Machines in a Virtual Machine Scale Set"
 		return true
 	case !slices.Contains(childNouns, noun) || strings.Contains(lastSegment(ownType), strings.TrimSuffix(noun, "y")):

@@ -47,6 +47,8 @@ type Event struct {
 	precision time.Duration
 	// displayed marks an Operation that is display text, and fromPortal a Caller that may be.
 	displayed, fromPortal bool
+	// onlyIfLatest marks a write that is of no use once there is a later one.
+	onlyIfLatest bool
 }
 
 // Verb is what an event does to its resource.

@@ -15,23 +15,33 @@ import (
 type export struct {
 	file    string
 	options *Options
-	// probing stops the reader at the first record, with errRecognised.
+	known   *vocabulary
+	latest  *latestWrites
+	// probing stops the reader at the first record, with errRecognised. It keeps the head of the text.
 	probing bool
+	head    string
 
-	kind             string
-	records, foreign int
-	dates            dates
-	// localTimes is set when a heading says that the times are in the exporter's own zone.
-	localTimes bool
+	kind string
+	// records counts the unusable ones too, which have no time or no operation.
+	records, unusable, foreign int
+	dates                      dates
+	clock                      clock
 	// translated is set for a portal whose language is not English.
 	translated bool
-	operations map[string]*operation
-	statuses   map[string]Status
 
 	pages              []page
 	damage, unreadable tally
 	unknownWords       []string
 }
+
+// clock is what a table's heading says of times that have no zone.
+type clock uint8
+
+const (
+	unstatedClock clock = iota
+	utcClock
+	localClock
+)
 
 var errRecognised = errors.New("an activity log")
 
@@ -45,10 +55,6 @@ func (t *tally) add(line int, cause string) {
 	if t.count++; t.count == 1 {
 		t.first = fmt.Sprintf("line %d: %s", line, cause)
 	}
-}
-
-func newExport(file string, options *Options) *export {
-	return &export{file: file, options: options, dates: newDates(options.Order), operations: map[string]*operation{}, statuses: map[string]Status{}}
 }
 
 // add counts a record, and keeps it if an analysis can use it. It returns the record's time, if it has one.
@@ -66,7 +72,11 @@ func (x *export) add(r *record, kind string) (time.Time, error) {
 	written := r.text(fieldEventTime, fieldGenerated, fieldTime)
 	readings, err := x.dates.read(written, r.line, kind == KindDiagnostic && !r.cells)
 	if err != nil {
-		x.unreadable.add(r.line, fmt.Sprintf("cannot read %q as a time: %v", clip(written), err))
+		x.reject(r, fmt.Sprintf("cannot read %q as a time: %v", clip(written), err))
+		return time.Time{}, nil
+	}
+	if kind != KindGraph && !r.has(fieldOperationValue) && !r.has(fieldOperation) && categoryOf(r.text(fieldCategoryValue, fieldCategory)) != otherCategory {
+		x.reject(r, "the record does not name its operation")
 		return time.Time{}, nil
 	}
 	id := r.resource()
@@ -87,14 +97,19 @@ func (x *export) add(r *record, kind string) (time.Time, error) {
 	return readings[0].stamp.Time, nil
 }
 
+func (x *export) reject(r *record, cause string) {
+	x.unusable++
+	x.unreadable.add(r.line, cause)
+}
+
 // place moves a time that has no zone into the export's.
 func (x *export) place(stamp *timetext.Stamp, line int) error {
 	zone := x.options.Zone
 	switch t := stamp.Time; {
-	case stamp.Zoned:
+	case stamp.Zoned || x.clock == utcClock || x.kind == KindDiagnostic:
 	case zone != nil:
 		stamp.Time = time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), zone).UTC()
-	case x.localTimes:
+	case x.clock == localClock:
 		return &Problem{
 			fmt.Sprintf("line %d: the times are in the local time of whoever exported them, and the file does not say which", line),
 			"give the zone, as in --log-time-zone Europe/Paris, or export again with the time shown in UTC",
@@ -109,39 +124,38 @@ func (x *export) sift(r *record, kind, id string, readings []reading) {
 	if op == nil {
 		return
 	}
-	how := op.keep
+	s := sifted{r, kind, op, status, readings[0].stamp, result.Citation{File: x.file, Line: r.line, Record: x.records}, op.keep}
 	if op.displayed && op.verb == Write {
-		how = keptWrites[strings.ToLower(resourceid.From(id).Type())]
+		s.how = keptWrites[x.known.types.of(id)]
 	}
 	switch {
-	case how == keepAlways:
-	case (op.verb == Write || status == Succeeded) && x.options.Watch.covers(id):
-		how = keepIfNamed
-	case how != keepLatest || status != Succeeded:
+	case s.how == keepAlways:
+	case (op.verb == Write || status == Succeeded) && x.watches(id):
+		s.how = keepIfNamed
+	case s.how != keepLatest || status != Succeeded:
 		return
-	case len(readings) == 1 && readings[0].batch.latest.supersedes(strings.ToLower(id), readings[0].stamp.Time):
-		return
-	}
-	e := Event{
-		Operation: op.name, Status: status, Resource: resourceid.From(own(id)), FromGraph: kind == KindGraph,
-		Place: result.Citation{File: x.file, Line: r.line, Record: x.records}, displayed: op.displayed,
-	}
-	if e.Resource.IsZero() {
-		x.unreadable.add(r.line, fmt.Sprintf("the record of %q does not name its resource", clip(op.name)))
-		return
-	}
-	r.decode(&e)
-	e.Verb = op.verbOn(&e)
-	if written := r.text(fieldStatusValue, fieldStatus, fieldResultType); status == StatusUnknown && written != "" && e.removes() {
-		x.noteUnknown(written)
-	}
-	if e.Verb == Other && (status != Succeeded || !x.options.Watch.covers(id)) {
+	case len(readings) == 1:
+		x.latest.offer(&s, id)
 		return
 	}
 	for _, reading := range readings {
-		e.Time, e.precision = reading.stamp.Time, reading.stamp.Precision
-		reading.batch.keep(e, how)
+		s.stamp = reading.stamp
+		e := s.event(x.known)
+		switch written := r.text(fieldStatusValue, fieldStatus, fieldResultType); {
+		case e.Resource.IsZero():
+			x.unreadable.add(r.line, fmt.Sprintf("the record of %q does not name its resource", clip(op.name)))
+			return
+		case e.Verb == Other && (status != Succeeded || !x.watches(id)):
+			return
+		case status == StatusUnknown && written != "" && e.removes():
+			x.noteUnknown(written)
+		}
+		reading.batch.events = append(reading.batch.events, e)
 	}
+}
+
+func (x *export) watches(id string) bool {
+	return len(x.options.Watch.ids) > 0 && x.known.watched.of(id)
 }
 
 // operationOf returns nil for a record that is not administrative.
@@ -151,51 +165,23 @@ func (x *export) operationOf(r *record, kind, id string) (*operation, Status) {
 			return nil, StatusUnknown
 		}
 		// The change's own operation may be a parent's, or unspecified.
-		return x.operationNamed(resourceid.From(id).Type() + "/delete"), Succeeded
+		return x.known.operations.of(resourceid.From(id).Type() + "/delete"), Succeeded
 	}
 	if categoryOf(r.text(fieldCategoryValue, fieldCategory)) == otherCategory {
 		return nil, StatusUnknown
 	}
 	name := r.text(fieldOperationValue, fieldOperation)
-	if name == "" {
-		x.unreadable.add(r.line, "the record does not name its operation")
-		return nil, StatusUnknown
-	}
-	op := x.operationNamed(name)
+	op := x.known.operations.of(name)
 	if op.displayed && r.has(fieldProperties) {
 		// PowerShell gives display text, but leaves the name among the properties.
-		if message := member(r.object(fieldProperties), "message"); strings.Contains(message, "/") && !x.operationNamed(message).displayed {
-			op = x.operationNamed(message)
+		if message := member(r.object(fieldProperties), "message"); strings.Contains(message, "/") && !x.known.operations.of(message).displayed {
+			op = x.known.operations.of(message)
 		}
 	}
 	if !op.understood && (x.translated || !isASCII(name)) && !x.options.Words.explainsDelete() {
 		x.noteUnknown(name)
 	}
-	return op, x.statusNamed(r.text(fieldStatusValue, fieldStatus, fieldResultType, fieldSignature))
-}
-
-// maxRemembered bounds the caches of names, which real logs come nowhere near.
-const maxRemembered = 10_000
-
-func (x *export) operationNamed(name string) *operation {
-	op := x.operations[name]
-	if op == nil {
-		op = new(readOperation(own(name), &x.options.Words))
-		if len(x.operations) < maxRemembered {
-			x.operations[op.name] = op
-		}
-	}
-	return op
-}
-
-func (x *export) statusNamed(name string) Status {
-	status, ok := x.statuses[name]
-	if !ok {
-		if status = x.options.Words.status(name); len(x.statuses) < maxRemembered {
-			x.statuses[strings.Clone(name)] = status
-		}
-	}
-	return status
+	return op, x.known.statuses.of(r.text(fieldStatusValue, fieldStatus, fieldResultType, fieldSignature))
 }
 
 func isASCII(text string) bool {

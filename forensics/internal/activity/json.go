@@ -19,9 +19,8 @@ var errGivenUp = errors.New("it is damaged in too many places to read on")
 type jsonReader struct {
 	*export
 	record record
-	// known remembers the field of the member at each position: records repeat their order.
-	known   []namedField
-	byName  map[string]namedField
+	// order remembers the field of the member at each position: records repeat their order.
+	order   []namedField
 	columns []field
 	page    page
 	// strangers counts the objects that are no log's records, and scanned the faults that the scan found.
@@ -34,22 +33,13 @@ type namedField struct {
 }
 
 func (j *jsonReader) fieldAt(position int, name string) field {
-	if position < len(j.known) && j.known[position].name == name {
-		return j.known[position].field
+	if position == len(j.order) {
+		j.order = append(j.order, namedField{})
 	}
-	known, ok := j.byName[name]
-	if !ok {
-		known = namedField{strings.Clone(name), fieldNamed(name)}
-		if len(j.byName) < maxRemembered {
-			j.byName[known.name] = known
-		}
+	if j.order[position].name != name {
+		j.order[position] = namedField{name, j.known.fields.of(name)}
 	}
-	if position < len(j.known) {
-		j.known[position] = known
-	} else {
-		j.known = append(j.known, known)
-	}
-	return known.field
+	return j.order[position].field
 }
 
 // Object implements [jsonscan.Handler].

@@ -29,7 +29,7 @@ func (e *Event) authority() int {
 	switch {
 	case e.FromGraph:
 		return 0
-	case e.fromPortal || e.displayed && e.AppID == "":
+	case e.displayed && e.AppID == "":
 		return 1
 	case e.displayed:
 		return 2
@@ -66,7 +66,7 @@ func (e *Event) absorb(other Event) {
 	if other.authority() > e.authority() {
 		*e, other = other, *e
 	}
-	if other.precision < e.precision && !other.FromGraph {
+	if other.precision < e.precision {
 		e.Time, e.precision = other.Time, other.precision
 	}
 	if e.Submitted.IsZero() {
@@ -75,7 +75,9 @@ func (e *Event) absorb(other Event) {
 	e.Status = cmp.Or(e.Status, other.Status)
 	e.SubStatus = cmp.Or(e.SubStatus, other.SubStatus)
 	e.ErrorCode = cmp.Or(e.ErrorCode, other.ErrorCode)
-	e.Caller = cmp.Or(e.Caller, other.Caller)
+	if e.Caller == "" || e.fromPortal && !other.fromPortal && other.Caller != "" {
+		e.Caller, other.Caller, e.fromPortal, other.fromPortal = other.Caller, e.Caller, other.fromPortal, e.fromPortal
+	}
 	e.CallerName = cmp.Or(e.CallerName, other.CallerName)
 	if other.fromPortal && !strings.EqualFold(other.Caller, e.Caller) && !guid.MatchString(other.Caller) {
 		e.CallerName = cmp.Or(e.CallerName, other.Caller)
@@ -88,12 +90,11 @@ func (e *Event) absorb(other Event) {
 	e.AuthorizedScope = cmp.Or(e.AuthorizedScope, other.AuthorizedScope)
 }
 
-// merge returns each event once, oldest first. It sorts pointers, as events are large.
-func merge(events []Event) []Event {
+// merge returns each event once, oldest first.
+func merge(events []*Event) []Event {
 	byResource := map[string][]*Event{}
-	for i := range events {
-		key := events[i].Resource.Key()
-		byResource[key] = append(byResource[key], &events[i])
+	for _, e := range events {
+		byResource[e.Resource.Key()] = append(byResource[e.Resource.Key()], e)
 	}
 	distinct := make([]*Event, 0, len(events))
 	for _, history := range byResource {
@@ -125,8 +126,12 @@ next:
 		}
 		distinct = append(distinct, e)
 	}
-	for i, e := range distinct {
-		if e.Resource = id; e.FromGraph && slices.ContainsFunc(distinct[max(0, i-lookBack):min(len(distinct), i+lookBack)], e.isLoggedAs) {
+	writtenLater := false
+	for i, e := range slices.Backward(distinct) {
+		e.Resource = id
+		superseded := e.onlyIfLatest && writtenLater
+		writtenLater = writtenLater || e.Verb == Write && e.Status == Succeeded
+		if superseded || e.FromGraph && slices.ContainsFunc(distinct[max(0, i-lookBack):min(len(distinct), i+lookBack)], e.isLoggedAs) {
 			distinct[i] = nil
 		}
 	}

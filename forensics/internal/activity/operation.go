@@ -86,8 +86,7 @@ func verbOf(target, action string) Verb {
 }
 
 // verbOn returns what the operation does to the resource of an event, which is not always its target.
-func (op *operation) verbOn(e *Event) Verb {
-	ownType := strings.ToLower(e.Resource.Type())
+func (op *operation) verbOn(e *Event, ownType string) Verb {
 	var below bool
 	switch {
 	case op.verb == Purge && op.displayed && !strings.Contains(ownType+strings.ToLower(op.name), "deleted"):

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -29,7 +30,9 @@ type Options struct {
 
 // Reader gathers exports into one [Log]. Several may be read at once.
 type Reader struct {
-	options Options
+	options      Options
+	vocabularies sync.Pool
+	latest       latestWrites
 
 	mutex sync.Mutex
 	all   *batch
@@ -38,7 +41,21 @@ type Reader struct {
 }
 
 // NewReader returns a Reader that has read nothing.
-func NewReader(options Options) *Reader { return &Reader{options: options, all: newBatch()} }
+func NewReader(options Options) *Reader {
+	r := &Reader{options: options, all: newBatch()}
+	r.vocabularies.New = func() any { return newVocabulary(&r.options) }
+	return r
+}
+
+func (r *Reader) read(file string, text io.Reader, probing bool) (*export, error) {
+	known := r.vocabularies.Get().(*vocabulary)
+	defer r.vocabularies.Put(known)
+	x := &export{file: file, options: &r.options, known: known, latest: &r.latest, probing: probing, dates: newDates(r.options.Order)}
+	return x, x.read(text)
+}
+
+// prober only ever probes, so it gathers nothing.
+var prober = NewReader(Options{})
 
 // Summary is what one export turned out to be.
 type Summary struct {
@@ -49,20 +66,26 @@ type Summary struct {
 	Gaps    []result.Gap
 }
 
-// Recognise reports whether UTF-8 text is an export. It reads up to the first record, or a few MB.
+// remains finds the names that only an export's records have.
+var remains = regexp.MustCompile(`(?i)"(?:event_?timestamp|event_?data_?id|operationNameValue|resultSignature)"\s*:|` +
+	`"(?:authorization|claims)"\s*:\s*\{\s*"(?:action|scope|aud)"`)
+
+// Recognise reports whether UTF-8 text is an export, even one in which no record is whole.
+// It reads up to the first record, or a few MB.
 func Recognise(text io.Reader) bool {
 	const mostProbed = 4 << 20
-	x := newExport("", new(Options))
-	x.probing = true
-	// Whatever else stopped the reader will stop the one that the file goes to.
-	_ = x.read(io.LimitReader(text, mostProbed))
-	return x.kind != ""
+	// Whatever else stopped the probe will stop the reader that the file goes to.
+	x, _ := prober.read("", io.LimitReader(text, mostProbed), true)
+	if x.kind != "" || x.damage.count == 0 {
+		return x.kind != ""
+	}
+	start := strings.TrimSpace(x.head)
+	return strings.IndexAny(start, "{[") == 0 && remains.MatchString(start) && !strings.Contains(start, `"$schema"`)
 }
 
 // Read adds one export, given as UTF-8. Damage is a gap, unless it leaves nothing to read.
 func (r *Reader) Read(file string, text io.Reader) (Summary, error) {
-	x := newExport(file, &r.options)
-	err := x.read(text)
+	x, err := r.read(file, text, false)
 	var problem *Problem
 	switch {
 	case errors.As(err, &problem), errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
@@ -75,13 +98,13 @@ func (r *Reader) Read(file string, text io.Reader) (Summary, error) {
 	if err := x.dates.settled(); err != nil {
 		return Summary{}, err
 	}
-	if kept := x.dates.kept; len(kept.spans)+len(kept.events) == 0 && x.damage.count+x.unreadable.count > 0 && x.kind != KindGraph {
+	if x.records == x.unusable && x.damage.count+x.unreadable.count > 0 {
 		return Summary{}, &Problem{
 			fmt.Sprintf("no record can be read: %s", cmp.Or(x.damage.first, x.unreadable.first)),
 			"export the log again with all its fields, straight to disk: " + ExportCommand("", time.Time{}, time.Time{}),
 		}
 	}
-	summary := Summary{x.kind, x.records, x.foreign, x.gaps()}
+	summary := Summary{cmp.Or(x.kind, KindREST), x.records, x.foreign, x.gaps()}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.all.take(x.dates.kept)
@@ -110,22 +133,27 @@ func (x *export) read(text io.Reader) error {
 	defer heads.Put(source)
 	defer source.Reset(nil)
 	// Sources repeat their error, so the reader below meets it again.
-	head, _ := source.Peek(headBytes)
-	if len(head) > 0 && head[0] != '{' {
-		if l, above, ok := findHeader(strings.TrimPrefix(string(head), "\ufeff")); ok {
-			return x.readTable(source, l, above)
+	if first, _ := source.Peek(1); len(first) == 1 && first[0] != '{' {
+		head, _ := source.Peek(headBytes)
+		lines, lineEnd := strings.TrimPrefix(string(head), "\ufeff"), byte('\n')
+		// Excel for Mac ends lines with a carriage return alone.
+		if strings.Count(lines, "\r") > 2*strings.Count(lines, "\n")+1 || !strings.Contains(lines, "\n") {
+			lines, lineEnd = strings.ReplaceAll(lines, "\r", "\n"), '\r'
+		}
+		if l, above, ok := findHeader(lines); ok {
+			return x.readTable(source, l, above, lineEnd)
 		}
 	}
-	return jsonscan.Scan(source, &jsonReader{export: x, byName: map[string]namedField{}})
+	if x.probing {
+		head, _ := source.Peek(min(source.Buffered(), headBytes/8))
+		x.head = string(head)
+	}
+	return jsonscan.Scan(source, &jsonReader{export: x})
 }
 
 // Finish returns the one account that the exports give, and the gaps that show only when all are read.
 func (r *Reader) Finish() (Log, []result.Gap) {
-	events := r.all.events
-	r.all.latest.trim()
-	for _, twins := range r.all.latest {
-		events = append(events, twins...)
-	}
+	events := slices.Concat(r.all.events, r.latest.events(newVocabulary(&r.options)))
 	log := Log{Events: merge(events), Files: r.files}
 	demoteTwins(log.Events)
 	for _, subscription := range slices.Sorted(maps.Keys(r.all.spans)) {

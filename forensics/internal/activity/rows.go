@@ -13,8 +13,11 @@ import (
 
 // rowReader hands encoding/csv one row at a time, so that a row has a size limit and one lost quote costs one row.
 type rowReader struct {
-	source *bufio.Reader
-	comma  rune
+	source  *bufio.Reader
+	comma   rune
+	lineEnd byte
+	// unterminated is set when the last line has no end, nor a closing quote.
+	unterminated bool
 	// multiline allows line breaks inside cells, which the portal's download never has.
 	multiline bool
 	line      int
@@ -35,11 +38,12 @@ func (r *rowReader) skip(lines int) error {
 func (r *rowReader) readLine() error {
 	r.line++
 	for start := len(r.row); ; {
-		part, err := r.source.ReadSlice('\n')
+		part, err := r.source.ReadSlice(r.lineEnd)
 		switch r.row = append(r.row, part...); {
 		case len(r.row) > jsonscan.MaxRecordBytes:
 			return fmt.Errorf("line %d: %w", r.line, jsonscan.ErrTooLarge)
 		case errors.Is(err, io.EOF) && len(r.row) > start:
+			r.unterminated = r.row[len(r.row)-1] != '"'
 			return nil
 		case !errors.Is(err, bufio.ErrBufferFull):
 			return err

@@ -9,114 +9,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/azforensics/azforensics/internal/timetext"
+	"github.com/azforensics/azforensics/forensics/resourceid"
 )
 
-// layout is what a CSV's header says.
-type layout struct {
-	comma   rune
-	heading []string
-	columns []field
-	// localTimes and translated are as in [export].
-	localTimes, translated bool
-}
-
-// portalColumns is the order of the portal's download in every language. Before 2019 it had no category.
-var portalColumns = []field{
-	fieldCorrelation, fieldOperation, fieldStatus, fieldCategory, noField, fieldTime,
-	fieldSubscription, fieldInitiator, fieldResourceType, noField, fieldResource,
-}
-
-func (l *layout) has(fields ...field) bool {
-	return slices.ContainsFunc(l.columns, func(f field) bool { return slices.Contains(fields, f) })
-}
-
-// readHeading returns the layout that cells announce, if they are an export's header.
-func readHeading(cells []string, comma rune) (layout, bool) {
-	l := layout{comma: comma, heading: slices.Clone(cells), columns: make([]field, len(cells))}
-	for i, cell := range cells {
-		f := fieldNamed(cell)
-		if f == noField {
-			f = columnNames[plainName(cell)]
-			l.translated = l.translated || f != noField
-		}
-		// A column that someone added may repeat a name.
-		if !l.has(f) || f == fieldClaims || f == fieldAuthorization || f == fieldProperties {
-			l.columns[i] = f
-		}
-		if f == fieldTime || f == fieldGenerated {
-			_, zone, _ := strings.Cut(strings.ToLower(cell), "[")
-			l.localTimes = l.localTimes || zone != "" && !strings.HasPrefix(zone, "utc]")
-		}
-	}
-	timed := l.has(fieldEventTime, fieldGenerated, fieldTime)
-	named := l.has(fieldOperation, fieldOperationValue, fieldChangeType)
-	placed := l.has(fieldResourceID, fieldLoweredID, fieldResource)
-	complete := timed && named && placed && (!l.translated || l.has(fieldStatus) && l.has(fieldInitiator) && l.has(fieldCorrelation) && l.has(fieldResourceType))
-	// With a column missing it is still an export, and its rows say what they lack.
-	return l, complete || !l.translated && (l.has(fieldOperationValue) || l.has(fieldInitiator) && l.has(fieldCorrelation))
-}
-
-// guessHeading knows the portal's download in any language by its first row.
-func guessHeading(heading, row []string, comma rune) (layout, bool) {
-	columns := portalColumns
-	if len(row) == len(columns)-1 {
-		columns = slices.Delete(slices.Clone(columns), 3, 4)
-	}
-	if len(row) != len(columns) || len(heading) != len(columns) || !guid.MatchString(row[0]) || subscriptionOf(row[len(row)-1]) == "" {
-		return layout{}, false
-	}
-	_, err := timetext.Read(row[slices.Index(columns, fieldTime)], timetext.DayFirst)
-	return layout{comma: comma, heading: heading, columns: columns, translated: true}, err == nil
-}
-
-// findHeader looks among the first lines, since a title may stand above the header. It returns how many come before the rows.
-func findHeader(head string) (l layout, above int, found bool) {
-	const mostTitleLines = 30
-	previous := map[rune][]string{}
-	for line := range strings.Lines(head) {
-		if start := strings.TrimSpace(line); above > mostTitleLines || strings.HasPrefix(start, "{") || start == "[" || strings.HasPrefix(start, "[{") {
-			break
-		}
-		for _, comma := range ",;\t|" {
-			cells := splitLine(line, comma)
-			if len(cells) < 3 {
-				continue
-			}
-			if l, ok := readHeading(cells, comma); ok {
-				return l, above + 1, true
-			}
-			if l, ok := guessHeading(previous[comma], cells, comma); ok {
-				return l, above, true
-			}
-			// A download whose header was cut off.
-			if l, ok := guessHeading(make([]string, len(cells)), cells, comma); ok {
-				l.translated = statusWords[plainName(cells[2])] == StatusUnknown
-				return l, above, true
-			}
-			previous[comma] = cells
-		}
-		above++
-	}
-	return layout{}, 0, false
-}
-
-func splitLine(line string, comma rune) []string {
-	rows := csv.NewReader(strings.NewReader(strings.TrimPrefix(line, "\ufeff")))
-	rows.Comma, rows.LazyQuotes, rows.TrimLeadingSpace = comma, true, comma != '\t'
-	cells, _ := rows.Read()
-	return cells
-}
-
 // readTable reads the rows of a CSV, whose header is among the lines above.
-func (x *export) readTable(source *bufio.Reader, l layout, above int) error {
-	x.localTimes, x.translated = l.localTimes, l.translated
+func (x *export) readTable(source *bufio.Reader, l layout, above int, lineEnd byte) error {
+	x.clock, x.translated = l.clock, l.translated
 	if x.kind = KindPortal; l.has(fieldGenerated) {
 		x.kind = KindAnalytics
 	} else if l.has(fieldChangeType) {
 		x.kind = KindGraph
 	}
-	rows := rowReader{source: source, comma: l.comma, multiline: !l.has(fieldInitiator) || len(l.columns) > len(portalColumns)}
+	rows := rowReader{source: source, comma: l.comma, lineEnd: lineEnd, multiline: !l.has(fieldInitiator) || len(l.columns) > len(portalColumns)}
 	if err := rows.skip(above); err != nil {
 		return err
 	}
@@ -131,14 +35,14 @@ func (x *export) readTable(source *bufio.Reader, l layout, above int) error {
 		case err != nil:
 			return err
 		default:
-			if err := x.addRow(&l, cells, line); err != nil {
+			if err := x.addRow(&l, cells, line, rows.unterminated); err != nil {
 				return err
 			}
 		}
 	}
 }
 
-func (x *export) addRow(l *layout, cells []string, line int) error {
+func (x *export) addRow(l *layout, cells []string, line int, unterminated bool) error {
 	r := record{cells: true, line: line}
 	filled := 0
 	for i, cell := range cells {
@@ -155,7 +59,7 @@ func (x *export) addRow(l *layout, cells []string, line int) error {
 	// Exports that were joined end to end repeat their header, and a header has no digit where the time is.
 	if !strings.ContainsAny(r.text(fieldEventTime, fieldGenerated, fieldTime), "0123456789") {
 		if next, ok := readHeading(cells, l.comma); ok {
-			*l, x.localTimes, x.translated = next, next.localTimes, x.translated || next.translated
+			*l, x.clock, x.translated = next, next.clock, x.translated || next.translated
 			return nil
 		}
 		if len(cells) == len(l.heading) && slices.Equal(cells[1:], l.heading[1:]) {
@@ -163,11 +67,16 @@ func (x *export) addRow(l *layout, cells []string, line int) error {
 		}
 	}
 	lastUsed := len(l.columns)
-	for lastUsed > 0 && l.columns[lastUsed-1] == noField {
+	// Some spreadsheets leave off the empty cells at the end of a row.
+	for !unterminated && lastUsed > 0 && l.columns[lastUsed-1] == noField {
 		lastUsed--
 	}
 	if len(cells) < lastUsed || len(cells) > len(l.columns) && strings.Join(cells[len(l.columns):], "") != "" {
 		x.unreadable.add(line, fmt.Sprintf("the row has %d cells where the header has %d", len(cells), len(l.columns)))
+		return nil
+	}
+	if unterminated && lastUsed == len(cells) && l.columns[lastUsed-1] == fieldResource && !r.idIsWhole() {
+		x.unreadable.add(line, "the file ends in the middle of a resource id")
 		return nil
 	}
 	kind := x.kind
@@ -176,4 +85,14 @@ func (x *export) addRow(l *layout, cells []string, line int) error {
 	}
 	_, err := x.add(&r, kind)
 	return err
+}
+
+// idIsWhole checks the last cell of a file that may have been cut, since the start of an id is its parent's id.
+func (r *record) idIsWhole() bool {
+	id, stated := resourceid.From(r.text(fieldResource)), strings.ToLower(r.text(fieldResourceType))
+	if strings.Count(id.Key(), "/")%2 == 1 || id.Type() == "" {
+		return false
+	}
+	// What a group's deletion or a deployment takes has their type.
+	return stated == "" || id.Is(stated) || strings.HasPrefix(stated, "microsoft.resources/") && !id.IsGroup()
 }

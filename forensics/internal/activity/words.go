@@ -31,7 +31,7 @@ var verbWords = invert(map[Verb]string{
 		"criar cria atualizar atualiza crear crea actualizar créer mettre erstellen aktualisieren creare aggiorna maken bijwerken 作成 更新 创建 만들기 업데이트",
 	Purge: "purge purges",
 	Move:  "move moves mover déplacer verschieben",
-	Other: "get gets list lists read reads check checks validate validates what whatif predicts preview export exports cancel cancels " +
+	Other: "get gets list lists read reads check checks validate validates whatif predicts preview export exports cancel cancels " +
 		"start starts stop stops restart restarts deallocate power pause resume run generate regenerate register registers join joins " +
 		"prepares unprepare returns restore recover undelete audit deny append modify deploy health new " +
 		"obter listar validar iniciar obtener obtenir valider abrufen auflisten überprüfen",
@@ -62,8 +62,11 @@ var categoryWords = invert(map[category]string{
 })
 
 func categoryOf(text string) category {
-	if text == "Administrative" || text == "" {
+	switch text {
+	case "", "Administrative":
 		return administrative
+	case "Policy":
+		return otherCategory
 	}
 	return categoryWords[plainName(text)]
 }
@@ -118,6 +121,9 @@ func (w *Words) verb(text string) (verb Verb, understood bool) {
 	}
 	if verb, ok := findVerb(words, w.verbs); ok {
 		return verb, true
+	}
+	if slices.Contains(words, "what") {
+		return Other, true
 	}
 	for _, word := range []string{words[0], words[len(words)-1]} {
 		if verb, ok := verbWords[word]; ok {

@@ -3,15 +3,16 @@ package evidence
 import (
 	"archive/zip"
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 	"sync/atomic"
 
+	"github.com/azforensics/azforensics/forensics/internal/activity"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
@@ -27,7 +28,10 @@ const (
 	maxPipedZipBytes = 256 << 20
 )
 
-var errExpansion = fmt.Errorf("the archive expands past the limit of %d times its size\nhint: if it is what it should be, unpack it and give the files", maxExpansion)
+var errExpansion = &activity.Problem{
+	Cause: fmt.Sprintf("the archive expands past the limit of %d times its size", maxExpansion),
+	Hint:  "if it is what it should be, unpack it and give the files",
+}
 
 // openArchive lists the members of a zip file.
 func (l *loader) openArchive(in *input) ([]*input, error) {
@@ -67,9 +71,26 @@ func (l *loader) openArchive(in *input) ([]*input, error) {
 			members = append(members, &input{path: in.path + name, size: int64(file.UncompressedSize64), openFile: file.Open, budget: allowed})
 		}
 	}
-	slices.SortStableFunc(members, func(a, b *input) int { return cmp.Compare(a.path, b.path) })
-	l.set.Sources = append(l.set.Sources, result.Source{Path: in.path, Kind: KindZip, SHA256: hash, Records: len(members)})
+	slices.SortStableFunc(members, byPath)
+	l.archives[in] = result.Source{Path: in.path, Kind: KindZip, SHA256: hash, Records: len(members)}
 	return members, nil
+}
+
+// listArchives makes a source of each archive that held evidence, and treats the others as any other stranger.
+func (l *loader) listArchives() error {
+	for _, in := range slices.SortedFunc(maps.Keys(l.archives), byPath) {
+		inside := func(path string) bool { return strings.HasPrefix(path, in.path+"/") }
+		if slices.ContainsFunc(l.set.Sources, func(s result.Source) bool { return inside(s.Path) }) ||
+			slices.ContainsFunc(l.set.Gaps, func(g result.Gap) bool { return inside(g.File) }) {
+			l.set.Sources = append(l.set.Sources, l.archives[in])
+			continue
+		}
+		l.set.Skipped = slices.DeleteFunc(l.set.Skipped, func(s result.Skipped) bool { return inside(s.Path) })
+		if err := l.settle(in, describe(in.path, &notEvidence{"not evidence: an archive that holds none", expected})); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (l *loader) readIndex(in *input) (archive *zip.Reader, hash string, size int64, err error) {
@@ -78,7 +99,7 @@ func (l *loader) readIndex(in *input) (archive *zip.Reader, hash string, size in
 		return nil, "", 0, err
 	}
 	l.closers = append(l.closers, file)
-	hashed := newHasher(l.ctx, file, func(int) {})
+	hashed := newHasher(l.ctx, file, 0, func(int) {})
 	defer hashed.stop()
 	stored, seekable := file.(io.ReaderAt)
 	if size = in.size; !seekable {

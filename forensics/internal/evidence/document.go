@@ -19,11 +19,11 @@ const (
 const expected = "expected an Activity Log export (JSON or CSV), a Terraform plan, state or log, or a deployment, template or resource list as JSON"
 
 var (
-	errTooLarge = fmt.Errorf("larger than the limit of %d MiB for a file that is not an Activity Log\n"+
+	errArchiveCut = errors.New("the archive stops in the middle")
+	errTooLarge   = fmt.Errorf("larger than the limit of %d MiB for a file that is not an Activity Log\n"+
 		"hint: cut a Terraform log down to the run in question", maxDocumentBytes>>20)
-	// logRemains finds what is left of an export in which no record is whole, or that az printed as a table or YAML.
-	logRemains = regexp.MustCompile(`(?i)"(?:event_?timestamp|event_?data_?id|operationNameValue|resultSignature)"\s*:|` +
-		`(?m:^\W*eventTimestamp: )|\bEventDataId {2,}|"(?:authorization|claims)"\s*:\s*\{\s*"(?:action|scope|aud)"`)
+	// printedLog finds an export that az printed as a table or as YAML.
+	printedLog = regexp.MustCompile(`(?m)^[- ]*eventTimestamp: |\bEventDataId {2,}|\tMicrosoft\.\S+/(?:write|delete)\t`)
 )
 
 // readDocument offers a file to Terraform's reader and then to Resource Manager's.
@@ -39,8 +39,8 @@ func (l *loader) readDocument(in *input) error {
 		if n > in.limit() {
 			return in.overLimit()
 		}
-		if n > 0 && errors.Is(err, io.ErrUnexpectedEOF) {
-			cut, err = errors.New("the archive stops in the middle"), nil
+		if errors.Is(err, io.ErrUnexpectedEOF) {
+			cut, err = errArchiveCut, nil
 		}
 		return err
 	})
@@ -70,6 +70,8 @@ func (l *loader) readDocument(in *input) error {
 // refusal says why an input is not worth reading whole, if it is not.
 func (in *input) refusal() error {
 	switch {
+	case errors.Is(in.err, io.ErrUnexpectedEOF):
+		return errArchiveCut
 	case in.err != nil:
 		return in.err
 	case in.form == formEmpty:
@@ -107,11 +109,11 @@ func whyNot(text string) error {
 	if documents := jsondoc.Split(text); len(documents) > 0 {
 		damage = documents[0].Damage
 	}
-	switch remains := logRemains.MatchString(start); {
-	case remains && damage != nil:
-		return fmt.Errorf("an Activity Log export, damaged before its first whole record: %w\nhint: export it again, straight to disk", damage)
-	case remains && (isJSON || !strings.Contains(start, "{")):
-		return errors.New("an Activity Log export that is not JSON, or that lacks the time or the operation\nhint: export it again with --output json and no --query or --select")
+	switch {
+	case printedLog.MatchString(start):
+		return errors.New("an Activity Log export printed as a table or as YAML\nhint: export it again with --output json")
+	case isJSON && strings.Contains(start, `"eventDataId"`):
+		return errors.New("an Activity Log export without its times\nhint: export it again with no --query or --select")
 	case strings.HasPrefix(start, "ERROR: "), isJSON && strings.Contains(start, "90 days in the past"):
 		return errors.New("this is an error message from Azure, not evidence\nhint: read it, then run the export again")
 	case isJSON && damage != nil:

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -31,15 +32,17 @@ func (l *loader) find(paths []string) ([]*input, error) {
 			return nil, err
 		}
 	}
-	return slices.SortedFunc(maps.Values(f.found), func(a, b *input) int { return cmp.Compare(a.path, b.path) }), nil
+	return slices.SortedFunc(maps.Values(f.found), byPath), nil
 }
+
+func byPath(a, b *input) int { return cmp.Compare(a.path, b.path) }
 
 func (f *finder) addNamed(name string) error {
 	if name == "-" {
 		if f.options.Stdin == nil {
 			return errors.New("-: there is no standard input to read")
 		}
-		f.found[name] = &input{path: name, named: true, pipe: &pipe{source: f.options.Stdin}}
+		f.addPipe(name, f.options.Stdin)
 		return nil
 	}
 	if f.options.FS != nil {
@@ -61,8 +64,19 @@ func (f *finder) addNamed(name string) error {
 		return describe(name, err)
 	}
 	f.closers = append(f.closers, file)
-	f.found[name] = &input{path: name, named: true, pipe: &pipe{source: file}}
+	f.addPipe(name, file)
 	return nil
+}
+
+// addPipe reads source on a goroutine of its own, so that waiting for it can be interrupted.
+func (f *finder) addPipe(name string, source io.Reader) {
+	reader, writer := io.Pipe()
+	go func() {
+		_, err := io.Copy(writer, source)
+		writer.CloseWithError(err)
+	}()
+	context.AfterFunc(f.ctx, func() { writer.CloseWithError(f.ctx.Err()) })
+	f.found[name] = &input{path: name, named: true, pipe: &pipe{source: reader}}
 }
 
 func (f *finder) addFolder(folder string) error {

@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"bufio"
 	"bytes"
 	"compress/gzip"
 	"context"
@@ -26,6 +25,8 @@ type input struct {
 	// A first look at the content sets the rest.
 	form    form
 	gzipped bool
+	// marked is true when the text may start with a byte order mark.
+	marked bool
 	// suggestive is true when the start of the text reads like evidence.
 	suggestive bool
 	err        error
@@ -55,7 +56,7 @@ func (in *input) stream(ctx context.Context, advance func(bytes int), read func(
 		return "", err
 	}
 	defer file.Close()
-	hashed := newHasher(ctx, file, advance)
+	hashed := newHasher(ctx, file, in.size, advance)
 	defer hashed.stop()
 	text, err := in.decode(hashed)
 	if err != nil {
@@ -80,11 +81,14 @@ func (in *input) decode(stored io.Reader) (io.Reader, error) {
 			stored = in.budget.guard(stored)
 		}
 	}
-	const smallest = 16
-	text := bufio.NewReaderSize(stored, smallest)
-	// The decoder copies through small buffers, so text that cannot start with a byte order mark goes round it.
-	if first, _ := text.Peek(1); len(first) == 0 || first[0] < 0xef {
-		return text, nil
+	// The decoder copies through small buffers, so text that has no byte order mark goes round it.
+	if !in.marked {
+		return stored, nil
 	}
-	return transform.NewReader(text, unicode.BOMOverride(transform.Nop)), nil
+	return withoutMark(stored), nil
+}
+
+// withoutMark turns text that starts with a byte order mark into UTF-8.
+func withoutMark(text io.Reader) io.Reader {
+	return transform.NewReader(text, unicode.BOMOverride(transform.Nop))
 }

@@ -41,16 +41,19 @@ type Options struct {
 const GapUnreadable = "unreadable-file"
 
 type loader struct {
-	ctx     context.Context
-	options Options
-	set     *Set
+	ctx      context.Context
+	options  Options
+	set      *Set
+	archives map[*input]result.Source
 	// closers are the archives that stay open while their members are read.
 	closers []io.Closer
 }
 
 // Load reads files and folders: first the small files, which say what matters, then the logs through a filter.
 func Load(ctx context.Context, paths []string, options Options) (*Set, error) {
-	l := &loader{ctx: ctx, options: options, set: new(Set)}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	l := &loader{ctx: ctx, options: options, set: new(Set), archives: map[*input]result.Source{}}
 	defer func() {
 		for _, closer := range l.closers {
 			closer.Close()
@@ -72,6 +75,9 @@ func Load(ctx context.Context, paths []string, options Options) (*Set, error) {
 		}
 	}
 	if err := l.readLogs(logs); err != nil {
+		return nil, err
+	}
+	if err := l.listArchives(); err != nil {
 		return nil, err
 	}
 	slices.SortStableFunc(l.set.Sources, func(a, b result.Source) int { return cmp.Compare(a.Path, b.Path) })

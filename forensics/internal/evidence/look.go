@@ -67,6 +67,10 @@ func (in *input) look() error {
 		return err
 	}
 	text := bufio.NewReaderSize(decoded, sampleBytes)
+	if first, _ := text.Peek(1); len(first) == 1 && first[0] >= 0xef {
+		in.marked = true
+		text = bufio.NewReaderSize(withoutMark(text), sampleBytes)
+	}
 	sample, err := text.Peek(sampleBytes)
 	switch {
 	case len(sample) == 0 && errors.Is(err, io.EOF):
@@ -77,11 +81,12 @@ func (in *input) look() error {
 		in.form = formBinary
 		in.suggestive = suggestion.Match(bytes.ReplaceAll(sample, []byte{0}, nil)) && !bytes.Contains(sample, []byte{0, 0}) || isTar(sample)
 	default:
-		start := bytes.Clone(sample)
+		var start [sampleBytes]byte
+		copy(start[:], sample)
 		if activity.Recognise(text) {
 			in.form = formLog
 		} else {
-			in.suggestive = suggestion.Match(start)
+			in.suggestive = suggestion.MatchString(string(start[:]))
 		}
 	}
 	return nil

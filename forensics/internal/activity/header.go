@@ -1,0 +1,106 @@
+package activity
+
+import (
+	"encoding/csv"
+	"slices"
+	"strings"
+
+	"github.com/azforensics/azforensics/internal/timetext"
+)
+
+// layout is what a CSV's header says.
+type layout struct {
+	comma      rune
+	heading    []string
+	columns    []field
+	clock      clock
+	translated bool
+}
+
+// portalColumns is the order of the portal's download in every language. Before 2019 it had no category.
+var portalColumns = []field{
+	fieldCorrelation, fieldOperation, fieldStatus, fieldCategory, noField, fieldTime,
+	fieldSubscription, fieldInitiator, fieldResourceType, noField, fieldResource,
+}
+
+func (l *layout) has(fields ...field) bool {
+	return slices.ContainsFunc(l.columns, func(f field) bool { return slices.Contains(fields, f) })
+}
+
+// readHeading returns the layout that cells announce, if they are an export's header.
+func readHeading(cells []string, comma rune) (layout, bool) {
+	l := layout{comma: comma, heading: slices.Clone(cells), columns: make([]field, len(cells))}
+	for i, cell := range cells {
+		f := fieldNamed(cell)
+		if f == noField {
+			f = columnNames[plainName(cell)]
+			l.translated = l.translated || f != noField
+		}
+		// A column that someone added may repeat a name.
+		if !l.has(f) || f == fieldClaims || f == fieldAuthorization || f == fieldProperties {
+			l.columns[i] = f
+		}
+		if _, zone, ok := strings.Cut(strings.ReplaceAll(cell, "(", "["), "["); ok && (f == fieldTime || f == fieldGenerated) {
+			if l.clock = localClock; strings.EqualFold(strings.TrimRight(zone, "]) "), "UTC") {
+				l.clock = utcClock
+			}
+		}
+	}
+	timed := l.has(fieldEventTime, fieldGenerated, fieldTime)
+	named := l.has(fieldOperation, fieldOperationValue, fieldChangeType)
+	placed := l.has(fieldResourceID, fieldLoweredID, fieldResource)
+	complete := timed && named && placed && (!l.translated || l.has(fieldStatus) && l.has(fieldInitiator) && l.has(fieldCorrelation) && l.has(fieldResourceType))
+	// With a column missing it is still an export, and its rows say what they lack.
+	return l, complete || !l.translated && (l.has(fieldOperationValue) || l.has(fieldInitiator) && l.has(fieldCorrelation))
+}
+
+// guessHeading knows the portal's download in any language by its first row.
+func guessHeading(heading, row []string, comma rune) (layout, bool) {
+	columns := portalColumns
+	if len(row) == len(columns)-1 {
+		columns = slices.Delete(slices.Clone(columns), 3, 4)
+	}
+	if len(row) != len(columns) || len(heading) != len(columns) || !guid.MatchString(row[0]) || subscriptionOf(row[len(row)-1]) == "" {
+		return layout{}, false
+	}
+	_, err := timetext.Read(row[slices.Index(columns, fieldTime)], timetext.DayFirst)
+	return layout{comma: comma, heading: heading, columns: columns, translated: true}, err == nil
+}
+
+// findHeader looks among the first lines, since a title may stand above the header. It returns how many come before the rows.
+func findHeader(head string) (l layout, above int, found bool) {
+	const mostTitleLines = 30
+	previous := map[rune][]string{}
+	for line := range strings.Lines(head) {
+		if start := strings.TrimSpace(line); above > mostTitleLines || strings.HasPrefix(start, "{") || start == "[" || strings.HasPrefix(start, "[{") {
+			break
+		}
+		for _, comma := range ",;\t|" {
+			cells := splitLine(line, comma)
+			if len(cells) < 3 {
+				continue
+			}
+			if l, ok := readHeading(cells, comma); ok {
+				return l, above + 1, true
+			}
+			if l, ok := guessHeading(previous[comma], cells, comma); ok {
+				return l, above, true
+			}
+			// A download whose header was cut off.
+			if l, ok := guessHeading(make([]string, len(cells)), cells, comma); ok {
+				l.translated = statusWords[plainName(cells[2])] == StatusUnknown
+				return l, above, true
+			}
+			previous[comma] = cells
+		}
+		above++
+	}
+	return layout{}, 0, false
+}
+
+func splitLine(line string, comma rune) []string {
+	rows := csv.NewReader(strings.NewReader(strings.TrimPrefix(line, "\ufeff")))
+	rows.Comma, rows.LazyQuotes, rows.TrimLeadingSpace = comma, true, comma != '\t'
+	cells, _ := rows.Read()
+	return cells
+}

@@ -1,0 +1,148 @@
+package jsonscan
+
+import "strings"
+
+// step reads one thing, whose first byte is b. It has no effect unless it succeeds.
+func (s *scanner) step(b byte) error {
+	depth := len(s.inside)
+	switch {
+	case depth > 0 && s.inside[depth-1] == inWrapper:
+		return s.object(false)
+	case b == ',':
+		s.at++
+	case depth == 0:
+		return s.outside(b)
+	case b == '{':
+		return s.object(true)
+	case b == '[' && s.inside[depth-1] == inRows:
+		return s.row()
+	case b == '[':
+		s.at++
+		return s.enter(inArray)
+	case b == ']':
+		s.at++
+		s.leave()
+	default:
+		return ErrSyntax
+	}
+	return nil
+}
+
+func (s *scanner) enter(kinds ...byte) error {
+	if len(s.inside) >= MaxDepth {
+		return ErrTooDeep
+	}
+	s.inside = append(s.inside, kinds...)
+	return nil
+}
+
+func (s *scanner) leave() {
+	last := len(s.inside) - 1
+	if last == 0 {
+		s.handler.End(s.inside[0] == inWrapper)
+	}
+	s.inside = s.inside[:last]
+}
+
+// outside tells a document from the warnings and prompts that a shell saved with it.
+func (s *scanner) outside(b byte) error {
+	start := s.at
+	if b == '{' || b == '[' {
+		s.at++
+		next, ok := s.peek()
+		switch s.at = start; {
+		case !ok:
+			return ErrCutShort
+		case b == '{' && (next == '"' || next == '}'):
+			return s.object(true)
+		case b == '[' && (next == '{' || next == '[' || next == ']'):
+			s.at++
+			return s.enter(inArray)
+		}
+	}
+	length := strings.IndexAny(s.text[start+1:], "\n{[")
+	if length < 0 {
+		if length = len(s.text) - start - 1; !s.ended {
+			return ErrCutShort
+		}
+	}
+	stray := s.text[start : start+1+length]
+	// The remains of a record, a failed command, and text appended in another encoding all hide events.
+	if !s.damaged && (strings.Contains(stray, `":`) || strings.HasPrefix(stray, "ERROR") || strings.Contains(stray, "\"\x00") ||
+		strings.Contains(strings.ToLower(stray), "/subscriptions/") && strings.Contains(stray, `"`)) {
+		s.damaged = true
+		if err := s.handler.Damage(ErrSyntax, s.lineAt(start)); err != nil {
+			return err
+		}
+	}
+	s.at += len(stray)
+	return nil
+}
+
+// object reads an object from its start, or the rest of a wrapper, up to its end or its next list.
+func (s *scanner) object(fresh bool) error {
+	start := s.at
+	if fresh {
+		s.at++
+	}
+	s.members = s.members[:0]
+	previous := &s.leads.opening
+	if !fresh {
+		previous = &s.leads.resuming
+	}
+	for {
+		current, err := s.leads.read(&s.cursor, previous)
+		switch more := current != nil; {
+		case err != nil:
+			return err
+		case !more && fresh:
+			return s.handler.Object(s.members, s.lineAt(start))
+		case !more:
+			s.handler.Envelope(s.members)
+			s.leave()
+			return nil
+		}
+		if b, _ := s.peek(); b == '[' && current.wraps {
+			return s.enterList(current.name, fresh)
+		}
+		value, err := s.value()
+		if err != nil {
+			return err
+		}
+		s.members = append(s.members, Member{current.name, value})
+		previous = current
+	}
+}
+
+func (s *scanner) enterList(name string, fresh bool) error {
+	s.at++
+	s.handler.Envelope(s.members)
+	kind := byte(inArray)
+	if strings.EqualFold(name, "rows") {
+		kind = inRows
+	}
+	if fresh {
+		return s.enter(inWrapper, kind)
+	}
+	return s.enter(kind)
+}
+
+func (s *scanner) row() error {
+	start := s.at
+	s.at++
+	s.members = s.members[:0]
+	for first := true; ; first = false {
+		more, err := s.separator(first, ']')
+		if err != nil {
+			return err
+		}
+		if !more {
+			return s.handler.Row(s.members, s.lineAt(start))
+		}
+		value, err := s.value()
+		if err != nil {
+			return err
+		}
+		s.members = append(s.members, Member{Value: value})
+	}
+}
