@@ -19,8 +19,6 @@ var (
 
 var styleClasses = map[style]string{styleFaint: "faint", styleBad: "bad", styleWarn: "warn", styleGood: "good", styleDigest: "digest", styleTime: "time"}
 
-const documentation = "https://learn.microsoft.com/"
-
 // pageHead forbids the browser to load anything, and to run any script but the page's own.
 const pageHead = `<!doctype html>
 <html lang="en">
@@ -165,7 +163,7 @@ func htmlSpan(s span) string {
 		return "<code>" + text + "</code>"
 	case s.style == styleBlank:
 		return `<span class="blank"><b>To fill in:</b> ` + text + "</span>"
-	case s.style == styleLink && strings.HasPrefix(s.text, documentation):
+	case s.style == styleLink && documentation.MatchString(s.text):
 		return `<a href="` + text + `">` + strings.TrimPrefix(text, "https://") + "</a>"
 	case s.style == styleLink:
 		return text

@@ -9,6 +9,9 @@ import (
 // pipelineCommand is obeyed anywhere in a line of an Azure Pipelines or GitHub Actions log.
 var pipelineCommand = regexp.MustCompile(`(?i)##(vso)?\[`)
 
+// documentation matches the only addresses that a report makes links of.
+var documentation = regexp.MustCompile(`^https://learn\.microsoft\.com/[\w/-]+$`)
+
 // inert returns text as one line that can steer neither a terminal nor a pipeline's log.
 func inert(text string) string {
 	if !isPrintableASCII(text) {

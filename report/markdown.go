@@ -104,6 +104,8 @@ func markdownSpan(s span) string {
 		return inert(s.text)
 	case s.style == styleBlank:
 		return "**TO FILL IN:** _" + markdownText(s.text) + "_"
+	case s.style == styleLink && documentation.MatchString(s.text):
+		return "<" + s.text + ">"
 	// Dialects disagree on how a code span holds these, so such text is escaped instead.
 	case (s.style == styleMono || s.style == styleDigest) && !strings.ContainsAny(s.text, "`|\\<"):
 		return "`" + inert(s.text) + "`"
@@ -128,6 +130,11 @@ func markdownText(text string) string {
 			continue
 		case '\\', '`', '*', '[', ']', '>', '|', '#', '~', '&', '$':
 			escaped.WriteByte('\\')
+		case ':', '.':
+			// GitHub would make a link of a bare address.
+			if strings.HasPrefix(text[i:], "://") || c == '.' && i >= 3 && strings.EqualFold(text[i-3:i], "www") {
+				escaped.WriteByte('\\')
+			}
 		case '_':
 			if i == 0 || i == len(text)-1 || !isAlphanumeric(text[i-1]) || !isAlphanumeric(text[i+1]) {
 				escaped.WriteByte('\\')

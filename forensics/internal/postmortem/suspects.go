@@ -28,16 +28,47 @@ type suspect struct {
 	overwritten bool
 }
 
-func suspects(r *result.Result, records arm.Records, files terraform.Files) []suspect {
-	blamed, unsettled := map[string]bool{}, map[string]bool{}
-	for i := range r.Deletions {
-		d := &r.Deletions[i]
-		if d.Cause == result.CauseCompleteMode {
-			blamed[strings.ToLower(d.DeploymentID)] = true
-		} else if d.Confidence != result.ConfidenceConfirmed && d.Cause != result.CauseTerraform && d.Via == result.ViaItself {
-			unsettled[resourceid.From(d.ResourceID).Group().Key()] = true
+// blame is what the deletions say against deployments.
+type blame struct {
+	// named holds the deployments that deletions point to, by id key; "" for one that is not named.
+	named map[string]bool
+	// unsettled holds the deletions whose cause is direct or unknown, by group key and caller.
+	unsettled map[[2]string][]*result.Deletion
+	unknown   bool
+}
+
+func newBlame(deletions []result.Deletion) blame {
+	b := blame{named: map[string]bool{}, unsettled: map[[2]string][]*result.Deletion{}}
+	for i := range deletions {
+		d := &deletions[i]
+		b.unknown = b.unknown || d.Cause == result.CauseUnknown
+		switch {
+		case d.Cause == result.CauseCompleteMode, d.Cause == result.CauseUnknown && d.DeploymentID != "":
+			b.named[strings.ToLower(d.DeploymentID)] = true
+		case d.Via == result.ViaItself && d.Time != nil && (d.Cause == result.CauseUnknown || d.Cause == result.CauseDirect):
+			key := [2]string{resourceid.From(d.ResourceID).Group().Key(), strings.ToLower(d.Caller)}
+			b.unsettled[key] = append(b.unsettled[key], d)
 		}
 	}
+	return b
+}
+
+// fallsOn also blames a run of unknown mode during which its caller deleted in its group.
+func (b blame) fallsOn(run result.Deployment) bool {
+	if run.Mode == string(arm.Incremental) || run.ID == "" {
+		return false
+	}
+	id := resourceid.From(run.ID)
+	if b.named[id.Key()] || run.Mode == string(arm.Complete) || run.Start == nil {
+		return b.named[id.Key()]
+	}
+	return slices.ContainsFunc(b.unsettled[[2]string{id.Group().Key(), strings.ToLower(run.Caller)}], func(d *result.Deletion) bool {
+		return !d.Time.Before(*run.Start) && (run.End == nil || !d.Time.After(*run.End))
+	})
+}
+
+func suspects(r *result.Result, records arm.Records, files terraform.Files) []suspect {
+	blame := newBlame(r.Deletions)
 	var found []suspect
 	seen := map[string]bool{}
 	runs := slices.Clone(r.Deployments)
@@ -46,9 +77,8 @@ func suspects(r *result.Result, records arm.Records, files terraform.Files) []su
 		id := resourceid.From(run.ID)
 		s := suspect{
 			name: cmp.Or(run.TerraformAddress, run.Name), inTerraform: run.TerraformAddress != "", rollback: run.Kind == "rollback",
-			complete: run.Mode == string(arm.Complete), overwritten: run.RecordOverwritten,
+			complete: run.Mode == string(arm.Complete), overwritten: run.RecordOverwritten, blamed: blame.fallsOn(run),
 		}
-		s.blamed = run.Mode != string(arm.Incremental) && (run.ID != "" && blamed[id.Key()] || !id.Group().IsZero() && unsettled[id.Group().Key()])
 		if run.Kind == "stack" || seen[s.name] || !s.blamed && (!s.complete || !s.inTerraform) {
 			// A run of unknown mode that is blamed for nothing is left to its step in the apply log.
 			seen[s.name] = seen[s.name] || run.Mode == string(arm.Incremental) && !s.overwritten && s.inTerraform
@@ -60,7 +90,7 @@ func suspects(r *result.Result, records arm.Records, files terraform.Files) []su
 		found, seen[s.name] = append(found, s), true
 	}
 	// Without a whole log, a template may have deleted what nothing shows.
-	unseen := len(r.Gaps) > 0 || len(unsettled) > 0 || blamed[""]
+	unseen := len(r.Gaps) > 0 || blame.unknown || blame.named[""]
 	for _, apply := range files.Applies {
 		for _, step := range apply.Steps {
 			if !terraform.DeploysToGroup(step.Type) || step.Action == tfjson.ActionDelete || seen[step.Address] {
