@@ -15,7 +15,7 @@ const (
 	keyPattern   = `(?:\[(?:\d+|"(?:[^"\\]|\\.)*")\])?`
 	// An address is a module's, or ends in a resource, whose type always has an underscore.
 	modulePattern   = `module\.` + wordPattern + keyPattern
-	resourcePattern = `(?:data\.)?[a-z][a-z0-9]*_[a-z0-9_]+\.` + wordPattern + keyPattern
+	resourcePattern = `(?:data\.)?[a-z][a-z0-9]*_[a-z0-9_]+\.[\pL_][\pL\pN_-]*` + keyPattern
 	addressPattern  = `(?:` + modulePattern + `\.)*(?:` + resourcePattern + `|` + modulePattern + `)`
 	// nameFlags are the flags of az and azforensics that take a name.
 	nameFlags = `(?:--(?:name|resource-group|resource|principal|caller|subscription|workspace|case)|-[gn])[ =]`
