@@ -40,7 +40,7 @@ func startBrowser(t testing.TB) context.Context {
 			chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 			chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 		})
-		ctx, stopClock := context.WithTimeout(context.Background(), 3*time.Minute)
+		ctx, stopClock := context.WithTimeout(context.Background(), time.Minute)
 		ctx, stopAllocator := chromedp.NewExecAllocator(ctx, options...)
 		ctx, stopBrowser := chromedp.NewContext(ctx)
 		t.Cleanup(func() { stopBrowser(); stopAllocator(); stopClock() })
@@ -190,16 +190,16 @@ func TestPageInABrowser(t *testing.T) {
 				planned++
 			}
 		}
-		page.do(chromedp.SendKeys("select[name='In plan']", "p"))
+		page.do(chromedp.SendKeys(chromedp.CSS("select[name='In plan']"), "p"))
 		page.expectRows(planned)
-		page.do(chromedp.SendKeys("select[name='In plan']", kb.Home), chromedp.SendKeys("input", "no-such-name"))
+		page.do(chromedp.SendKeys(chromedp.CSS("select[name='In plan']"), kb.Home), chromedp.SendKeys(chromedp.CSS("input"), "no-such-name"))
 		page.expectRows(0)
 		page.open(1280)
-		page.do(chromedp.SendKeys("th button", kb.Enter+kb.Enter))
+		page.do(chromedp.SendKeys(chromedp.CSS("th button"), kb.Enter+kb.Enter))
 		page.expect("document.querySelector('th[aria-sort]').ariaSort", "descending")
 		page.expect("document.querySelector('"+deletionRow+" b').textContent.toLowerCase()", slices.Max(names))
 		page.expect("document.querySelector('"+deletionRow+" dl').checkVisibility()", false)
-		page.do(chromedp.Focus("th:last-child button"), chromedp.KeyEvent(kb.Tab+kb.Enter))
+		page.do(chromedp.Focus(chromedp.CSS("th:last-child button")), chromedp.KeyEvent(kb.Tab+kb.Enter))
 		page.expect("document.querySelector('"+deletionRow+" dl').checkVisibility()", true)
 	})
 
@@ -209,7 +209,7 @@ func TestPageInABrowser(t *testing.T) {
 		page.open(1280)
 		page.expectRows(250)
 		page.expect("document.querySelector('input, button')", "null")
-		page.do(chromedp.Click(deletionRow + ":first-child summary"))
+		page.do(chromedp.Click(chromedp.CSS(deletionRow + ":first-child summary")))
 		page.expect("document.querySelector('"+deletionRow+" dl').checkVisibility()", true)
 	})
 
@@ -217,11 +217,11 @@ func TestPageInABrowser(t *testing.T) {
 		page := newTab(browser, t, manyDeletions(t, 700))
 		page.open(1280)
 		page.expectRows(100)
-		page.do(chromedp.Click(".paging button"))
+		page.do(chromedp.Click(chromedp.CSS(".paging button")))
 		page.expectRows(600)
 		page.expect("dispatchEvent(new Event('beforeprint'))", true)
 		page.expectRows(700)
-		page.do(chromedp.SendKeys("input", "-00699"))
+		page.do(chromedp.SendKeys(chromedp.CSS("input"), "-00699"))
 		page.expectRows(1)
 	})
 

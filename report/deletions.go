@@ -226,7 +226,9 @@ func (d *document) deployments(r *result.Result) {
 			entry.detail("Ran", period(run.Start, run.End))
 		}
 		entry.detail("Caller", run.Caller)
-		entry.detail("Address", run.TerraformAddress)
+		if entry.lead[0].text != run.TerraformAddress {
+			entry.detail("Address", run.TerraformAddress)
+		}
 		entry.detail("Rolled back to", run.RollbackTo)
 		if run.RecordOverwritten {
 			entry.detail("Record", "overwritten by a later run of the same name")

@@ -29,12 +29,12 @@ type share struct {
 func plannedBesideActual(r *result.Result) picture {
 	return func(out *bufio.Writer) {
 		plan, s := r.Summary.Plan, r.Summary
-		if len(r.Deletions) == 0 {
+		// Without the log, a picture would pass off the deletions that are known as all there were.
+		if len(r.Deletions) == 0 || eventsRead(r) == 0 {
 			return
 		}
 		planned, unplanned := plannedCounts(r)
-		perSquare := max(valueOf(plan).Destroy, len(r.Deletions), 1) - 1
-		perSquare = perSquare/mostSquares + 1
+		perSquare := (max(valueOf(plan).Destroy, len(r.Deletions))-1)/mostSquares + 1
 		out.WriteString(`<figure class="versus">`)
 		unsorted := "deleted"
 		if plan != nil {

@@ -1,6 +1,11 @@
 package report
 
-import "github.com/azforensics/azforensics/forensics/result"
+import (
+	"slices"
+	"strings"
+
+	"github.com/azforensics/azforensics/forensics/result"
+)
 
 // terminalRows is the most entries of one list that the text format prints.
 const terminalRows = 100
@@ -13,6 +18,8 @@ func incidentDocument(r *result.Result) *document {
 	d.cautions(r)
 	d.deadlines(r)
 	d.notes(r)
+	// A finding for each cause would only repeat the first screen.
+	d.findings(slices.DeleteFunc(slices.Clone(r.Findings), func(f result.Finding) bool { return strings.HasSuffix(f.Rule, "-deletion") }))
 	d.gaps(r.Gaps)
 	if len(r.Scope.Resources) > 0 {
 		d.accounts(r)
@@ -21,10 +28,6 @@ func incidentDocument(r *result.Result) *document {
 		d.deletionsInBrief(r)
 	}
 	d.survivors(r, terminalRows)
-	if len(r.Deletions) == 0 {
-		// Otherwise they only repeat the causes.
-		d.findings(r.Findings)
-	}
 	d.deployments(r)
 	d.sources(r)
 	return d

@@ -71,10 +71,15 @@ func markdownTable(out *bufio.Writer, t table) {
 	}
 }
 
+var languageName = regexp.MustCompile(`^[a-z]+$`)
+
 func markdownFence(out *bufio.Writer, indent string, c code) {
 	fence := "```"
 	for strings.Contains(c.text, fence) {
 		fence += "`"
+	}
+	if !languageName.MatchString(c.language) {
+		c.language = ""
 	}
 	fmt.Fprintf(out, "%s%s%s\n", indent, fence, c.language)
 	for _, text := range inertLines(c.text) {

@@ -15,9 +15,9 @@ const (
 	overviewDeadlines = 4
 )
 
-// answer leads with the cause, or with the verdict when there is no deletion to explain.
+// answer leads with the cause, or with the verdict when there is no surprise to explain.
 func (d *document) answer(r *result.Result) {
-	if len(r.Deletions) == 0 {
+	if len(r.Deletions) == 0 || r.Verdict != result.VerdictFindings {
 		d.verdict(r)
 		return
 	}
@@ -41,10 +41,13 @@ func overviewFacts(r *result.Result) facts {
 	}
 	if still := r.Summary.StillDeleting; still != "" {
 		all = append(all, fact{label: "Still deleting", value: line{{"It may be.", styleBad}, plain(" " + still)}})
-	} else if len(r.Deletions) > 0 {
+	} else if len(r.Deletions) > 0 && eventsRead(r) > 0 {
 		all = append(all, fact{label: "Still deleting", value: line{plain("No sign of it in this evidence.")}})
 	}
 	read := line{plain(readSummary(r))}
+	if r.Scope.From == nil && r.Scope.To == nil && len(r.Coverage) == 1 && r.Coverage[0].From != nil {
+		read = append(read, plain(" The log runs "+period(r.Coverage[0].From, r.Coverage[0].To)+"."))
+	}
 	if len(r.Gaps) > 0 {
 		read = append(read, plain(" "), span{count(len(r.Gaps), "gap") + ", listed below.", styleWarn})
 	}
@@ -58,15 +61,17 @@ func happened(r *result.Result) fact {
 		return fact{label: "Happened", value: line{plain("No deletion in this evidence.")}}
 	}
 	total := fact{label: "Happened", value: line{strong(outcomes(s.Deleted, s.Failed, s.InProgress))}}
-	if planned, unplanned := plannedCounts(r); planned+unplanned > 0 {
+	if eventsRead(r) == 0 {
+		total.value = line{{"Not known without the Activity Log.", styleWarn}, plain(" The other files show "), total.value[0]}
+	} else if planned, unplanned := plannedCounts(r); planned+unplanned > 0 {
 		share := fmt.Sprintf("; of the deleted, the plan showed %s and not the other %s", number(planned), number(unplanned))
 		switch open := s.Deleted - planned - unplanned; {
 		case open > 0:
 			share = fmt.Sprintf("; of the deleted, %s in the plan, %s not, %s not known", number(planned), number(unplanned), number(open))
 		case unplanned == 0:
-			share = "; the plan showed every one that was deleted"
+			share = "; the plan showed each of the deleted"
 		case planned == 0:
-			share = "; the plan showed none of them"
+			share = "; the plan showed none of the deleted"
 		}
 		total.value = append(total.value, plain(share))
 	}
@@ -136,7 +141,7 @@ func stateShare(r *result.Result, inState int) string {
 	}
 	text := fmt.Sprintf("Terraform managed %s of the %s deleted", number(inState), number(r.Summary.Deleted))
 	if unmanaged > 0 {
-		text += ", and not " + number(unmanaged)
+		text += "; it did not manage " + number(unmanaged)
 	}
 	if open := r.Summary.Deleted - inState - unmanaged; open > 0 {
 		text += "; for " + number(open) + " it is not known"
@@ -187,13 +192,13 @@ func (d *document) deadlines(r *result.Result) {
 			names += " and " + number(len(steps)-1) + " more"
 		}
 		later -= len(steps)
-		rows = append(rows, []span{timeLeft(r.Now, *first.Deadline), plain(minuteStamp(*first.Deadline)), plain(names + " (" + shortType(first.ResourceType) + ")")})
+		rows = append(rows, []span{timeLeft(r.Now, *first.Deadline), plain(minuteStamp(*first.Deadline)), plain(names + " (" + shortType(first.ResourceType) + ")"), faint(first.Window)})
 	}
 	d.heading("Nearest recovery deadlines, from " + minuteStamp(r.Now) + " UTC")
-	d.table([]string{"Time left", "Until (UTC)", "Resource"}, rows)
+	d.table([]string{"Time left", "Until (UTC)", "Resource", "Window"}, rows)
 	var rest []string
 	if later > 0 {
-		rest = append(rest, "Later deadlines: "+number(later)+".")
+		rest = append(rest, "With later deadlines: "+count(later, "resource")+".")
 	}
 	if expired > 0 {
 		rest = append(rest, "Already past the deadline: "+count(expired, "resource")+".")

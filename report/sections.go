@@ -105,11 +105,14 @@ func (d *document) coverage(r *result.Result) {
 
 // readSummary gives the window that was asked for and the events that were read.
 func readSummary(r *result.Result) string {
-	events := 0
+	return fmt.Sprintf("%s, %s. Window: %s.", count(len(r.Sources), "file"), count(eventsRead(r), "Activity Log event"), period(r.Scope.From, r.Scope.To))
+}
+
+func eventsRead(r *result.Result) (events int) {
 	for _, c := range r.Coverage {
 		events += c.Events
 	}
-	return fmt.Sprintf("%s in %s. Window: %s.", count(events, "Activity Log event"), count(len(r.Sources), "file"), period(r.Scope.From, r.Scope.To))
+	return events
 }
 
 func (d *document) sources(r *result.Result) {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -73,7 +74,8 @@ func shortType(resourceType string) string {
 // place gives where a citation points, as in "apply.log:12".
 func place(c result.Citation) string {
 	switch {
-	case c.Line > 0:
+	// An export is often all on one line.
+	case c.Line > 1 || c.Line == 1 && c.Record == 0:
 		return c.File + ":" + strconv.Itoa(c.Line)
 	case c.Record > 0:
 		return c.File + " record " + strconv.Itoa(c.Record)
@@ -86,7 +88,7 @@ func places(citations []result.Citation) string {
 	for i, c := range citations {
 		all[i] = place(c)
 	}
-	return strings.Join(all, ", ")
+	return strings.Join(slices.Compact(all), ", ")
 }
 
 // some lists the first few names and counts the rest.

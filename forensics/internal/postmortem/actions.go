@@ -95,7 +95,11 @@ func (s strand) fix() result.Action {
 		}
 		return action
 	}
-	return result.Action{Code: "complete-evidence", Title: "Find the cause of the unexplained deletions", Why: "Fill the gaps in the evidence and investigate again. The Activity Log is kept for 90 days."}
+	return completeEvidence
+}
+
+var completeEvidence = result.Action{
+	Code: "complete-evidence", Title: "Settle what is unexplained", Why: "Fill the gaps in the evidence and investigate again. The Activity Log is kept for 90 days.",
 }
 
 func (s strand) detach() result.Action {

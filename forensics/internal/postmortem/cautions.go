@@ -29,19 +29,26 @@ func Cautions(r *result.Result, set *evidence.Set) []result.Caution {
 }
 
 func nameReuse(steps []result.Recovery) string {
-	open := func(resourceType string) (names []string) {
+	for _, kind := range []struct{ resourceType, harm string }{
+		{storageType, ": a new storage account of the same name forfeits the old one and its data."},
+		{cosmosType, ": a new Cosmos DB account of the same name makes the old one harder to restore."},
+	} {
+		var rebuilt, others []string
 		for _, step := range steps {
-			if strings.EqualFold(step.ResourceType, resourceType) && step.Prospect.Open() && step.Reapply != result.ReapplyDone {
-				names = append(names, nameOf(step.ResourceID))
+			switch {
+			case !strings.EqualFold(step.ResourceType, kind.resourceType) || !step.Prospect.Open() || step.Reapply == result.ReapplyDone:
+			case step.Reapply == result.ReapplyUnmanaged || step.Reapply == result.ReapplyRemoved:
+				others = append(others, nameOf(step.ResourceID))
+			default:
+				rebuilt = append(rebuilt, nameOf(step.ResourceID))
 			}
 		}
-		return names
-	}
-	if names := open(storageType); len(names) > 0 {
-		return "Do not re-apply or redeploy before restoring " + few(names) + ": a new storage account of the same name forfeits the old one and its data."
-	}
-	if names := open(cosmosType); len(names) > 0 {
-		return "Do not re-apply or redeploy before restoring " + few(names) + ": a new Cosmos DB account of the same name makes the old one harder to restore."
+		if len(rebuilt) > 0 {
+			return "Do not re-apply or redeploy before restoring " + few(slices.Concat(rebuilt, others)) + kind.harm
+		}
+		if len(others) > 0 {
+			return "Do not re-create " + few(others) + " instead of restoring" + kind.harm
+		}
 	}
 	return ""
 }

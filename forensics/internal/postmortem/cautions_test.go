@@ -56,6 +56,7 @@ func TestCautionsApplyOnlyWhereTheEvidenceSays(t *testing.T) {
 	}{
 		{name: "nothing lost"},
 		{name: "storage that can come back", r: storage("st", result.ProspectConditional, result.ReapplyEmpty), want: []string{"before restoring st:"}},
+		{name: "storage that no re-apply would make", r: storage("st", result.ProspectConditional, result.ReapplyRemoved), want: []string{"Do not re-create st "}},
 		{name: "storage past its deadline", r: storage("st", result.ProspectExpired, result.ReapplyEmpty)},
 		{name: "a backend by its name", r: storage("sttfstate", result.ProspectExpired, result.ReapplyUnknown), want: []string{"name of sttfstate"}},
 		{name: "a backend by being unmanaged", r: storage("st", result.ProspectExpired, result.ReapplyUnmanaged), want: []string{"did not manage st"}},

@@ -33,6 +33,18 @@ func Review(r *result.Result, set *evidence.Set, check *result.Result) *result.P
 	if r.Summary.Plan != nil {
 		review.WhyNotInPlan = main.whyNotInPlan()
 	}
+	// While a template is under suspicion, what the plan showed is not the incident.
+	templates := slices.DeleteFunc(suspects(r, set.ARM, set.Terraform), func(s suspect) bool { return !s.blamed })
+	if len(templates) > 0 && (main.mechanism == byUnknown || main.mechanism == byPlannedDestroy) {
+		_, names := alike(templates)
+		review.RootCause = "Not settled. The suspect is the deployment " + names + ": in Complete mode it would delete from its group whatever its template leaves out, and no plan would show that."
+		review.Trigger, review.WhyNotInPlan = "", ""
+		review.Actions = []result.Action{completeEvidence}
+	}
+	if len(set.Log.Events) == 0 {
+		review.Title = "Deletions of unknown extent"
+		review.Impact = "Not known without the Activity Log. The other files show " + count(r.Summary.Deleted, "resource") + " deleted."
+	}
 	return review
 }
 
@@ -150,7 +162,7 @@ func (s strand) rootCause(shifted bool) string {
 	case byStack:
 		return fmt.Sprintf("The action on unmanage of %s was delete. Whatever leaves such a stack is deleted, and a group that leaves it takes along all that it holds.", s.subject())
 	case byDirectRequest:
-		return "An identity held the right to delete these resources, and no review stood between its request and Azure. The evidence does not show why the request was made."
+		return "An identity held the right to delete these resources, and used it outside any Terraform run or deployment in the evidence. The evidence does not show why."
 	case byGroupDestroy:
 		return fmt.Sprintf("Terraform managed the group %s and was free to destroy it while it still held resources. Deleting a group deletes all that it holds, managed or not.", s.group().Name())
 	case byTemplateDestroy:
@@ -158,6 +170,9 @@ func (s strand) rootCause(shifted bool) string {
 	case byReplacement:
 		if shifted {
 			return "Resources were addressed by their position in a list. When the list shifted, each address came to describe its neighbour, and Terraform replaced resources that were meant to stay."
+		}
+		if len(s.example.ForcedBy) == 0 {
+			return "Terraform deleted a resource to make a new one in its place, and no prevent_destroy rule held it back."
 		}
 		return "A setting that Azure cannot change in place was changed, so Terraform deleted the resource to make a new one. No prevent_destroy rule held it back."
 	case byPlannedDestroy:
