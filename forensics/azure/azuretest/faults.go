@@ -60,8 +60,8 @@ func (s *Server) paged(reply estate.Reply, r *http.Request, fault Fault) estate.
 		query.Set("$skipToken", next)
 		page["nextLink"] = s.URL + r.URL.EscapedPath() + "?" + query.Encode()
 	}
-	if fault == ForeignLink {
-		page["nextLink"] = s.stranger.URL + r.URL.RequestURI()
+	if host, isFaulty := map[Fault]string{ForeignLink: s.stranger.URL, LoopingLink: s.URL}[fault]; isFaulty {
+		page["nextLink"] = host + r.URL.RequestURI()
 	}
 	return estate.OK(page)
 }

@@ -25,6 +25,9 @@ func (s *Server) Add(text string) {
 	s.t.Helper()
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
+	if !gjson.Valid(text) {
+		s.t.Fatalf("azuretest: not JSON: %.80q", text)
+	}
 	document := gjson.Parse(text)
 	if list := document.Get("value"); list.IsArray() {
 		document = list
@@ -33,8 +36,6 @@ func (s *Server) Add(text string) {
 		raw := json.RawMessage(record.Raw)
 		changed := record.Get("properties.changeAttributes.timestamp")
 		switch {
-		case !gjson.Valid(record.Raw):
-			s.t.Fatalf("azuretest: not JSON: %.80s", record.Raw)
 		case record.Get("eventTimestamp").Exists():
 			s.estate.AddEvent(raw)
 		case record.Get("TimeGenerated").Exists():

@@ -6,13 +6,18 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/azforensics/azforensics/forensics/azure/azuretest/internal/estate"
 )
 
-const tokenSignature = "azuretest-access-token"
+const (
+	tokenSignature = "azuretest-access-token"
+	// lifetime is in seconds.
+	lifetime = 86400
+)
 
 // answerSignIn serves what needs no token.
 func (s *Server) answerSignIn(request Request) (estate.Reply, bool) {
@@ -40,10 +45,14 @@ func issueToken(body string) estate.Reply {
 		return estate.Reply{Status: http.StatusUnauthorized, Body: estate.Object{"error": "invalid_client", "error_description": "AADSTS7000215: The client or its secret is not known."}}
 	}
 	audience, _, _ := strings.Cut(form.Get("scope"), "/.default")
-	claims, _ := json.Marshal(map[string]string{"aud": audience, "tid": Tenant, "appid": ClientID, "oid": Principal})
+	issued := time.Now().Unix()
+	claims, _ := json.Marshal(estate.Object{
+		"aud": audience, "iss": "https://sts.windows.net/" + Tenant + "/", "iat": issued, "nbf": issued - 60, "exp": issued + lifetime,
+		"tid": Tenant, "appid": ClientID, "oid": Principal,
+	})
 	encode := base64.RawURLEncoding.EncodeToString
 	token := encode([]byte(`{"alg":"none"}`)) + "." + encode(claims) + "." + tokenSignature
-	return estate.OK(estate.Object{"token_type": "Bearer", "expires_in": 86400, "access_token": token})
+	return estate.OK(estate.Object{"token_type": "Bearer", "expires_in": lifetime, "access_token": token})
 }
 
 func audienceOf(authorization string) string {

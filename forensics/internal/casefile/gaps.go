@@ -76,7 +76,7 @@ func (m *Manifest) Gaps(root string) []result.Gap {
 	for _, span := range m.Subscriptions {
 		gaps = append(gaps, m.logGaps(span)...)
 	}
-	return slices.Concat(gaps, m.freshnessGaps(), m.sourceGaps())
+	return slices.Concat(gaps, m.LocalGaps, m.freshnessGaps(), m.sourceGaps())
 }
 
 func (c verified) addedGaps() []result.Gap {

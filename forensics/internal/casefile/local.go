@@ -1,7 +1,6 @@
 package casefile
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -13,13 +12,12 @@ import (
 	"strings"
 	"testing/fstest"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/casefile/redact"
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
 	"github.com/azforensics/azforensics/forensics/resourceid"
+	"github.com/azforensics/azforensics/forensics/result"
+	"github.com/azforensics/azforensics/internal/timetext"
 )
 
 // LocalFiles is the user's own evidence, ready to be saved.
@@ -27,13 +25,15 @@ type LocalFiles struct {
 	// Groups are the resource groups that its Terraform files and records mention.
 	Groups []resourceid.ID
 	files  []localFile
+	// unreadable are the gaps for files that are evidence but have no copy.
+	unreadable []result.Gap
 }
 
 type localFile struct {
-	source, sha256 string
-	// content is nil for a file that has no secrets to take out and can be read again.
-	content []byte
-	clean   *string
+	result.Source
+	original original
+	// clean is nil for Azure's own records, which are copied as they are.
+	clean *string
 }
 
 // ReadLocal reads the evidence among paths, so that a mistake shows before
@@ -63,10 +63,10 @@ func ReadLocal(ctx context.Context, paths []string, stdin io.Reader) (LocalFiles
 		}
 		piped[filepath.Base(name)] = &fstest.MapFile{Data: content}
 	}
-	if err := local.add(ctx, onDisk, nil); err != nil {
+	if err := local.add(ctx, onDisk, fileSystem{}); err != nil {
 		return local, err
 	}
-	if err := local.add(ctx, slices.Sorted(maps.Keys(piped)), piped); err != nil {
+	if err := local.add(ctx, slices.Sorted(maps.Keys(piped)), fileSystem{piped}); err != nil {
 		return local, err
 	}
 	var texts []*string
@@ -79,37 +79,48 @@ func ReadLocal(ctx context.Context, paths []string, stdin io.Reader) (LocalFiles
 	return local, nil
 }
 
-func (l *LocalFiles) add(ctx context.Context, paths []string, piped fstest.MapFS) error {
+func (l *LocalFiles) add(ctx context.Context, paths []string, files fileSystem) error {
 	if len(paths) == 0 {
 		return nil
 	}
-	var options evidence.Options
-	if piped != nil {
-		options.FS = piped
-	}
-	set, err := evidence.Load(ctx, paths, options)
+	set, err := recognise(ctx, paths, files)
 	if err != nil {
 		return err
 	}
-	l.Groups = append(l.Groups, groupsIn(set)...)
+	l.Groups, l.unreadable = append(l.Groups, groupsIn(set)...), append(l.unreadable, unreadable(set)...)
+	var zips []string
 	for _, source := range set.Sources {
-		file := localFile{source: source.Path, sha256: source.SHA256}
-		hasSecrets := strings.HasPrefix(source.Kind, "terraform-") || source.Kind == arm.KindTemplate || source.Kind == arm.KindParameters
-		if piped != nil {
-			file.content, err = piped.ReadFile(source.Path)
-		} else if hasSecrets {
-			file.content, err = os.ReadFile(source.Path)
+		if source.Kind == evidence.KindZip {
+			zips = append(zips, source.Path)
+			continue
 		}
-		if err == nil && hasSecrets {
-			file.clean = new("")
-			*file.clean, _, err = transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(file.content))
-		}
-		if err != nil {
-			return fmt.Errorf("cannot copy %s into the case: %w", source.Path, err)
+		file := localFile{Source: source, original: locate(files, source.Path, zips)}
+		if strings.HasPrefix(source.Kind, "terraform-") || source.Kind == arm.KindTemplate || source.Kind == arm.KindParameters {
+			text, err := file.original.text()
+			if err != nil {
+				return fmt.Errorf("cannot copy %s into the case: %w", source.Path, err)
+			}
+			file.clean = &text
 		}
 		l.files = append(l.files, file)
 	}
 	return nil
+}
+
+// recognise loads only to tell kinds, so a date with two readings may take either: the replay is told which.
+func recognise(ctx context.Context, paths []string, files fileSystem) (*evidence.Set, error) {
+	set, err := evidence.Load(ctx, paths, evidence.Options{FS: files.given})
+	if err == nil && len(unreadable(set)) == 0 {
+		return set, nil
+	}
+	if settled, retryErr := evidence.Load(ctx, paths, evidence.Options{FS: files.given, DateOrder: timetext.DayFirst}); retryErr == nil {
+		return settled, nil
+	}
+	return set, err
+}
+
+func unreadable(set *evidence.Set) []result.Gap {
+	return slices.DeleteFunc(slices.Clone(set.Gaps), func(gap result.Gap) bool { return gap.Code != evidence.GapUnreadable })
 }
 
 func groupsIn(set *evidence.Set) []resourceid.ID {
@@ -139,35 +150,41 @@ func groupsIn(set *evidence.Set) []resourceid.ID {
 
 // SaveLocal copies the files that the case does not hold yet.
 func (w *Writer) SaveLocal(local LocalFiles, keepRaw bool) error {
+	for _, gap := range local.unreadable {
+		if !slices.Contains(w.manifest.LocalGaps, gap) {
+			w.manifest.LocalGaps = append(w.manifest.LocalGaps, gap)
+		}
+	}
 	for _, file := range local.files {
-		if slices.ContainsFunc(w.manifest.Local, func(saved Local) bool { return saved.SHA256 == file.sha256 }) {
+		if slices.ContainsFunc(w.manifest.Local, func(saved Local) bool { return saved.SHA256 == file.SHA256 }) {
 			continue
 		}
-		saved := Local{Source: file.source, SHA256: file.sha256}
-		name := portable(filepath.Base(file.source))
-		var err error
-		if file.clean == nil {
-			saved.Copy, err = w.copyOriginal(path.Join(localFolder, name), file)
-		} else if saved.Copy, err = w.create(path.Join(localFolder, name), File{}, strings.NewReader(*file.clean)); err == nil && keepRaw {
-			saved.Raw = new(File)
-			*saved.Raw, err = w.copyOriginal(path.Join(rawFolder, name), file)
-		}
+		saved, err := w.saveLocalFile(file, keepRaw)
 		if err != nil {
-			return err
+			return fmt.Errorf("cannot copy %s into the case: %w", file.Path, err)
 		}
 		w.manifest.Local = append(w.manifest.Local, saved)
 	}
 	return w.Checkpoint()
 }
 
-func (w *Writer) copyOriginal(to string, file localFile) (File, error) {
-	if file.content != nil {
-		return w.create(to, File{}, bytes.NewReader(file.content))
+func (w *Writer) saveLocalFile(file localFile, keepRaw bool) (saved Local, err error) {
+	saved = Local{Source: file.Path, SHA256: file.SHA256}
+	name := portable(filepath.Base(file.Path))
+	copyOriginal := func(folder string, into *File) error {
+		return file.original(func(content io.Reader) (err error) {
+			*into, err = w.create(path.Join(folder, name), File{}, content)
+			return err
+		})
 	}
-	original, err := os.Open(file.source)
-	if err != nil {
-		return File{}, err
+	if file.clean == nil {
+		err = copyOriginal(localFolder, &saved.Copy)
+		return saved, err
 	}
-	defer original.Close()
-	return w.create(to, File{}, original)
+	saved.Copy, err = w.create(path.Join(localFolder, strings.TrimSuffix(name, ".gz")), File{}, strings.NewReader(*file.clean))
+	if err == nil && keepRaw {
+		saved.Raw = new(File)
+		err = copyOriginal(rawFolder, saved.Raw)
+	}
+	return saved, err
 }

@@ -46,7 +46,9 @@ type Manifest struct {
 	// Subscriptions are those whose Activity Log the case is meant to hold.
 	Subscriptions []Subscription `json:"subscriptions"`
 	Local         []Local        `json:"local"`
-	Listings      []Listing      `json:"listings"`
+	// LocalGaps tell of local evidence that could not be read, and so has no copy.
+	LocalGaps []result.Gap `json:"local_gaps,omitempty"`
+	Listings  []Listing    `json:"listings"`
 }
 
 // Question is what the user asked. Only the same question resumes a case.

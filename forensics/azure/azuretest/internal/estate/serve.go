@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -17,12 +18,15 @@ import (
 
 const deploymentType = "Microsoft.Resources/deployments"
 
+// shortOperations is the path by which the SDKs list a deployment's operations.
+var shortOperations = regexp.MustCompile(`(/resourceGroups/[^/]+)(/deployments/[^/]+/operations)$`)
+
 // Serve answers one Resource Manager request.
 func (e *Estate) Serve(method, path, body, correlationID string) Reply {
 	if strings.EqualFold(path, "/subscriptions") {
 		return e.list(e.members(path))
 	}
-	id := resourceid.From(strings.Replace(path, "/resourcegroups/", "/resourceGroups/", 1))
+	id := resourceid.From(shortOperations.ReplaceAllString(strings.Replace(path, "/resourcegroups/", "/resourceGroups/", 1), "$1/providers/Microsoft.Resources$2"))
 	if refusal, isMissing := e.missingScope(id, method); isMissing {
 		return refusal
 	}
