@@ -38,11 +38,13 @@ type separated struct {
 	files         fileSystem
 	cases, others []string
 	skipped       []result.Skipped
+	gaps          []result.Gap
+	options       evidence.Options
 }
 
 // separate also finds cases inside folders, which would otherwise be read unverified.
-func separate(ctx context.Context, paths []string, given fs.FS) (separated, error) {
-	found := separated{files: fileSystem{given}}
+func separate(ctx context.Context, paths []string, options evidence.Options) (separated, error) {
+	found := separated{files: fileSystem{options.FS}, options: options}
 	for _, root := range paths {
 		if root == "-" || !holdsCase(found.files.folder(root)) {
 			found.others = append(found.others, root)
@@ -60,7 +62,7 @@ func holdsCase(folder fs.FS) (holds bool) {
 	_ = fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, _ error) error {
 		switch {
 		case entry == nil:
-		case name != "." && entry.IsDir() && strings.HasPrefix(entry.Name(), "."):
+		case name != "." && isTools(entry):
 			return fs.SkipDir
 		case entry.Name() == ManifestName || entry.Name() == repliesFolder:
 			if parent, err := fs.Sub(folder, path.Dir(name)); err == nil && IsCase(parent) {
@@ -80,25 +82,50 @@ func (s *separated) descend(ctx context.Context, root string) error {
 		return nil
 	}
 	entries, err := fs.ReadDir(folder, ".")
+	for _, entry := range entries {
+		switch name := s.files.join(root, entry.Name()); {
+		case err != nil || isTools(entry):
+		case !entry.IsDir():
+			err = s.sortOut(ctx, name, onlyEntry{folder, entry})
+		case holdsCase(s.files.folder(name)):
+			err = s.descend(ctx, name)
+		default:
+			s.others = append(s.others, name)
+		}
+	}
+	return err
+}
+
+// isTools reports whether entry is a folder such as .git or .terraform.
+func isTools(entry fs.DirEntry) bool { return entry.IsDir() && strings.HasPrefix(entry.Name(), ".") }
+
+// sortOut tries a file that lies beside a case. To name one that is no evidence
+// would be an error, where in its folder it is skipped or a gap.
+func (s *separated) sortOut(ctx context.Context, name string, alone onlyEntry) error {
+	options := s.options
+	options.FS, options.Progress = alone, nil
+	set, err := evidence.Load(ctx, []string{"."}, options)
 	if err != nil {
 		return err
 	}
-	for _, entry := range entries {
-		name := s.files.join(root, entry.Name())
-		switch {
-		case strings.HasPrefix(entry.Name(), "."):
-		case entry.IsDir() && holdsCase(s.files.folder(name)):
-			if err := s.descend(ctx, name); err != nil {
-				return err
-			}
-		default:
-			// Naming a file that is no evidence is an error, where in its folder it is only skipped.
-			if _, err := evidence.Load(ctx, []string{name}, evidence.Options{FS: s.files.given}); err != nil {
-				s.skipped = append(s.skipped, result.Skipped{Path: name, Reason: err.Error()})
-			} else {
-				s.others = append(s.others, name)
-			}
-		}
+	if len(set.Sources) > 0 {
+		s.others = append(s.others, name)
+		return nil
 	}
-	return ctx.Err()
+	for _, skipped := range set.Skipped {
+		s.skipped = append(s.skipped, result.Skipped{Path: name, Reason: skipped.Reason})
+	}
+	for _, gap := range set.Gaps {
+		gap.File = name
+		s.gaps = append(s.gaps, gap)
+	}
+	return nil
 }
+
+// onlyEntry is a folder that lists just one of its files.
+type onlyEntry struct {
+	fs.FS
+	entry fs.DirEntry
+}
+
+func (o onlyEntry) ReadDir(string) ([]fs.DirEntry, error) { return []fs.DirEntry{o.entry}, nil }

@@ -40,10 +40,11 @@ type localFile struct {
 // anything is collected. Cases among them are left out: they are evidence of their own.
 func ReadLocal(ctx context.Context, paths []string, stdin io.Reader) (LocalFiles, error) {
 	var local LocalFiles
-	found, err := separate(ctx, paths, nil)
+	found, err := separate(ctx, paths, evidence.Options{})
 	if err != nil {
 		return local, err
 	}
+	local.unreadable = found.gaps
 	// A pipe can be read only once.
 	var onDisk []string
 	piped := fstest.MapFS{}

@@ -24,7 +24,7 @@ type verified struct {
 // Load is evidence.Load for paths that may be, or hold, cases. A case is verified
 // first, and then adds what only its manifest knows.
 func Load(ctx context.Context, paths []string, options evidence.Options) (*evidence.Set, error) {
-	found, err := separate(ctx, paths, options.FS)
+	found, err := separate(ctx, paths, options)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +42,7 @@ func Load(ctx context.Context, paths []string, options evidence.Options) (*evide
 			return nil, err
 		}
 	}
-	set.Skipped = append(set.Skipped, found.skipped...)
+	set.Skipped, set.Gaps = append(set.Skipped, found.skipped...), append(set.Gaps, found.gaps...)
 	for _, c := range cases {
 		c.annotate(set)
 		set.Gaps = slices.Concat(set.Gaps, c.Gaps(c.root), c.addedGaps(), c.silenceGaps(set))

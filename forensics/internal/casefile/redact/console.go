@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
+	"github.com/tidwall/gjson"
 
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 )
@@ -36,6 +37,9 @@ func (r *redactor) console(text string, isDebug bool) string {
 			edited = ""
 		case inHeredoc && !strings.Contains(bare, "EOT") && !strings.Contains(bare, "-----END"):
 			edited = ""
+		case strings.Contains(bare, `{"@level"`) && strings.Contains(bare, `"sensitive":true`):
+			start := strings.Index(bare, `{"@level"`)
+			edited = r.sweep(bare[:start] + r.value(gjson.Parse(bare[start:]), position{}))
 		default:
 			for _, match := range append(assignment.FindAllStringSubmatch(bare, -1), variable.FindAllStringSubmatch(bare, -1)...) {
 				if terraform.LooksSecret(match[1]) || r.secureNames[strings.ToLower(match[1])] || inSecret && strings.HasSuffix(strings.ToLower(match[1]), "value") {

@@ -26,7 +26,7 @@ func (r *redactor) file(text string) string {
 		}
 		before, after, _ := strings.Cut(text, document.Raw)
 		clean.WriteString(r.console(before, isDebug))
-		clean.WriteString(r.value(gjson.Parse(document.Raw), position{isData: !isTerraforms}))
+		clean.WriteString(r.value(gjson.Parse(document.Raw), position{isData: !isTerraforms, isCut: document.Damage != nil}))
 		text = after
 	}
 	return clean.String() + r.console(text, isDebug)
@@ -47,6 +47,8 @@ type position struct {
 	marks             gjson.Result
 	// isWhole marks the parts of a JSON text that is secret as a whole; most of them are not.
 	isWhole bool
+	// isCut is true in a damaged document, which may have lost the marks that follow a value.
+	isCut bool
 }
 
 // dataFields hold users' values. Each maps to the field beside it that masks them.
@@ -97,6 +99,7 @@ func (r *redactor) members(parent gjson.Result, at position) string {
 			inner.isData, inner.isNamed = true, true
 		case holdsData && !member.Get("root_module").Exists():
 			inner.isData, inner.marks = true, masks(parent, mask)
+			inner.isWhole = at.isCut && (key.Str == "value" || !gjson.Valid(parent.Raw))
 		default:
 			inner.name = key.Str
 		}
