@@ -1,5 +1,124 @@
 package main
 
-import "github.com/urfave/cli/v2"
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
 
-func preflightCommands() []*cli.Command { return nil }
+	"github.com/urfave/cli/v2"
+
+	"github.com/azforensics/azforensics/forensics"
+)
+
+func preflightCommands() []*cli.Command {
+	const bare, terraform = "A bare template:", "Terraform:"
+	return []*cli.Command{{
+		Name:      "preflight",
+		Usage:     "what this plan or template would delete",
+		ArgsUsage: "[EVIDENCE...]",
+		Description: "EVIDENCE is a plan from terraform show -json, with a resource list, locks or a what-if result if you have them.\n" +
+			"Exits 0 when clean, 2 for findings and 3 when it cannot tell.",
+		Flags: slices.Concat([]cli.Flag{
+			&cli.StringFlag{Name: "template", Category: bare, Usage: "check the ARM or Bicep template in `FILE`"},
+			&cli.StringFlag{Name: "parameters", Category: bare, Usage: "its parameter `FILE`, JSON or .bicepparam"},
+			&cli.StringFlag{Name: "mode", Category: bare, Usage: "`MODE` of the deployment: Complete or Incremental", DefaultText: "Incremental"},
+			&cli.StringFlag{Name: "scope", Category: bare, Usage: "`ID` of its group, subscription or management group, or / for the tenant", DefaultText: "the only group in the evidence"},
+			&cli.StringFlag{Name: "name", Category: bare, Usage: "`NAME` of the deployment or stack"},
+			&cli.StringFlag{Name: "location", Category: bare, Usage: "`LOCATION` of the group, or of a deployment above one"},
+			&cli.StringFlag{Name: "source", Category: terraform, Usage: "`DIR` of the root module, for file lines and the backend", DefaultText: "the plan's folder, or this one"},
+			&cli.StringSliceFlag{Name: "backend-config", Category: terraform, Usage: "`FILE` of backend settings, as given to terraform init; repeatable"},
+			&cli.StringSliceFlag{Name: "state-account", Category: terraform, Usage: "`NAME` or id of a storage account that holds state; repeatable"},
+			&cli.StringFlag{Name: "allow-list", Aliases: []string{"allow"}, Usage: "`FILE` of accepted deletions"},
+		}, outputFlags()),
+		Action: preflight,
+	}}
+}
+
+func preflight(c *cli.Context) error {
+	out, err := readOutputs(c)
+	if err != nil {
+		return err
+	}
+	options, err := readPreflightOptions(c)
+	if err != nil {
+		return err
+	}
+	paths, err := readTemplateFiles(c, &options)
+	if err != nil {
+		return err
+	}
+	evidence, err := loadPreflightEvidence(c, paths, options)
+	if err != nil {
+		return err
+	}
+	r, err := forensics.Preflight(evidence, options)
+	if err != nil {
+		return err
+	}
+	if err := out.write(c, r); err != nil {
+		return err
+	}
+	return gate(r.Verdict)
+}
+
+// loadPreflightEvidence lets a bare template come with no evidence at all.
+func loadPreflightEvidence(c *cli.Context, paths []string, options forensics.PreflightOptions) (*forensics.Evidence, error) {
+	if len(paths) == 0 && options.Template != nil {
+		return forensics.Load(c.Context, nil, forensics.LoadOptions{})
+	}
+	return loadEvidence(c, paths)
+}
+
+func readPreflightOptions(c *cli.Context) (forensics.PreflightOptions, error) {
+	options := forensics.PreflightOptions{
+		Mode: c.String("mode"), Scope: c.String("scope"), Name: c.String("name"), Location: c.String("location"),
+		StateAccounts: c.StringSlice("state-account"), Now: time.Now(),
+	}
+	var err error
+	if options.AllowList, err = readInput(c.String("allow-list")); err != nil {
+		return options, err
+	}
+	options.Configuration, err = forensics.LoadConfiguration(sourceDir(c), c.StringSlice("backend-config")...)
+	return options, err
+}
+
+// sourceDir finds the root module: beside the evidence, or in the working directory.
+func sourceDir(c *cli.Context) string {
+	if c.IsSet("source") {
+		return c.String("source")
+	}
+	var candidates []string
+	for _, path := range c.Args().Slice() {
+		candidates = append(candidates, path, filepath.Dir(path))
+	}
+	for _, dir := range append(candidates, ".") {
+		entries, _ := os.ReadDir(dir) // a file, or "-", has none
+		if slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return filepath.Ext(entry.Name()) == ".tf" }) {
+			return dir
+		}
+	}
+	return ""
+}
+
+// largestInput leaves room for Azure's largest template in UTF-16.
+const largestInput = 9 << 20
+
+// readInput reads the file that a flag names, or returns nil if it names none.
+func readInput(path string) (*forensics.File, error) {
+	if path == "" {
+		return nil, nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, largestInput+1))
+	if len(content) > largestInput {
+		return nil, fmt.Errorf("%s is too large: Azure's limit for a template or parameter file is 4 MB", path)
+	}
+	return &forensics.File{Path: path, Content: content}, err
+}

@@ -2,18 +2,30 @@ package result
 
 // Prediction is what an apply or deployment would do to one resource.
 type Prediction struct {
-	// ResourceID is null for a resource that is not yet made.
-	ResourceID       *string `json:"resource_id"`
-	ResourceType     string  `json:"resource_type"`
-	Fate             Fate    `json:"fate"`
-	Cause            Cause   `json:"cause"`
-	Via              Via     `json:"via"`
-	DeletedWith      string  `json:"deleted_with"`
-	Planned          bool    `json:"planned"`
-	TerraformAddress string  `json:"terraform_address"`
-	TriggeredBy      string  `json:"triggered_by"`
-	Explanation      string  `json:"explanation"`
-	HoldsData        bool    `json:"holds_data"`
+	// ResourceID is null for a resource that is not yet made, or is not Resource Manager's.
+	ResourceID *string `json:"resource_id"`
+	// Name is the resource's own name, which one without an id may still have.
+	Name string `json:"name"`
+	// ResourceType is Azure's type, or Terraform's where that is not known.
+	ResourceType     string `json:"resource_type"`
+	Fate             Fate   `json:"fate"`
+	Cause            Cause  `json:"cause"`
+	Via              Via    `json:"via"`
+	DeletedWith      string `json:"deleted_with"`
+	Planned          bool   `json:"planned"`
+	TerraformAddress string `json:"terraform_address"`
+	TriggeredBy      string `json:"triggered_by"`
+	Explanation      string `json:"explanation"`
+	HoldsData        bool   `json:"holds_data"`
+	// HoldsState marks the storage account of a Terraform backend.
+	HoldsState bool `json:"holds_state"`
+	// Attached lists the addresses of what goes with it and has no Azure id of its
+	// own, such as secrets and associations.
+	Attached []string `json:"attached"`
+	// MovedTo is the address at which the plan makes the same object again.
+	MovedTo string `json:"moved_to"`
+	// Accepted is the allow-list's reason for letting it go, or "".
+	Accepted string `json:"accepted"`
 }
 
 // Fate is the predicted end of a resource.
@@ -42,4 +54,6 @@ type Template struct {
 type Unresolved struct {
 	Expression string `json:"expression"`
 	Reason     string `json:"reason"`
+	// Line counts within the template; 0 when it is about the whole.
+	Line int `json:"line"`
 }

@@ -5,6 +5,7 @@
 package template
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -69,13 +70,16 @@ func Expand(input Input) (*Expansion, error) {
 	if broken != nil {
 		return nil, broken
 	}
-	given, broken := parseParameters(input)
+	if exported := document.Object("template"); exported != nil && !document.Has("resources") {
+		document = exported
+	}
+	passed, broken := parseParameters(input)
 	if broken != nil {
 		return nil, broken
 	}
 	run := newRun(input)
 	root := &frame{
-		run: run, document: document, given: given,
+		run: run, document: document, given: input.lookUpIn(passed),
 		name:     known(input.Name, "deployment().name", "the deployment's name was not given"),
 		location: known(normalLocation(input.Location), "location", "the location of the deployment or its group was not given"),
 		scope:    rootScope(input.Scope),
@@ -86,6 +90,8 @@ func Expand(input Input) (*Expansion, error) {
 	if err := run.deploy(&environment{frame: root}, nil); err != nil {
 		return nil, at(0, err)
 	}
+	resources, _ := document.Find("resources")
+	run.expansion.Line = resources.Line
 	return run.expansion, nil
 }
 
@@ -104,8 +110,22 @@ func parseDocument(text []byte) (*value.Object, *Error) {
 	return object, nil
 }
 
-// parseParameters returns the lookup of what was passed for a parameter.
-func parseParameters(input Input) (func(string) (value.Value, error), *Error) {
+// Request returns the template and the bare parameters as strict JSON, fit to send
+// to Azure. Both are nil if either is broken, or not wholly known.
+func (input Input) Request() (template, parameters []byte) {
+	document, brokenTemplate := parseDocument(input.Template)
+	passed, brokenParameters := parseParameters(input)
+	if brokenTemplate != nil || brokenParameters != nil || input.ParametersUnknown {
+		return nil, nil
+	}
+	templateText, parametersText := value.Text(document), value.Text(cmp.Or(passed, value.NewObject()))
+	if value.HasHoles(templateText) || value.HasHoles(parametersText) {
+		return nil, nil
+	}
+	return []byte(templateText), []byte(parametersText)
+}
+
+func parseParameters(input Input) (*value.Object, *Error) {
 	var passed *value.Object
 	if text := strings.TrimSpace(string(input.Parameters)); text != "" && text != "null" {
 		var err *Error
@@ -124,6 +144,11 @@ func parseParameters(input Input) (func(string) (value.Value, error), *Error) {
 			return nil, &Error{true, member.Line, fmt.Errorf(`parameter %q should be written {"value": ...}`, member.Key)}
 		}
 	}
+	return passed, nil
+}
+
+// lookUpIn returns the lookup of what was passed for a parameter.
+func (input Input) lookUpIn(passed *value.Object) func(string) (value.Value, error) {
 	return func(name string) (value.Value, error) {
 		unknown := &value.Unknown{Expression: "parameters('" + name + "')", Reason: "its value is known only after apply"}
 		if input.ParametersUnknown {
@@ -135,7 +160,7 @@ func parseParameters(input Input) (func(string) (value.Value, error), *Error) {
 			}
 			return leaf
 		}), nil
-	}, nil
+	}
 }
 
 func known(text, expression, reason string) value.Value {

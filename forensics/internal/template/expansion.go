@@ -19,6 +19,8 @@ type Expansion struct {
 	Unresolved []Unresolved
 	// NestedComplete holds the lines of nested deployments in Complete mode, which Azure refuses.
 	NestedComplete []int
+	// Line is where the template lists its resources.
+	Line int
 
 	declared map[string]bool
 	omitted  map[string]Omission
@@ -129,6 +131,12 @@ func (r Resource) APIVersion() string {
 	version, _ := r.instance.field("apiVersion")
 	text, _ := version.(string)
 	return text
+}
+
+// HasProperties reports whether the declaration sets any property at all.
+func (r Resource) HasProperties() bool {
+	properties, isObject := r.instance.body.Get("properties").(*value.Object)
+	return len(properties.Members()) > 0 || !isObject && r.instance.body.Get("properties") != nil
 }
 
 // List is a list among a resource's properties, such as a network's subnets.

@@ -1,6 +1,7 @@
 package template
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -48,13 +49,33 @@ func (f *frame) parameter(name string) (value.Value, error) {
 		if !ok {
 			return nil, fmt.Errorf("%s is not defined", what)
 		}
-		kind, nullable := f.typeOf(definition)
+		shape, nullable := f.typeOf(definition)
 		v, err := f.parameterValue(what, name, definition, nullable)
-		if v = convert(v, kind); strings.HasPrefix(kind, "secure") {
-			v = value.Conceal(v)
-		}
-		return v, at(member.Line, err)
+		return f.conceal(convert(v, strings.ToLower(shape.Text("type"))), shape), at(member.Line, err)
 	})
+}
+
+// conceal marks as secret the parts of v that its type calls secure.
+func (f *frame) conceal(v value.Value, definition *value.Object) value.Value {
+	shape, _ := f.typeOf(definition)
+	if strings.HasPrefix(strings.ToLower(shape.Text("type")), "secure") {
+		return value.Conceal(v)
+	}
+	if array, ok := v.(*value.Array); ok && shape.Has("items") {
+		items := make([]value.Value, len(array.Items))
+		for i, item := range array.Items {
+			items[i] = f.conceal(item, shape.Object("items"))
+		}
+		return value.NewArray(items...)
+	}
+	if object, ok := v.(*value.Object); ok && (shape.Has("properties") || shape.Has("additionalProperties")) {
+		marked := &value.Object{}
+		for _, member := range object.Members() {
+			marked.Set(member.Key, f.conceal(member.Value, cmp.Or(shape.Object("properties").Object(member.Key), shape.Object("additionalProperties"))))
+		}
+		return marked
+	}
+	return v
 }
 
 func (f *frame) parameterValue(what, name string, definition *value.Object, nullable bool) (value.Value, error) {
@@ -78,8 +99,8 @@ func (f *frame) parameterValue(what, name string, definition *value.Object, null
 	return &value.Unknown{Expression: what, Reason: "it has no default, and no value was given"}, nil
 }
 
-// typeOf follows $ref to a parameter's type, in lower case.
-func (f *frame) typeOf(definition *value.Object) (kind string, nullable bool) {
+// typeOf follows $ref to the definition that has the type.
+func (f *frame) typeOf(definition *value.Object) (shape *value.Object, nullable bool) {
 	for range deepestNesting {
 		nullable = nullable || definition.Get("nullable") == true
 		path, isReference := strings.CutPrefix(definition.Text("$ref"), "#/")
@@ -91,7 +112,7 @@ func (f *frame) typeOf(definition *value.Object) (kind string, nullable bool) {
 			definition = definition.Object(step)
 		}
 	}
-	return strings.ToLower(definition.Text("type")), nullable
+	return definition, nullable
 }
 
 // convert reads the strings that the legacy Terraform resource passes for every type.

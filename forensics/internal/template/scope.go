@@ -74,10 +74,12 @@ func (f *frame) groupLocation(id string) value.Value {
 			return f.location
 		}
 		for made := range f.instancesOf(groupType) {
-			if location, _ := made.field("location"); made.is(id) {
-				if text, ok := location.(string); ok {
-					return normalLocation(text)
-				}
+			if !made.is(id) {
+				continue
+			}
+			location, _ := made.field("location")
+			if text, ok := location.(string); ok {
+				return normalLocation(text)
 			}
 		}
 	}

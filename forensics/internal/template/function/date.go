@@ -14,7 +14,7 @@ import (
 var dateFunctions = map[string]Function{
 	"datetimeadd":       {2, 3, strict, dateTimeAdd, nil},
 	"datetimefromepoch": {1, 1, strict, func(a *arguments) value.Value { return time.Unix(a.integer(0), 0).UTC().Format(time.RFC3339) }, nil},
-	"datetimetoepoch":   {1, 1, strict, dateTimeToEpoch, nil},
+	"datetimetoepoch":   {1, 1, strict, func(a *arguments) value.Value { return readDate(a).Unix() }, nil},
 }
 
 var dateLayouts = []string{
@@ -22,44 +22,33 @@ var dateLayouts = []string{
 	"2006-01-02", "1/2/2006 3:04:05 PM", "01/02/2006 15:04:05", "1/2/2006", time.RFC1123,
 }
 
-func readDate(a *arguments) (moment time.Time, layout string) {
+func readDate(a *arguments) time.Time {
 	for _, layout := range dateLayouts {
 		if moment, err := time.Parse(layout, a.text(0)); err == nil {
-			return moment.UTC(), layout
+			return moment.UTC()
 		}
 	}
 	a.fail(errNotModelled)
-	return time.Time{}, ""
-}
-
-func dateTimeToEpoch(a *arguments) value.Value {
-	moment, _ := readDate(a)
-	return moment.Unix()
+	return time.Time{}
 }
 
 func dateTimeAdd(a *arguments) value.Value {
-	moment, layout := readDate(a)
+	moment := readDate(a)
 	span, err := duration.Parse(a.text(1))
-	if err != nil {
-		return a.refuse("the duration is not in ISO 8601 form")
+	if err != nil || span.Weeks != 0 {
+		return a.refuse("the duration is not in ISO 8601 form, without weeks")
 	}
+	// Azure's months have 30 days and its years 365.
+	days := int(span.Years*365 + span.Months*30 + span.Days)
 	if span.Negative {
-		span.Years, span.Months = -span.Years, -span.Months
+		days = -days
 	}
-	// A month added to the 31st ends on that month's last day.
-	shifted := moment.AddDate(int(span.Years), int(span.Months), 0)
-	if shifted.Day() != moment.Day() {
-		shifted = shifted.AddDate(0, 0, -shifted.Day())
-	}
-	span.Years, span.Months = 0, 0
-	shifted = shifted.Add(span.ToTimeDuration())
+	span.Years, span.Months, span.Days = 0, 0, 0
+	moment = moment.AddDate(0, 0, days).Add(span.ToTimeDuration())
 	if a.has(2) {
-		return formatDate(a, shifted, a.text(2))
+		return formatDate(a, moment, a.text(2))
 	}
-	if moment.Nanosecond() != 0 {
-		return formatDate(a, shifted, "o")
-	}
-	return shifted.Format(layout)
+	return moment.Format(time.RFC3339)
 }
 
 // standardDates are .NET's one-letter formats in the invariant culture, as Go layouts.

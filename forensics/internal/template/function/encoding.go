@@ -51,7 +51,7 @@ func fromJSON(a *arguments, text string) value.Value {
 }
 
 func dataURI(a *arguments) value.Value {
-	return "data:text/plain;charset=utf8;base64," + toBase64(value.Text(a.values[0]))
+	return "data:text/plain;charset=utf-8;base64," + toBase64(value.Text(a.values[0]))
 }
 
 func dataURIToString(a *arguments) value.Value {

@@ -51,7 +51,7 @@ func union(a *arguments) value.Value {
 	return merged
 }
 
-// mergeDeep merges nested objects too; nested arrays are replaced.
+// mergeDeep merges nested objects too; nested arrays are replaced, and null replaces nothing.
 func mergeDeep(base, over *value.Object) *value.Object {
 	merged := &value.Object{}
 	for _, member := range base.Members() {
@@ -59,6 +59,9 @@ func mergeDeep(base, over *value.Object) *value.Object {
 	}
 	for _, member := range over.Members() {
 		v := member.Value
+		if v == nil {
+			v = base.Get(member.Key)
+		}
 		if inner, ok := v.(*value.Object); ok {
 			switch earlier := base.Get(member.Key).(type) {
 			case *value.Object:

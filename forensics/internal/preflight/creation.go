@@ -1,0 +1,216 @@
+package preflight
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/azforensics/azforensics/forensics/internal/arm"
+	"github.com/azforensics/azforensics/forensics/internal/catalog"
+	"github.com/azforensics/azforensics/forensics/internal/template"
+	"github.com/azforensics/azforensics/forensics/resourceid"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// creation is a resource that the plan is about to make. No resource list or what-if can show it.
+type creation struct {
+	*change
+	name string
+	// resourceType is Azure's, or "" if that is not known.
+	resourceType string
+	// group is zero when it is not known; id is zero unless its every part but the subscription is.
+	group, id resourceid.ID
+	// tracked says that it has a place and tags of its own, as what Complete mode deletes does.
+	tracked bool
+}
+
+func (a *analysis) plannedCreations() []creation {
+	if a.creations != nil {
+		return a.creations
+	}
+	a.creations = []creation{}
+	for _, c := range a.changes {
+		isAzure := strings.HasPrefix(c.Type, "azurerm_") || c.Type == "azapi_resource"
+		isContainer := c.Type == "azurerm_resource_group" || strings.HasSuffix(c.Type, "template_deployment") || c.isAzapi(arm.DeploymentType)
+		if c.Creates() && isAzure && !isContainer {
+			a.creations = append(a.creations, a.creationOf(c))
+		}
+	}
+	return a.creations
+}
+
+func (c *change) has(attribute string) bool {
+	_, ok := c.After[attribute]
+	return ok || c.JSON != nil && c.isUnknown(attribute)
+}
+
+func (a *analysis) creationOf(c *change) creation {
+	made := creation{change: c, name: c.After.Text("name")}
+	known, parentAttribute := catalog.TerraformType(c.Type)
+	if made.resourceType = cmp.Or(known, a.armTypes[c.Type]); c.Type == "azapi_resource" {
+		made.resourceType, _ = c.azapiType()
+		parentAttribute = "parent_id"
+	}
+	made.tracked, _ = catalog.CompleteModeDeletes(made.resourceType)
+	if made.resourceType == "" {
+		made.tracked = c.has("location") || c.has("tags") && c.has("resource_group_name")
+	}
+	if name := c.After.Text("resource_group_name"); name != "" {
+		made.group = a.groupNamed(c, name)
+	}
+	parent := made.group
+	if parentAttribute != "" {
+		parent = a.parentOf(made, parentAttribute)
+		made.group = cmp.Or(parent.Group(), made.group)
+	}
+	last := made.resourceType[strings.LastIndexByte(made.resourceType, '/')+1:]
+	switch isChild := strings.Count(made.resourceType, "/") > 1; {
+	case made.name == "" || made.resourceType == "" || parent.IsZero():
+	case !isChild:
+		made.id = resourceid.From(parent.String() + "/providers/" + made.resourceType + "/" + made.name)
+	case !parent.IsGroup():
+		made.id = resourceid.From(parent.String() + "/" + last + "/" + made.name)
+	}
+	return made
+}
+
+// parentOf reads a parent from an id, a name, or a reference to something else that the plan makes.
+func (a *analysis) parentOf(made creation, attribute string) resourceid.ID {
+	if name := made.After.Text(attribute); strings.HasSuffix(attribute, "_name") && name != "" && !made.group.IsZero() {
+		return resourceid.From(made.group.String() + "/providers/" + made.resourceType[:strings.LastIndexByte(made.resourceType, '/')] + "/" + name)
+	}
+	parent := a.referredTo(made.change, attribute)
+	switch {
+	case parent == nil || !made.After.ID(attribute).IsZero():
+		return made.After.ID(attribute)
+	case parent.Type == "azurerm_resource_group" && parent.After.Text("name") != "":
+		return a.groupNamed(parent, parent.After.Text("name"))
+	case parent.After.Text("resource_group_name") == "":
+		return resourceid.ID{}
+	}
+	if _, attribute := catalog.TerraformType(parent.Type); attribute != "" || parent.Type == "azapi_resource" {
+		return a.groupNamed(parent, parent.After.Text("resource_group_name"))
+	}
+	above := a.creationOf(parent)
+	return cmp.Or(above.id, above.group)
+}
+
+// creations weighs what the same apply makes in the swept group: by Terraform, then by other templates.
+func (s sweep) creations() {
+	lostNames, lostChanges := map[string]*outcome{}, map[*change]*outcome{}
+	for _, o := range s.threat.outcomes {
+		if o.Fate != result.FateKeep && o.resource.isTopLevel() {
+			lostNames[strings.ToLower(o.Name)] = o
+		}
+	}
+	var rest []creation
+	for _, made := range s.plannedCreations() {
+		v := s.judgeCreation(made)
+		if v.fate == result.FateKeep {
+			rest = append(rest, made)
+			continue
+		}
+		o := s.predictCreation(made, v, result.ViaItself)
+		lostNames[strings.ToLower(made.name)], lostChanges[made.change] = o, o
+	}
+	for _, made := range rest {
+		if parent := s.lostParent(made, lostNames, lostChanges); parent != nil {
+			s.predictCreation(made, verdict{parent.Fate, "made by this apply, and goes with " + cmp.Or(parent.Name, parent.TerraformAddress)}, result.ViaParent).with = parent
+		}
+	}
+	for _, other := range s.deployments {
+		if s.expand(other); other != s.deployment && other.expansion != nil {
+			s.creationsOf(other)
+		}
+	}
+}
+
+func (s sweep) judgeCreation(made creation) verdict {
+	if !made.tracked || !made.group.IsZero() && !s.reaches(made.group) || s.groupIsLocked() {
+		return stays("")
+	}
+	v := goes("")
+	switch expansion := s.deployment.expansion; {
+	case made.group.IsZero() && !made.isUnknown("resource_group_name") && !made.isUnknown("parent_id"):
+		return stays("")
+	case made.group.IsZero():
+		v = unsure("the group that this apply makes it in is known only after apply")
+	case !made.id.IsZero():
+		v = s.byTemplate(made.id, made.resourceType)
+	case expansion == nil || len(expansion.Unresolved) > 0 || slices.ContainsFunc(expansion.Resources, made.couldBe):
+		v = unsure("this apply makes it, and the template may declare it too")
+	}
+	if v.fate == result.FateDelete {
+		v.why = "made by this apply, and not in the template"
+	}
+	return s.hedge(v)
+}
+
+func (s sweep) groupIsLocked() bool {
+	for above := s.estate.find(s.deployment.Scope); above != nil; above = above.parent {
+		if slices.ContainsFunc(above.locks, func(lock *resource) bool { return lock.destroyedBy == nil }) {
+			return true
+		}
+	}
+	return false
+}
+
+func (made creation) couldBe(declared template.Resource) bool {
+	return (made.name == "" || strings.EqualFold(made.name, declared.ID.Name())) && (made.resourceType == "" || declared.ID.Is(made.resourceType))
+}
+
+// lostParent finds, among what the sweep takes, the resource that a new child or setting belongs to.
+func (s sweep) lostParent(made creation, names map[string]*outcome, changes map[*change]*outcome) *outcome {
+	if made.tracked {
+		return nil
+	}
+	attributes := slices.Collect(maps.Keys(made.After))
+	if made.JSON != nil {
+		unknown, _ := made.JSON.Change.AfterUnknown.(map[string]any)
+		attributes = slices.AppendSeq(attributes, maps.Keys(unknown))
+	}
+	slices.Sort(attributes)
+	for _, attribute := range attributes {
+		var parent *outcome
+		switch text := made.After.Text(attribute); {
+		case attribute == "resource_group_name":
+		case strings.HasSuffix(attribute, "_name") && text != "" && s.reaches(made.group):
+			parent = names[strings.ToLower(text)]
+		case strings.HasSuffix(attribute, "_id") && attribute != "principal_id" && !strings.Contains(attribute, "workspace") || attribute == "scope":
+			parent = cmp.Or(s.threat.reached[s.estate.find(resourceid.From(text))], changes[s.referredTo(made.change, attribute)])
+		}
+		if parent != nil && parent.Fate != result.FateKeep {
+			return parent
+		}
+	}
+	return nil
+}
+
+func (s sweep) predictCreation(made creation, v verdict, via result.Via) *outcome {
+	return s.predictUnmade(s.threat, "new "+made.plan.File+" "+made.Address, result.Prediction{
+		Name: made.name, ResourceType: cmp.Or(made.resourceType, made.Type), Fate: unmadeFate(v), Via: via, TerraformAddress: made.Address, Explanation: v.why,
+	})
+}
+
+func unmadeFate(v verdict) result.Fate {
+	if v.fate == result.FateDelete {
+		return result.FateAtRisk
+	}
+	return v.fate
+}
+
+func (s sweep) creationsOf(other *Deployment) {
+	for _, id := range other.expansion.Declared {
+		if existing := s.estate.find(id); existing != nil && existing.exists || !s.reaches(id.Group()) || s.groupIsLocked() {
+			continue
+		}
+		v := s.byTemplate(id, id.Type())
+		if v.fate == result.FateDelete {
+			v.why = "deployed by " + other.title() + " in this apply, and not in this template"
+		}
+		if v = s.hedge(v); v.fate != result.FateKeep {
+			s.predictUnmade(s.threat, "new "+id.Key(), result.Prediction{Name: id.Name(), ResourceType: id.Type(), Fate: unmadeFate(v), Explanation: v.why})
+		}
+	}
+}

@@ -1,0 +1,222 @@
+package preflight
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/azforensics/azforensics/forensics/internal/terraform"
+	"github.com/azforensics/azforensics/forensics/resourceid"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// plannedDestroys lists what the plan shows, with what each takes that it does not show.
+func (a *analysis) plannedDestroys() {
+	for _, c := range a.changes {
+		if !c.Destroys() || c.effect == terraform.EditsAnother || c.target.IsGroup() {
+			continue
+		}
+		t := a.raiseFor(c, &threat{
+			rule: RuleParentDestroy, action: fmt.Sprintf("The plan %s %s", c.verb(), c.Address), alarms: isMissed,
+			remedy: "Avoid the replacement, or back the children up and have Terraform replace them too (replace_triggered_by). The same id afterwards is an empty resource.",
+		})
+		if !c.Actions.Replace() {
+			t.remedy = "Back the children up or move them first. If they are meant to go, remove them from the configuration or accept them in the allow-list."
+		}
+		o := a.predictPlanned(t, c)
+		if o.resource != nil {
+			a.takeChildren(t, o, o.resource)
+			a.dependantsOf(c, o)
+			a.sharedID(c, o)
+		}
+		a.purge(c, o)
+	}
+}
+
+// isMissed picks the losses that somebody would miss. A machine's extensions going with it are no news.
+func isMissed(o *outcome) bool {
+	return isHiddenLoss(o) && (o.HoldsData || o.TerraformAddress != "")
+}
+
+func (a *analysis) predictPlanned(t *threat, c *change) *outcome {
+	why := "the plan " + strings.Replace(c.verb()+" ", " ", " it ", 1)
+	var o *outcome
+	if c.target.IsZero() {
+		o = a.predictUnmade(t, plannedKey(c), result.Prediction{Name: c.Before.Text("name"), ResourceType: c.Type, Fate: result.FateDelete})
+	} else {
+		o = a.predict(t, a.estate.find(c.target), goes(""), result.ViaItself, resourceid.ID{})
+		// The plan's own word outranks any guess at the same loss.
+		a.outcomes[c.target.Key()] = o
+	}
+	o.Planned, o.TerraformAddress, o.Explanation = true, c.Address, strings.TrimSpace(why)
+	return o
+}
+
+// plannedKey is the key of the outcome for a change's old object.
+func plannedKey(c *change) string { return cmp.Or(c.target.Key(), "old "+c.plan.File+" "+c.Address) }
+
+func (a *analysis) dependantsOf(c *change, owner *outcome) {
+	if len(owner.resource.dependants) == 0 {
+		return
+	}
+	t := a.raiseFor(c, &threat{
+		rule: RuleOwnerDestroy, action: fmt.Sprintf("The plan %s %s", c.verb(), c.Address), alarms: isMissed,
+		remedy: "Take a snapshot or backup first. For a machine's disk, delete_os_disk_on_deletion = false in the provider's features keeps it.",
+	})
+	for _, owned := range owner.resource.dependants {
+		deletes, known := true, true
+		// The legacy machine has its own flags, which Dependants has read.
+		if owned.byProvider && c.Type != "azurerm_virtual_machine" {
+			deletes, known = c.feature("virtual_machine", "delete_os_disk_on_deletion", true)
+		}
+		switch {
+		case !known:
+			a.take(t, owned.resource, unsure("the plan does not settle delete_os_disk_on_deletion"), result.ViaOwner, c.target)
+		case deletes:
+			a.takeDependant(t, owner, owned.resource, result.FateDelete)
+		}
+		if owned.id.IsGroup() && len(a.estate.listingsOf(owned.id)) == 0 {
+			a.note(fmt.Sprintf("The group %s goes with %s. No resource list shows what it holds, such as the disks of volumes.", owned.id.Name(), owner.Name))
+		}
+	}
+}
+
+// sharedID catches one resource under two addresses, of which the plan destroys only one.
+func (a *analysis) sharedID(c *change, o *outcome) {
+	if len(o.resource.addresses) < 2 {
+		return
+	}
+	var others []string
+	for _, other := range a.changes {
+		if other.target.Equal(c.target) && !other.Destroys() && !other.Actions.Forget() && other.Address != c.Address {
+			others = append(others, other.Address)
+		}
+	}
+	if len(others) > 0 {
+		a.flag(c, &threat{
+			rule: RuleSharedID, severity: result.SeverityHigh,
+			message: fmt.Sprintf("The plan %s %s, which is the same resource as %s. That one is shown as staying, and goes too.", c.verb(), c.Address, some(others)),
+			remedy:  "Make Terraform forget the address instead of destroying it, with a removed block that sets destroy = false.",
+		}, o)
+	}
+}
+
+// flag raises a finding about losses that the plan shows, but not for what they are.
+func (a *analysis) flag(c *change, t *threat, outcomes ...*outcome) {
+	t.outcomes, t.alarms = outcomes, (*outcome).isLoss
+	a.raiseFor(c, t)
+}
+
+// purgeSetting is a provider feature that skips a resource's soft delete.
+type purgeSetting struct {
+	block, name string
+	byDefault   bool
+}
+
+var purgeSettings = map[string]purgeSetting{
+	"azurerm_key_vault":                                  {"key_vault", "purge_soft_delete_on_destroy", true},
+	"azurerm_key_vault_key":                              {"key_vault", "purge_soft_deleted_keys_on_destroy", true},
+	"azurerm_key_vault_secret":                           {"key_vault", "purge_soft_deleted_secrets_on_destroy", true},
+	"azurerm_key_vault_certificate":                      {"key_vault", "purge_soft_deleted_certificates_on_destroy", true},
+	"azurerm_key_vault_managed_hardware_security_module": {"key_vault", "purge_soft_deleted_hardware_security_modules_on_destroy", true},
+	"azurerm_api_management":                             {"api_management", "purge_soft_delete_on_destroy", true},
+	"azurerm_app_configuration":                          {"app_configuration", "purge_soft_delete_on_destroy", true},
+	"azurerm_cognitive_account":                          {"cognitive_account", "purge_soft_delete_on_destroy", true},
+	"azurerm_ai_services":                                {"cognitive_account", "purge_soft_delete_on_destroy", true},
+	"azurerm_log_analytics_workspace":                    {"log_analytics_workspace", "permanently_delete_on_destroy", false},
+	"azurerm_machine_learning_workspace":                 {"machine_learning", "purge_soft_deleted_workspace_on_destroy", false},
+	"azurerm_recovery_services_vault":                    {"recovery_service", "purge_protected_items_from_vault_on_destroy", false},
+	"azurerm_databricks_workspace":                       {"databricks_workspace", "force_delete", false},
+}
+
+func (a *analysis) purge(c *change, o *outcome) {
+	setting, ok := purgeSettings[c.Type]
+	vault := a.estate.find(c.Before.ID("key_vault_id"))
+	isVaultItem := setting.block == "key_vault" && c.target.IsZero()
+	// A vault that goes has its own finding.
+	if !ok || c.Before.Flag("purge_protection_enabled") || isVaultItem && vault != nil && (vault.values.Flag("purge_protection_enabled") || vault.destroyedBy != nil) {
+		return
+	}
+	// Workspaces were deleted for good by default in version 3 alone.
+	setting.byDefault = setting.byDefault || setting.block == "log_analytics_workspace" && c.providerMajor() == 3
+	purges, known := c.feature(setting.block, setting.name, setting.byDefault)
+	if known && !purges || !known && !setting.byDefault {
+		return
+	}
+	certainty := "will"
+	if !known {
+		certainty = "may"
+	}
+	o.Explanation += ", and the provider " + certainty + " purge it"
+	a.flag(c, &threat{
+		rule:    RulePurge,
+		message: fmt.Sprintf("The plan %s %s, and the provider %s then purge it (%s), which leaves no recovery.", c.verb(), c.Address, certainty, setting.name),
+		remedy:  "Turn the purge off in the provider's features, so that the resource stays recoverable.",
+		snippet: fmt.Sprintf("features {\n  %s {\n    %s = false\n  }\n}", setting.block, setting.name),
+	}, o)
+}
+
+// deleteActions finds azapi actions that send DELETE while the plan shows a create.
+func (a *analysis) deleteActions() {
+	for _, c := range a.changes {
+		if c.Type != "azapi_resource_action" {
+			continue
+		}
+		v, when := c.view(after), "apply"
+		if c.Destroys() && c.Before.Text("when") == "destroy" {
+			v, when = c.view(before), "destroy"
+		} else if !c.writes() {
+			continue
+		}
+		if !strings.EqualFold(v.values.Text("method"), "DELETE") || v.values.Text("action") != "" || cmp.Or(v.values.Text("when"), "apply") != when {
+			continue
+		}
+		id := v.values.ID("resource_id")
+		if id.IsZero() {
+			a.gapForUnknowns(&Deployment{Address: c.Address, Place: c.Place, unknowns: unknownAttribute(c, "resource_id")})
+			continue
+		}
+		t := a.raiseFor(c, &threat{rule: RuleDeleteAction, action: c.Address + " sends a DELETE", remedy: "If that is meant, accept it in the allow-list."})
+		r := a.estate.add(id, c.Place)
+		a.take(t, r, a.unlessLocked(r, goes("an azapi action deletes it")), result.ViaItself, resourceid.ID{})
+	}
+}
+
+// groupChanges finds destroys in one group that are paired with creates in another:
+// a renamed group, or a plan made against another environment's state.
+func (a *analysis) groupChanges() {
+	made := map[string]*change{}
+	for _, c := range a.changes {
+		if c.Creates() && c.After.Text("resource_group_name") != "" && c.After.Text("name") != "" {
+			made[c.Type+" "+c.After.Text("name")] = c
+		}
+	}
+	type move struct{ from, to string }
+	var moves []move
+	moved := map[move][]*change{}
+	for _, c := range a.changes {
+		from, twin := c.Before.Text("resource_group_name"), c
+		if !c.Actions.Replace() {
+			twin = made[c.Type+" "+c.Before.Text("name")]
+		}
+		if !c.Destroys() || from == "" || twin == nil || c.target.IsZero() || a.outcomes[plannedKey(c)].MovedTo != "" {
+			continue
+		}
+		if m := (move{from, twin.After.Text("resource_group_name")}); m.to != "" && !strings.EqualFold(m.from, m.to) {
+			if moved[m] = append(moved[m], c); len(moved[m]) == 1 {
+				moves = append(moves, m)
+			}
+		}
+	}
+	for _, m := range moves {
+		var outcomes []*outcome
+		for _, c := range moved[m] {
+			outcomes = append(outcomes, a.outcomes[plannedKey(c)])
+		}
+		a.flag(moved[m][0], &threat{
+			rule:    RuleGroupChange,
+			message: fmt.Sprintf("The plan destroys %s in %s and creates the like in %s. That is no move: the new ones start empty.", count(len(outcomes), "resource"), m.from, m.to),
+			remedy:  "Check that the backend key and variables are this environment's. To move resources, use az resource move and then import them.",
+		}, outcomes...)
+	}
+}

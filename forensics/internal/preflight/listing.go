@@ -1,0 +1,72 @@
+package preflight
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/azforensics/azforensics/forensics/internal/catalog"
+	"github.com/azforensics/azforensics/forensics/resourceid"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// listingsOf returns the lists that cover a group. A saved list that holds nothing
+// of it may be of some other group, so it does not show that this one is empty.
+func (e *estate) listingsOf(group resourceid.ID) []listing {
+	return slices.DeleteFunc(slices.Clone(e.listings), func(list listing) bool {
+		return !list.keys[group.Key()] && !list.scope.Equal(group) && !group.Under(list.scope)
+	})
+}
+
+// lacks reports whether a list shows that a top-level resource does not exist.
+func (e *estate) lacks(id resourceid.ID) bool {
+	top := id
+	for !top.IsZero() && !top.IsTopLevel() {
+		top = top.Parent()
+	}
+	known := e.find(top)
+	return isListable(top.Type()) && (known == nil || !known.exists) && len(e.listingsOf(top.Group())) > 0
+}
+
+// isListable reports whether resource lists show a top-level type. They leave out those that Complete mode does.
+func isListable(resourceType string) bool {
+	deletes, known := catalog.CompleteModeDeletes(resourceType)
+	return deletes && known
+}
+
+// requireListing raises a gap unless everything in the group is in sight.
+func (a *analysis) requireListing(group resourceid.ID) {
+	remedy := fmt.Sprintf("az resource list --resource-group %s > resources.json", shellWord(group.Name()))
+	if isWhole(group) {
+		remedy = fmt.Sprintf("az resource list --subscription %s --resource-group %s > resources.json", shellWord(group.Subscription()), shellWord(group.Name()))
+	}
+	lists := a.estate.listingsOf(group)
+	if len(lists) == 0 {
+		if len(a.estate.listings) == 0 || !a.createsGroup(group) {
+			a.gap(result.Gap{
+				Code: GapNoResourceList, Remedy: remedy,
+				Message: fmt.Sprintf("No resource list covers the group %s, so what Terraform does not manage there cannot be seen.", group.Name()),
+			})
+		}
+		return
+	}
+	var missing []string
+	for _, r := range a.estate.node(group).children {
+		isListed := slices.ContainsFunc(lists, func(list listing) bool { return list.keys[r.id.Key()] || !list.scope.IsZero() })
+		if !isListed && len(r.addresses) > 0 && len(a.indexed) > 0 && isListable(r.resourceType) {
+			missing = append(missing, r.id.Name())
+		}
+	}
+	if slices.Sort(missing); len(missing) > 0 {
+		a.gap(result.Gap{
+			Code: GapStaleResourceList, File: lists[0].file, Remedy: remedy,
+			Message: fmt.Sprintf("The list of %s lacks %s, which Terraform has there. It is old or filtered, and may lack more.", group.Name(), some(missing)),
+		})
+	}
+}
+
+// createsGroup reports whether the plan makes the group, which the provider refuses to do if it exists.
+func (a *analysis) createsGroup(group resourceid.ID) bool {
+	return slices.ContainsFunc(a.changes, func(c *change) bool {
+		return c.Type == "azurerm_resource_group" && c.Actions.Create() && a.groupNamed(c, c.After.Text("name")).Equal(group)
+	})
+}

@@ -1,0 +1,79 @@
+package preflight
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// stableKeys remembers the new address given to each old one, so that the
+// findings about one shifted module agree.
+type stableKeys map[string]string
+
+// movedBlocks writes the blocks that save a family's objects.
+//
+// Blocks from one index to another do not work: Terraform follows [2] to [1] to [0]
+// as one chain, and will not move onto an address that is taken. So the objects move
+// to keys that are their names, and the instances that did not shift go along.
+func (f *family) movedBlocks(keys stableKeys) (remedy, blocks string) {
+	var out []string
+	written := map[string]bool{}
+	write := func(from, to string) {
+		if block := fmt.Sprintf("moved {\n  from = %s\n  to   = %s\n}", from, to); !written[from] {
+			out, written[from] = append(out, block), true
+		}
+	}
+	if !slices.ContainsFunc(f.moves, func(m move) bool { return m.to.Before != nil || m.from.After != nil }) {
+		for _, m := range f.moves {
+			write(m.from.Address, m.to.Address)
+		}
+		return "Add these blocks, and plan again.", strings.Join(out, "\n\n")
+	}
+	step := f.shiftedStep()
+	leaders, touched := map[*change]*change{}, map[*change]bool{}
+	for _, m := range f.moves {
+		leaders[m.from], touched[m.to] = cmp.Or(m.follows, m.from), true
+	}
+	taken := map[string]bool{}
+	for i, c := range f.instances {
+		leader := leaders[c]
+		if leader == nil && (c.Before == nil || c.Destroys() || touched[c]) {
+			continue
+		}
+		places := instanceKey.FindAllStringIndex(c.Address, -1)
+		if step >= len(places) {
+			continue
+		}
+		stem, from := c.Address[:places[step][0]], c.Address[:places[step][1]]
+		if keys[from] == "" {
+			values := cmp.Or(leader, c).Before
+			keys[from] = stem + quotedKey(cmp.Or(values.Text("name"), values.Block("tags").Text("Name"), fmt.Sprintf("item-%d", i)))
+			if taken[keys[from]] {
+				keys[from] = stem + quotedKey(fmt.Sprintf("item-%d", i))
+			}
+		}
+		taken[keys[from]] = true
+		write(from, keys[from])
+	}
+	remedy = "Use for_each with keys that do not depend on position, such as these, and add the blocks. " +
+		"Blocks from one index to another do not work: Terraform chains them."
+	return remedy, strings.Join(out, "\n\n")
+}
+
+// shiftedStep says which of an address's keys changes: a module's, or the resource's own.
+func (f *family) shiftedStep() int {
+	from, to := instanceKey.FindAllString(f.moves[0].from.Address, -1), instanceKey.FindAllString(f.moves[0].to.Address, -1)
+	step := 0
+	for step < min(len(from), len(to))-1 && from[step] == to[step] {
+		step++
+	}
+	return step
+}
+
+func quotedKey(key string) string {
+	return "[" + string(hclwrite.TokensForValue(cty.StringVal(key)).Bytes()) + "]"
+}

@@ -1,0 +1,199 @@
+package preflight
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/azforensics/azforensics/forensics/internal/terraform"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// family is the instances of one resource block, of any provider.
+type family struct {
+	address   string
+	instances []*change
+	moves     []move
+}
+
+// move is an object that one address has before the plan, and another after it.
+type move struct {
+	from, to *change
+	// follows is the moved object that this one, an attachment, refers to.
+	follows *change
+}
+
+// indexShifts finds objects that the plan destroys only because their key changed.
+func (a *analysis) indexShifts() {
+	var families []*family
+	byAddress := map[string]*family{}
+	for _, c := range a.changes {
+		if !strings.Contains(c.Address, "[") || c.JSON != nil && c.JSON.DeposedKey != "" {
+			continue
+		}
+		address := blockAddress(c.Address)
+		key := c.plan.File + " " + address
+		if byAddress[key] == nil {
+			byAddress[key] = &family{address: address}
+			families = append(families, byAddress[key])
+		}
+		byAddress[key].instances = append(byAddress[key].instances, c)
+	}
+	families = slices.DeleteFunc(families, func(f *family) bool { return !slices.ContainsFunc(f.instances, (*change).Destroys) })
+	movedIDs := map[string]move{}
+	for _, f := range families {
+		f.match()
+		for _, m := range f.moves {
+			movedIDs[strings.ToLower(m.from.Before.Text("id"))] = m
+		}
+	}
+	delete(movedIDs, "")
+	keys := stableKeys{}
+	for _, f := range families {
+		if f.follow(movedIDs); slices.ContainsFunc(f.moves, func(m move) bool { return m.from.Destroys() }) {
+			a.reportShift(f, keys)
+		}
+	}
+}
+
+// encode gives comparable text for a value, and "" for one that is absent or empty.
+func encode(value any) string {
+	encoded, _ := json.Marshal(value) // decoded JSON always encodes
+	if text := string(encoded); text != "null" && text != `""` && text != "[]" && text != "{}" {
+		return text
+	}
+	return ""
+}
+
+// shifting returns the attributes whose new value at one address is the old value at another.
+func (f *family) shifting() []string {
+	old := map[string]bool{}
+	changed := slices.DeleteFunc(slices.Clone(f.instances), func(c *change) bool { return c.Before == nil || c.Actions.NoOp() })
+	for _, c := range changed {
+		for name, value := range c.Before {
+			old[name+"="+encode(value)] = true
+		}
+	}
+	found := map[string]bool{}
+	for _, c := range f.instances {
+		if !c.writes() {
+			continue
+		}
+		for name, value := range c.After {
+			if text := encode(value); text != "" && old[name+"="+text] && c.Before != nil && text != encode(c.Before[name]) {
+				found[name] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(found))
+}
+
+// identifying picks the attributes that tell one object from another. A name does,
+// within its parent; without one, it takes everything that shifts.
+func (f *family) identifying() []string {
+	isNameless := func(c *change) bool {
+		return c.Before != nil && c.Before.Text("name") == "" || c.writes() && c.After.Text("name") == ""
+	}
+	attributes := f.shifting()
+	if slices.ContainsFunc(f.instances, isNameless) {
+		if len(attributes) == 0 {
+			// An insertion at the front of a list of one leaves nothing to compare but what forces the replacement.
+			return f.forcing()
+		}
+		return attributes
+	}
+	forcing := f.forcing()
+	attributes = slices.DeleteFunc(attributes, func(name string) bool {
+		return !slices.Contains(forcing, name) || !strings.HasSuffix(name, "_name") && !strings.HasSuffix(name, "_id")
+	})
+	return append(attributes, "name", "resource_group_name")
+}
+
+func (f *family) forcing() []string {
+	found := map[string]bool{}
+	for _, c := range f.instances {
+		for _, path := range c.ForcedBy {
+			found[path[:strings.IndexAny(path+".", ".[")]] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(found))
+}
+
+// match pairs each old object with the one new object that is the same.
+func (f *family) match() {
+	attributes := f.identifying()
+	fingerprint := func(values terraform.Values) string {
+		parts := make([]string, len(attributes))
+		for i, name := range attributes {
+			parts[i] = encode(values[name])
+		}
+		return strings.Trim(strings.Join(parts, "\n"), "\n")
+	}
+	olds, news := map[string][]*change{}, map[string][]*change{}
+	for _, c := range f.instances {
+		if c.Before != nil && !c.Actions.NoOp() {
+			olds[fingerprint(c.Before)] = append(olds[fingerprint(c.Before)], c)
+		}
+		if c.writes() {
+			news[fingerprint(c.After)] = append(news[fingerprint(c.After)], c)
+		}
+	}
+	for _, c := range f.instances {
+		own := fingerprint(c.Before)
+		if own != "" && len(olds[own]) == 1 && olds[own][0] == c && len(news[own]) == 1 && news[own][0] != c {
+			f.moves = append(f.moves, move{from: c, to: news[own][0]})
+		}
+	}
+}
+
+func keysOf(c *change) string { return strings.Join(instanceKey.FindAllString(c.Address, -1), "") }
+
+// follow adds attachments, whose new values are unknown because what they attach is replaced.
+// One that has the key of the moved object that it refers to moves as that does.
+func (f *family) follow(movedIDs map[string]move) {
+	byKeys, matched := map[string]*change{}, map[*change]bool{}
+	for _, c := range f.instances {
+		byKeys[keysOf(c)] = c
+	}
+	for _, m := range f.moves {
+		matched[m.from] = true
+	}
+	for _, c := range f.instances {
+		if !c.Destroys() {
+			continue
+		}
+		for _, name := range slices.Sorted(maps.Keys(c.Before)) {
+			leader, ok := movedIDs[strings.ToLower(c.Before.Text(name))]
+			if !ok || name == "id" || matched[c] || keysOf(leader.from) != keysOf(c) {
+				continue
+			}
+			if to := byKeys[keysOf(leader.to)]; to != nil && to.writes() {
+				f.moves, matched[c] = append(f.moves, move{c, to, leader.from}), true
+			}
+		}
+	}
+}
+
+func (a *analysis) reportShift(f *family, keys stableKeys) {
+	t := &threat{rule: RuleIndexShift}
+	var outcomes []*outcome
+	var moved []string
+	for _, m := range f.moves {
+		if !m.from.Destroys() {
+			continue
+		}
+		o := a.outcomes[plannedKey(m.from)]
+		if o == nil {
+			// An attachment has no prediction, but the finding and the allow-list still cover it.
+			o = &outcome{Prediction: result.Prediction{Fate: result.FateDelete, Cause: result.CauseTerraform, Planned: true, TerraformAddress: m.from.Address}}
+		}
+		o.MovedTo, o.Explanation = m.to.Address, "it merely moved to "+m.to.Address+", and is destroyed and made again"
+		outcomes = append(outcomes, o)
+		moved = append(moved, strings.TrimSpace(fmt.Sprintf("%s (%s to %s)", m.from.Before.Text("name"), keysOf(m.from), keysOf(m.to))))
+	}
+	t.message = fmt.Sprintf("The keys of %s shifted, so the plan destroys %s that merely moved: %s.", f.address, count(len(moved), "object"), some(moved))
+	t.remedy, t.snippet = f.movedBlocks(keys)
+	a.flag(f.moves[0].from, t, outcomes...)
+}

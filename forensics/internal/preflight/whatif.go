@@ -1,0 +1,238 @@
+package preflight
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/azforensics/azforensics/forensics/internal/arm"
+	"github.com/azforensics/azforensics/forensics/internal/catalog"
+	"github.com/azforensics/azforensics/forensics/resourceid"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// preview is a saved what-if result. It does not say which mode it was run in.
+type preview struct {
+	file string
+	rows []previewRow
+	// kinds holds each resource's change type, in lower case.
+	kinds map[string]string
+	// holes are the reasons why it may not have seen the whole template.
+	holes      []string
+	deployment *Deployment
+	// disagreements name the resources on which it differs from the offline answer.
+	disagreements []string
+}
+
+type previewRow struct {
+	gjson.Result
+	id    resourceid.ID
+	kind  string
+	place result.Citation
+}
+
+// The change types that need telling apart; the others all mean that the template deploys the resource.
+const (
+	changeDelete      = "delete"
+	changeIgnore      = "ignore"
+	changeCreate      = "create"
+	changeUnsupported = "unsupported"
+	// changeMaybeDelete stands for a Delete among potentialChanges.
+	changeMaybeDelete = "maybe-delete"
+)
+
+func readPreview(document arm.Document) *preview {
+	p := &preview{file: document.File, kinds: map[string]string{}}
+	top := gjson.ParseBytes(document.Text)
+	// az flattens the properties.
+	field := func(name string) gjson.Result {
+		if nested := top.Get("properties." + name); nested.Exists() {
+			return nested
+		}
+		return top.Get(name)
+	}
+	if status := top.Get("status").Str; !strings.EqualFold(status, "Succeeded") {
+		p.holes = append(p.holes, strings.TrimSpace("its status is "+status+" "+top.Get("error.code").Str))
+	}
+	// Only codes are quoted: messages can hold parameter values.
+	for _, diagnostic := range field("diagnostics").Array() {
+		p.holes = append(p.holes, strings.TrimSuffix("it reports "+diagnostic.Get("code").Str+" for "+resourceid.From(diagnostic.Get("target").Str).Name(), " for "))
+	}
+	for _, list := range []string{"changes", "potentialChanges"} {
+		for _, entry := range field(list).Array() {
+			row := previewRow{entry, resourceid.From(entry.Get("resourceId").Str), strings.ToLower(entry.Get("changeType").Str), result.Citation{File: p.file, Record: len(p.rows) + 1}}
+			switch {
+			case row.kind == changeUnsupported || row.id.IsZero():
+				p.holes = append(p.holes, "it could not work out a resource")
+				continue
+			case list != "changes" && row.kind != changeDelete:
+				continue
+			case list != "changes":
+				row.kind = changeMaybeDelete
+			}
+			p.rows, p.kinds[row.id.Key()] = append(p.rows, row), row.kind
+		}
+	}
+	p.holes = slices.Compact(p.holes)
+	return p
+}
+
+// readPreviews ties each result to its deployment, and adds what it shows to exist.
+func (a *analysis) readPreviews() {
+	documents := slices.SortedFunc(slices.Values(a.set.ARM.WhatIfs), func(x, y arm.Document) int { return cmp.Compare(x.File, y.File) })
+	for _, document := range documents {
+		p := readPreview(document)
+		a.previews = append(a.previews, p)
+		seen := listing{file: p.file, keys: map[string]bool{}}
+		for _, row := range p.rows {
+			if row.kind != changeCreate {
+				a.estate.add(row.id, row.place)
+			}
+			seen.keys[row.id.Key()], seen.keys[row.id.Group().Key()] = true, true
+		}
+		candidates := slices.DeleteFunc(slices.Clone(a.deployments), func(d *Deployment) bool {
+			if !document.Deployment.IsZero() {
+				return !document.Deployment.Equal(d.id()) && (d.Name != "" || !document.Deployment.Parent().Equal(d.Scope))
+			}
+			return len(p.rows) > 0 && d.Scope.IsGroup() && !seen.keys[d.Scope.Key()]
+		})
+		if len(candidates) != 1 || candidates[0].preview != nil {
+			continue
+		}
+		p.deployment, candidates[0].preview = candidates[0], p
+		// In either mode it names all that its group holds: as Delete, or as Ignore.
+		if scope := p.deployment.Scope; len(p.holes) == 0 && scope.IsGroup() && (seen.keys[scope.Key()] || !document.Deployment.IsZero()) {
+			for key := range seen.keys {
+				seen.keys[key] = resourceid.From(key).Group().Equal(scope)
+			}
+			seen.keys[scope.Key()] = true
+			a.estate.listings = append(a.estate.listings, seen)
+		}
+	}
+}
+
+// reconcile weighs Azure's word on one resource against the offline verdict.
+func (a *analysis) reconcile(d *Deployment, r *resource, v verdict) verdict {
+	p := d.preview
+	switch kind := p.kinds[r.id.Key()]; {
+	case kind == "" || kind == changeIgnore:
+	case kind == changeDelete && v.fate == result.FateCannotTell && len(p.holes) == 0 && r.owner == nil:
+		return goes("Azure's what-if deletes it")
+	case kind == changeDelete || kind == changeMaybeDelete:
+		if v.fate == result.FateKeep {
+			p.disagreements = append(p.disagreements, r.id.Name()+" (what-if deletes it; offline, "+v.why+")")
+			return unsure("Azure's what-if deletes it, although " + v.why)
+		}
+	case v.fate == result.FateCannotTell:
+		return stays("Azure's what-if shows that the template declares it")
+	case v.fate == result.FateDelete:
+		p.disagreements = append(p.disagreements, r.id.Name()+" (what-if deploys it; offline, "+v.why+")")
+		return goes(v.why + ", although Azure's what-if deploys it")
+	}
+	return v
+}
+
+// checkPreviews reports what each result adds to the offline answer, and where it cannot be trusted.
+func (a *analysis) checkPreviews() {
+	for _, p := range a.previews {
+		mode := arm.ParseMode(a.options.Mode)
+		if p.deployment != nil {
+			mode = p.deployment.Mode
+		}
+		a.previewDeletes(p, mode)
+		a.previewDrops(p)
+		if ignored := a.previewIgnores(p, mode); len(ignored) > 0 {
+			p.holes = append(p.holes, "it marks "+some(ignored)+" as Ignore, which a result for Complete mode does only if it was run as Incremental or gave up")
+		}
+		if len(p.holes) > 0 {
+			a.gap(result.Gap{
+				Code: GapWhatIfIncomplete, File: p.file, Message: fmt.Sprintf("The what-if result %s does not show that the rest is safe: %s.", p.file, strings.Join(p.holes, "; ")),
+				Remedy: "Run what-if again with the deployment's real --mode and a current az. For a result of an Incremental deployment alone, pass --mode Incremental.",
+			})
+		}
+		if slices.Sort(p.disagreements); len(p.disagreements) > 0 {
+			a.gap(result.Gap{
+				Code: GapWhatIfDisagrees, File: p.file, Message: fmt.Sprintf("The what-if result %s disagrees with the offline answer on %s.", p.file, some(p.disagreements)),
+				Remedy: "Check that it was run with the same template, parameters and mode, and treat the resources as at risk until the two agree.",
+			})
+		}
+	}
+}
+
+func (a *analysis) previewThreat(p *preview, t *threat) *threat {
+	t.evidence = []result.Citation{{File: p.file, Shows: "is Azure's what-if result"}}
+	if p.deployment != nil {
+		t.address, t.subject = p.deployment.Address, p.deployment.id()
+	}
+	return a.raise(t)
+}
+
+// previewDeletes covers the deletes that no sweep has weighed.
+func (a *analysis) previewDeletes(p *preview, mode arm.Mode) {
+	t := a.previewThreat(p, &threat{
+		rule: RuleWhatIf, cause: result.CauseCompleteMode, severity: result.SeverityHigh,
+		action: "Azure's what-if in " + p.file + " shows a Complete-mode deployment", remedy: "Deploy in Incremental mode, or declare the resources.",
+	})
+	for _, row := range p.rows {
+		earlier := a.outcomes[row.id.Key()]
+		if row.kind != changeDelete && row.kind != changeMaybeDelete || earlier != nil && (p.deployment != nil || earlier.isLoss()) {
+			continue
+		}
+		v := goes("Azure's what-if deletes it")
+		switch {
+		case mode == arm.Incremental:
+			v = unsure("Azure's what-if deletes it, although the mode is Incremental")
+			p.disagreements = append(p.disagreements, row.id.Name()+" (what-if deletes it; the mode is Incremental)")
+		case row.kind == changeMaybeDelete || len(p.holes) > 0:
+			v = unsure("Azure's what-if deletes it, but did not see the whole template")
+		}
+		r := a.estate.find(row.id)
+		a.take(t, r, a.unlessLocked(r, v), result.ViaItself, resourceid.ID{})
+	}
+}
+
+func (a *analysis) previewIgnores(p *preview, mode arm.Mode) (names []string) {
+	t := a.previewThreat(p, &threat{rule: RuleWhatIf, cause: result.CauseCompleteMode})
+	for _, row := range p.rows {
+		if deletes, _ := catalog.CompleteModeDeletes(row.id.Type()); row.kind != changeIgnore || mode == arm.Incremental || !deletes {
+			continue
+		}
+		if p.deployment == nil && a.outcomes[row.id.Key()] == nil {
+			if o := a.take(t, a.estate.find(row.id), unsure("what-if ignores it, and a Complete deployment would delete it"), result.ViaItself, resourceid.ID{}); o != nil {
+				o.doubt = ""
+			}
+		}
+		if p.deployment == nil || row.id.Under(p.deployment.Scope) {
+			names = append(names, row.id.Name())
+		}
+	}
+	return names
+}
+
+// previewDrops reads a Modify for children that leave their parent's list.
+func (a *analysis) previewDrops(p *preview) {
+	for _, row := range p.rows {
+		for _, list := range inlineListsOf(row.id.Type()) {
+			if row.kind != "modify" || !row.Get("after").IsObject() {
+				continue
+			}
+			old := slices.DeleteFunc(list.listIn(body{row.Get("before")}).Keys, func(key string) bool {
+				id := list.childID(row.id, key)
+				kind, earlier := p.kinds[id.Key()], a.outcomes[id.Key()]
+				return kind != "" && kind != changeDelete || earlier != nil && earlier.isLoss()
+			})
+			parent := a.estate.find(row.id)
+			t := dropThreat("The deployment behind "+p.file, parent, list)
+			if p.deployment == nil || p.deployment.Address == "" {
+				t.cause = result.CauseDirect
+			}
+			next := list.listIn(body{row.Get("after")})
+			// What-if also invents such drops when it skips a module.
+			next.Known = next.Known && len(p.holes) == 0
+			a.drop(a.previewThreat(p, t), parent, list, old, next, row.Get("after.apiVersion").Str)
+		}
+	}
+}

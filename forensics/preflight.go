@@ -1,0 +1,189 @@
+package forensics
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/azforensics/azforensics/forensics/internal/arm"
+	"github.com/azforensics/azforensics/forensics/internal/preflight"
+	"github.com/azforensics/azforensics/forensics/internal/preflight/allow"
+	"github.com/azforensics/azforensics/forensics/internal/preflight/tfsource"
+	"github.com/azforensics/azforensics/forensics/resourceid"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// PreflightOptions add to the evidence. The zero value checks the plans in it.
+type PreflightOptions struct {
+	// Template is a template to check outside any plan. Without it, a template in
+	// the evidence is checked if there is no plan, or if Mode or Scope is set.
+	Template, Parameters *File
+	// Mode is "Complete" or "Incremental", the default.
+	Mode string
+	// Scope is the id of the template's group, subscription or management group, or "/"
+	// for the tenant. The default is the only group in the evidence.
+	Scope string
+	// Name is the deployment's, and Location the group's or else the deployment's.
+	// Each is needed only if the template builds a name from it.
+	Name, Location string
+
+	// StateAccounts are the names or ids of storage accounts that hold Terraform state.
+	StateAccounts []string
+	// Configuration, if set, places findings in .tf files and names the backend's account.
+	Configuration *Configuration
+	// AllowList holds the deletions that a review has accepted.
+	AllowList *File
+	Now       time.Time
+}
+
+// File is an input that the caller has read.
+type File struct {
+	Path string
+	// Content is UTF-8, or UTF-16 with a byte order mark.
+	Content []byte
+	// Compiled, if not nil, is the JSON that Content compiles to, as for a Bicep file.
+	Compiled []byte
+}
+
+func (f *File) document() arm.Document {
+	if f == nil {
+		return arm.Document{}
+	}
+	content := f.Content
+	if f.Compiled != nil {
+		content = f.Compiled
+	}
+	// Decoding replaces what it cannot read, and does not fail.
+	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
+	return arm.Document{File: f.Path, Text: text}
+}
+
+// Configuration is what Terraform's source files say that a plan does not.
+type Configuration struct{ read tfsource.Configuration }
+
+// LoadConfiguration reads the root module in dir, unless that is "", with its local
+// modules and backend, and files of the kind that terraform init -backend-config takes.
+func LoadConfiguration(dir string, backendFiles ...string) (*Configuration, error) {
+	var c Configuration
+	var err error
+	if dir != "" {
+		c.read, err = tfsource.Read(dir)
+	}
+	for _, path := range backendFiles {
+		err = cmp.Or(err, c.read.ReadBackend(path))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &c, nil
+}
+
+// Preflight predicts what the plans in the evidence, or a template, would delete.
+// It fails when there is nothing to check, or when a file in the options is broken.
+func Preflight(e *Evidence, options PreflightOptions) (*result.Result, error) {
+	inner, err := e.preflightOptions(options)
+	if err != nil {
+		return nil, err
+	}
+	r, err := preflight.Check(e.set, inner)
+	if err != nil {
+		return nil, err
+	}
+	r = finish(r, result.CommandPreflight, e.set, options.Now)
+	for _, given := range []struct {
+		file *File
+		kind string
+	}{{options.Template, arm.KindTemplate}, {options.Parameters, arm.KindParameters}, {options.AllowList, "allow-list"}} {
+		if given.file != nil && !slices.ContainsFunc(r.Sources, func(s result.Source) bool { return s.Path == given.file.Path }) {
+			r.Sources = append(r.Sources, result.Source{Path: given.file.Path, Kind: given.kind, SHA256: fmt.Sprintf("%x", sha256.Sum256(given.file.Content)), Records: 1})
+		}
+	}
+	return r, nil
+}
+
+func (e *Evidence) preflightOptions(options PreflightOptions) (preflight.Options, error) {
+	inner := preflight.Options{Mode: options.Mode, StateAccounts: options.StateAccounts}
+	if options.Mode != "" && arm.ParseMode(options.Mode) == "" {
+		return inner, fmt.Errorf("the mode is Complete or Incremental, not %q", options.Mode)
+	}
+	if options.Configuration != nil {
+		inner.Sources = options.Configuration.read
+	}
+	var err error
+	if options.AllowList != nil {
+		if inner.Allowed, err = allow.Parse(options.AllowList.document().Text); err != nil {
+			return inner, fmt.Errorf("%s: %w", options.AllowList.Path, err)
+		}
+	}
+	inner.Bare, err = e.bareTemplate(options)
+	return inner, err
+}
+
+// bareTemplate returns the template to check outside any plan, or nil.
+func (e *Evidence) bareTemplate(options PreflightOptions) (*preflight.Bare, error) {
+	templates, parameters := e.set.ARM.Templates, e.set.ARM.Parameters
+	hasPlan, isAsked := len(e.set.Terraform.Plans) > 0, options.Mode != "" || options.Scope != "" || options.Parameters != nil
+	if options.Template != nil {
+		templates = []arm.Document{options.Template.document()}
+	} else if hasPlan && !isAsked {
+		return nil, nil
+	}
+	if options.Parameters != nil {
+		parameters = []arm.Document{options.Parameters.document()}
+	}
+	switch {
+	case len(templates) == 0 && (hasPlan || options.Parameters != nil):
+		return nil, errors.New("a mode, scope or parameter file is for a bare template, and none was given\nhint: name it with --template; a plan has its own")
+	case len(templates) == 0:
+		return nil, nil
+	case len(templates) > 1:
+		return nil, fmt.Errorf("the evidence holds %d templates\nhint: name the one to check with --template", len(templates))
+	case len(parameters) > 1:
+		return nil, fmt.Errorf("the evidence holds %d parameter files\nhint: name the one to use with --parameters", len(parameters))
+	}
+	bare := &preflight.Bare{
+		Template: templates[0], Mode: options.Mode, Scope: options.Scope, Name: options.Name, Location: options.Location,
+		Compiled: options.Template != nil && options.Template.Compiled != nil,
+	}
+	if len(parameters) == 1 {
+		bare.Parameters = parameters[0]
+	}
+	return bare, nil
+}
+
+// PlannedDeployment is a template deployment that a plan or a bare template would run.
+type PlannedDeployment struct {
+	// Name is "" when it is not known, and TerraformAddress for a bare template.
+	Name, TerraformAddress string
+	// Scope is the id of what it deploys to, "/" for the tenant, or "" when that is not known.
+	Scope string
+	// Mode is "Complete", "Incremental", or "" when it is not known.
+	Mode, Location string
+	// Template and Parameters are strict JSON, as a request to Azure takes them, and may
+	// hold secrets. Both are nil unless both are wholly known.
+	Template, Parameters []byte
+}
+
+// PlannedDeployments returns what [Preflight] would check, and the resource groups
+// whose resource lists and locks its answer depends on.
+func (e *Evidence) PlannedDeployments(options PreflightOptions) ([]PlannedDeployment, []resourceid.ID, error) {
+	inner, err := e.preflightOptions(options)
+	if err != nil {
+		return nil, nil, err
+	}
+	deployments, groups, err := preflight.Planned(e.set, inner)
+	planned := make([]PlannedDeployment, len(deployments))
+	for i, d := range deployments {
+		planned[i] = PlannedDeployment{Name: d.Name, TerraformAddress: d.Address, Mode: string(d.Mode), Location: d.Location}
+		if planned[i].Template, planned[i].Parameters = d.Request(); d.ScopeKnown() {
+			planned[i].Scope = cmp.Or(d.Scope.String(), "/")
+		}
+	}
+	return planned, groups, err
+}
