@@ -56,6 +56,8 @@ type scanner struct {
 	leads   leads
 	// damaged is set once the brackets seen no longer say where the scanner is.
 	damaged bool
+	// seeking is set between damage and the next object.
+	seeking bool
 }
 
 var scanners = sync.Pool{New: func() any { return new(scanner) }}
@@ -106,6 +108,10 @@ func (s *scanner) Write(p []byte) (int, error) {
 func (s *scanner) scan(text []byte) []byte {
 	s.cursor, s.counted = newCursor(unsafe.String(unsafe.SliceData(text), len(text))), 0
 	for s.refusal == nil {
+		if s.seeking {
+			s.at = s.find('{', s.at)
+			s.seeking = s.at == len(text)
+		}
 		b, ok := s.peek()
 		if !ok {
 			break
@@ -144,6 +150,6 @@ func (s *scanner) recover(cause error, start int) error {
 	if s.rewind(start); s.text[start] == '{' || s.text[start] == '[' {
 		s.at++
 	}
-	s.at = s.find('{', s.at)
+	s.seeking = true
 	return s.handler.Damage(cause, s.lineAt(start))
 }
