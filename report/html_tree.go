@@ -13,6 +13,7 @@ import (
 const (
 	mostBranches = 40
 	mostLeaves   = 6
+	openBranches = 3
 	deepestTwig  = 6
 )
 
@@ -74,6 +75,15 @@ func writeCauseBranch(out *bufio.Writer, group causeGroup) {
 // A followerTree holds what went with each resource, by its id in lower case.
 type followerTree map[string][]*result.Deletion
 
+func (tree followerTree) size(key string, depth int) (taken int) {
+	for _, d := range tree[key] {
+		if taken++; depth < deepestTwig && !strings.EqualFold(d.ResourceID, key) {
+			taken += tree.size(strings.ToLower(d.ResourceID), depth+1)
+		}
+	}
+	return taken
+}
+
 // write gives a branch to each resource that took others, and one line to each type of the rest.
 func (tree followerTree) write(out *bufio.Writer, deletions []*result.Deletion, depth int) {
 	out.WriteString("<ul>")
@@ -87,12 +97,13 @@ func (tree followerTree) write(out *bufio.Writer, deletions []*result.Deletion, 
 			continue
 		}
 		branches++
+		taken := tree.size(key, depth)
 		delete(tree, key)
 		open := ""
-		if len(deletions) == 1 {
+		if len(deletions) == 1 || branches <= openBranches && taken <= mostLeaves {
 			open = " open"
 		}
-		label := line{mono(shortName(d.ResourceID)), faint(" " + shortType(d.ResourceType)), plain(" took " + number(len(followers)) + " with it")}
+		label := line{mono(shortName(d.ResourceID)), faint(" " + shortType(d.ResourceType)), plain(" took " + number(taken) + " with it")}
 		fmt.Fprintf(out, "<li><details%s><summary>%s</summary>", open, htmlLine(label))
 		tree.write(out, followers, depth+1)
 		out.WriteString("</details></li>")

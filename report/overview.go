@@ -194,16 +194,16 @@ func (d *document) deadlines(r *result.Result) {
 		later -= len(steps)
 		rows = append(rows, []span{timeLeft(r.Now, *first.Deadline), plain(minuteStamp(*first.Deadline)), plain(names + " (" + shortType(first.ResourceType) + ")"), faint(first.Window)})
 	}
-	d.heading("Nearest recovery deadlines, from " + minuteStamp(r.Now) + " UTC")
+	d.heading("Nearest recovery deadlines")
 	d.table([]string{"Time left", "Until (UTC)", "Resource", "Window"}, rows)
-	var rest []string
+	rest := []string{"Counted from " + minuteStamp(r.Now) + " UTC."}
 	if later > 0 {
 		rest = append(rest, "With later deadlines: "+count(later, "resource")+".")
 	}
 	if expired > 0 {
 		rest = append(rest, "Already past the deadline: "+count(expired, "resource")+".")
 	}
-	d.paragraph(plain(strings.Join(rest, " ")))
+	d.paragraph(faint(strings.Join(rest, " ")))
 }
 
 // timeLeft rounds down, so that it never promises time that is not there.

@@ -7,6 +7,9 @@ import (
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
+// pageSteps is the most resources that a page names under one step. Its table has the rest.
+const pageSteps = 15
+
 // postMortemDocument is for the review. The HTML has pictures and a live table where Markdown has lists.
 func postMortemDocument(r *result.Result, format Format) *document {
 	review := valueOf(r.PostMortem)
@@ -24,16 +27,15 @@ func postMortemDocument(r *result.Result, format Format) *document {
 	} else {
 		d.add(blank("incident number, authors and status"))
 	}
+	d.deadlines(r)
 	d.timeline(r)
-	// A page has each resource's way back in its table of deletions.
-	most := math.MaxInt
+	d.analysis(r)
 	if format == HTML {
-		most = terminalRows
+		d.recoveryUpTo(r, pageSteps)
+	} else {
+		d.recoveryUpTo(r, math.MaxInt)
 	}
-	d.recoveryUpTo(r, most)
-	if r.PostMortem != nil {
-		d.review(r)
-	}
+	d.followUp(r.PostMortem)
 	switch {
 	case len(r.Scope.Resources) > 0:
 		d.accounts(r)
@@ -53,8 +55,11 @@ func postMortemDocument(r *result.Result, format Format) *document {
 	return d
 }
 
-func (d *document) review(r *result.Result) {
+func (d *document) analysis(r *result.Result) {
 	review := r.PostMortem
+	if review == nil {
+		return
+	}
 	d.heading("Impact")
 	d.paragraph(plain(review.Impact))
 	d.add(blank("who was affected, how, and for how long"))
@@ -73,7 +78,12 @@ func (d *document) review(r *result.Result) {
 	d.heading("Detection")
 	d.paragraph(plain(review.Detection))
 	d.add(blank("when and how people first learned of it"))
+}
 
+func (d *document) followUp(review *result.PostMortem) {
+	if review == nil {
+		return
+	}
 	d.heading("Action items")
 	actions := list{numbered: true}
 	for _, action := range review.Actions {
@@ -122,7 +132,7 @@ func (d *document) timeline(r *result.Result) {
 	d.add(timelinePicture(r))
 	rows := make([][]span, len(r.Timeline))
 	for i, m := range r.Timeline {
-		rows[i] = []span{{stamp(&m.Time), styleTime}, plain(m.Lane), plain(m.Text), faint(places(m.Evidence))}
+		rows[i] = []span{{stamp(&m.Time), styleTime}, plain(m.Lane), plain(m.Text), faint(places(m.Evidence[:min(len(m.Evidence), 2)]))}
 	}
 	d.table([]string{"Time (UTC)", "Lane", "What happened", "Evidence"}, rows)
 }

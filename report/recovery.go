@@ -1,7 +1,9 @@
 package report
 
 import (
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -14,7 +16,9 @@ var prospectWords = map[result.Prospect]string{
 	result.ProspectPurged: "Purged", result.ProspectNone: "No way back", result.ProspectUnknown: "Not known",
 }
 
-var reapplyOrder = []result.Reapply{result.ReapplyEmpty, result.ReapplyUnmanaged, result.ReapplyWithOwner, result.ReapplyRemoved, result.ReapplyRebuilds, result.ReapplyDone}
+var reapplyOrder = []result.Reapply{
+	result.ReapplyEmpty, result.ReapplyUnmanaged, result.ReapplyWithOwner, result.ReapplyRemoved, result.ReapplyRebuilds, result.ReapplyDone, result.ReapplyUnknown,
+}
 
 var reapplyWords = map[result.Reapply]string{
 	result.ReapplyEmpty:     "Rebuilds empty, without the data",
@@ -23,6 +27,7 @@ var reapplyWords = map[result.Reapply]string{
 	result.ReapplyRemoved:   "Does not rebuild, since the configuration no longer has it",
 	result.ReapplyRebuilds:  "Rebuilds from the configuration",
 	result.ReapplyDone:      "Already made again, which restores no data",
+	result.ReapplyUnknown:   "Not known",
 }
 
 // recovery adds the ways back, in the order in which to take them.
@@ -58,8 +63,8 @@ func (d *document) recoveryUpTo(r *result.Result, most int) {
 		d.subheading("What has no known way back")
 		var items []item
 		for _, alike := range groupBy(closed, func(s *result.Recovery) [2]string { return [2]string{string(s.Prospect), s.How} }) {
-			entry := item{lead: line{strong(prospectWords[alike[0].Prospect] + " (" + number(len(alike)) + "):"), plain(" " + recoveryNames(alike, most))}}
-			entry.detail("", alike[0].How)
+			entry := item{lead: line{strong(prospectWords[alike[0].Prospect] + " (" + number(len(alike)) + ")."), plain(" " + alike[0].How)}}
+			entry.details = []line{recoveryNames(alike, most)}
 			entry.source(alike)
 			items = append(items, entry)
 		}
@@ -76,32 +81,49 @@ func isStep(step *result.Recovery) bool {
 func recoveryItem(r *result.Result, alike []*result.Recovery, followers map[string]int, most int) item {
 	first := alike[0]
 	entry := item{lead: line{strong(shortType(first.ResourceType) + "."), plain(" " + first.How)}}
-	var commands []string
 	shown := alike[:min(len(alike), most)]
-	for _, step := range shown {
-		about := line{mono(shortName(step.ResourceID))}
-		if step.Prospect.Open() {
-			about = append(about, plain(": "+strings.ToLower(prospectWords[step.Prospect])+deadlineNote(*step)))
-		}
-		if step.Prospect.Open() && step.Deadline != nil {
-			left := timeLeft(r.Now, *step.Deadline)
-			left.text += " left"
-			about = append(about, plain(", "), left)
-		}
-		if n := followers[step.ResourceID]; n > 0 {
-			about = append(about, faint(" (with "+number(n)+" under it)"))
-		}
-		entry.details = append(entry.details, about)
-		if step.Command != "" && (len(commands) == 0 || commands[len(commands)-1] != step.Command) {
-			commands = append(commands, step.Command)
-		}
+	// Deadlines in the same hour are given once, by the earliest.
+	for _, together := range groupBy(shown, func(s *result.Recovery) [2]string {
+		return [2]string{string(s.Prospect), valueOf(s.Deadline).Format("2006-01-02 15")}
+	}) {
+		entry.details = append(entry.details, deadlineLine(r.Now, together, followers))
 	}
 	if rest := len(alike) - len(shown); rest > 0 {
 		entry.detail("", number(rest)+" more, which the script lists")
 	}
 	entry.source(alike)
-	entry.code = code{"sh", strings.Join(commands, "\n")}
+	var commands []string
+	for _, step := range shown {
+		if step.Command != "" {
+			commands = append(commands, step.Command)
+		}
+	}
+	entry.code = code{"sh", strings.Join(slices.Compact(commands), "\n")}
 	return entry
+}
+
+func deadlineLine(now time.Time, together []*result.Recovery, followers map[string]int) line {
+	var text line
+	earliest := slices.MinFunc(together, func(a, b *result.Recovery) int { return valueOf(a.Deadline).Compare(valueOf(b.Deadline)) })
+	if earliest.Prospect.Open() {
+		text = line{plain(prospectWords[earliest.Prospect] + deadlineNote(*earliest))}
+		if earliest.Deadline != nil {
+			left := timeLeft(now, *earliest.Deadline)
+			left.text += " left"
+			text = append(text, plain(", "), left)
+		}
+		text = append(text, plain(": "))
+	}
+	for i, step := range together {
+		if i > 0 {
+			text = append(text, plain(", "))
+		}
+		text = append(text, mono(shortName(step.ResourceID)))
+		if n := followers[step.ResourceID]; n > 0 {
+			text = append(text, faint(" (and "+number(n)+" under it)"))
+		}
+	}
+	return text
 }
 
 // source cites the page that all the steps rest on, if there is one.
@@ -134,28 +156,27 @@ func (d *document) reapply(r *result.Result, most int) {
 	var items []item
 	for _, fate := range reapplyOrder {
 		if steps := byFate[fate]; len(steps) > 0 {
-			items = append(items, item{lead: line{strong(reapplyWords[fate] + " (" + number(len(steps)) + "):"), plain(" " + recoveryNames(steps, most))}})
+			items = append(items, item{lead: append(line{strong(reapplyWords[fate] + " (" + number(len(steps)) + "):"), plain(" ")}, recoveryNames(steps, most)...)})
 		}
 	}
-	if len(items) == 0 {
-		return
+	if len(byFate[result.ReapplyUnknown]) < len(r.Recovery) {
+		d.subheading("What a re-apply does")
+		d.list(items...)
 	}
-	if steps := byFate[result.ReapplyUnknown]; len(steps) > 0 {
-		items = append(items, item{lead: line{strong("Not known (" + number(len(steps)) + "):"), plain(" " + recoveryNames(steps, most))}})
-	}
-	d.subheading("What a re-apply does")
-	d.list(items...)
 }
 
-func recoveryNames(steps []*result.Recovery, most int) string {
-	names := make([]string, min(len(steps), most))
-	for i := range names {
-		names[i] = shortName(steps[i].ResourceID)
+func recoveryNames(steps []*result.Recovery, most int) line {
+	var names line
+	for i, step := range steps {
+		if i == most {
+			return append(names, plain(" and "+number(len(steps)-most)+" more"))
+		}
+		if i > 0 {
+			names = append(names, plain(", "))
+		}
+		names = append(names, mono(shortName(step.ResourceID)))
 	}
-	if rest := len(steps) - len(names); rest > 0 {
-		return strings.Join(names, ", ") + " and " + number(rest) + " more"
-	}
-	return strings.Join(names, ", ")
+	return names
 }
 
 // A recoveryIndex finds the step that answers a deletion.

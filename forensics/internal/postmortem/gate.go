@@ -18,11 +18,7 @@ func AppliedPlan(r *result.Result, plans []terraform.Plan) (applied terraform.Pl
 	if len(r.Summary.Causes) == 0 {
 		return applied, false
 	}
-	var main []result.Deletion
-	for _, index := range r.Summary.Causes[0].Deletions {
-		main = append(main, result.Deletion{Time: r.Deletions[index].Time})
-	}
-	first, _ := span(main)
+	first, _ := span(r, r.Summary.Causes[0])
 	for _, plan := range plans {
 		undated := plan.Time.IsZero() || first == nil
 		if undated && len(plans) == 1 || !undated && !plan.Time.After(*first) && plan.Time.After(applied.Time) {

@@ -113,10 +113,10 @@ func (s strand) fromApply() bool { return s.Cause == result.CauseTerraform || s.
 
 func (s strand) group() resourceid.ID { return resourceid.From(s.example.ResourceID).Group() }
 
-// span gives the times of the first and last deletion, or nil.
-func span(deletions []result.Deletion) (first, last *time.Time) {
-	for i := range deletions {
-		if t := deletions[i].Time; t != nil {
+// span gives the times of a cause's first and last deletion, or nil.
+func span(r *result.Result, cause result.CauseSummary) (first, last *time.Time) {
+	for _, index := range cause.Deletions {
+		if t := r.Deletions[index].Time; t != nil {
 			if first == nil || t.Before(*first) {
 				first = t
 			}

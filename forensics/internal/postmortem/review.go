@@ -104,12 +104,12 @@ func (in incident) impact() string {
 
 func (in incident) detection() string {
 	var sentences []string
-	switch first, last := span(in.Deletions); {
+	switch first, last := span(in.Result, in.strands[0].CauseSummary); {
 	case first == nil:
 	case last.Sub(*first) < time.Second:
 		sentences = append(sentences, "The evidence dates it "+stamp(first)+".")
 	default:
-		sentences = append(sentences, fmt.Sprintf("The first deletion is dated %s, and the last %s later.", stamp(first), elapsed(last.Sub(*first))))
+		sentences = append(sentences, fmt.Sprintf("The first deletion by the main cause is dated %s, and the last %s later.", stamp(first), elapsed(last.Sub(*first))))
 	}
 	if applies := in.set.Terraform.Applies; len(applies) == 1 && in.strands[0].fromApply() {
 		switch apply := applies[0]; {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,61 +12,12 @@ import (
 )
 
 const (
-	// mostSquares keeps each side of the comparison to a few rows.
-	mostSquares = 200
 	// timeSlots is how many bars fit across a lane.
 	timeSlots  = 96
 	mostLanes  = 6
 	mostBands  = 3
-	laneHeight = 40
+	laneHeight = 44
 )
-
-// A share is part of one side of the comparison. Its class gives it a pattern as well as a colour.
-type share struct {
-	count        int
-	class, label string
-}
-
-func plannedBesideActual(r *result.Result) picture {
-	return func(out *bufio.Writer) {
-		plan, s := r.Summary.Plan, r.Summary
-		// Without the log, a picture would pass off the deletions that are known as all there were.
-		if len(r.Deletions) == 0 || eventsRead(r) == 0 {
-			return
-		}
-		planned, unplanned := plannedCounts(r)
-		perSquare := (max(valueOf(plan).Destroy, len(r.Deletions))-1)/mostSquares + 1
-		out.WriteString(`<figure class="versus">`)
-		unsorted := "deleted"
-		if plan != nil {
-			idle := len(plan.DeleteNothing)
-			side(out, "The plan showed", plan.Destroy, "to destroy", perSquare, share{plan.Destroy - idle, "planned", "to delete"}, share{idle, "idle", "deleting nothing"})
-			unsorted = "not known to be in the plan"
-		}
-		side(out, "What happened", s.Deleted, "deleted", perSquare,
-			share{planned, "planned", "in the plan"}, share{unplanned, "unplanned", "not in the plan"}, share{s.Deleted - planned - unplanned, "unplanned unsure", unsorted},
-			share{s.Failed, "idle", "failed to delete"}, share{s.InProgress, "running", "unfinished"})
-		if perSquare > 1 {
-			fmt.Fprintf(out, "<figcaption>A square stands for up to %d resources.</figcaption>", perSquare)
-		}
-		out.WriteString("</figure>\n")
-	}
-}
-
-func side(out *bufio.Writer, title string, total int, unit string, perSquare int, shares ...share) {
-	fmt.Fprintf(out, `<div><p class="eyebrow">%s</p><p class="total"><b>%s</b> %s</p><p class="squares" aria-hidden="true">`, title, number(total), unit)
-	for _, s := range shares {
-		squares := (max(s.count, 0) + perSquare - 1) / perSquare
-		out.WriteString(strings.Repeat(`<i class="`+s.class+`"></i>`, min(squares, mostSquares)))
-	}
-	out.WriteString(`</p><p class="legend">`)
-	for _, s := range shares {
-		if s.count > 0 {
-			fmt.Fprintf(out, `<span><i class="%s"></i>%s %s</span>`, s.class, number(s.count), s.label)
-		}
-	}
-	out.WriteString("</p></div>")
-}
 
 // A timeScale places moments across the picture, in per cent.
 type timeScale struct{ from, to time.Time }
@@ -118,48 +70,74 @@ func (s timeScale) writeAxis(out *bufio.Writer) {
 	out.WriteString("</div>")
 }
 
+func (s timeScale) holds(t time.Time) bool { return !t.Before(s.from) && !t.After(s.to) }
+
+// focusOn spans the main cause and its run, and whatever else is near enough not to squeeze them.
+func focusOn(r *result.Result, main causeGroup) (scale timeScale) {
+	for _, d := range main.deletions {
+		scale.include(d.Time)
+	}
+	if scale.from.IsZero() {
+		return scale
+	}
+	for _, run := range r.Deployments {
+		if run.Deleted > 0 && strings.EqualFold(run.ID, main.DeploymentID) {
+			scale.include(run.Start)
+			scale.include(run.End)
+		}
+	}
+	reach := max(scale.to.Sub(scale.from), 2*time.Minute)
+	near := timeScale{scale.from.Add(-reach), scale.to.Add(reach)}
+	for i := range r.Deletions {
+		if t := r.Deletions[i].Time; t != nil && near.holds(*t) {
+			scale.include(t)
+		}
+	}
+	for _, m := range r.Timeline {
+		if near.holds(m.Time) {
+			scale.include(&m.Time)
+		}
+	}
+	return scale
+}
+
 // timelinePicture draws a lane for each cause, under the runs that explain them.
 func timelinePicture(r *result.Result) picture {
 	return func(out *bufio.Writer) {
-		var scale timeScale
-		for i := range r.Deletions {
-			scale.include(r.Deletions[i].Time)
+		groups := causeGroups(r)
+		if len(groups) == 0 {
+			return
 		}
+		scale := focusOn(r, groups[0])
 		if scale.from.IsZero() {
 			return
 		}
-		var bands []result.Deployment
-		for _, run := range r.Deployments {
-			if len(bands) < mostBands && run.Start != nil && (run.Deleted > 0 || run.Mode == "Complete") {
-				bands = append(bands, run)
-				scale.include(run.Start)
-				scale.include(run.End)
-			}
-		}
-		var apply []result.Moment
-		for _, m := range r.Timeline {
-			if m.Lane == "terraform" {
-				apply = append(apply, m)
-				scale.include(&m.Time)
-			}
-		}
 		caption := period(&scale.from, &scale.to)
-		margin := max(scale.to.Sub(scale.from)/25, 15*time.Second)
+		margin := max(scale.to.Sub(scale.from)/25, 5*time.Second)
 		scale.from, scale.to = scale.from.Add(-margin), scale.to.Add(margin)
 
-		out.WriteString(`<figure class="timeline"><div class="lanes">`)
-		for _, run := range bands {
-			left := scale.at(*run.Start)
-			fmt.Fprintf(out, `<div class="band" style="left:%.2f%%;width:%.2f%%"></div>`, left, scale.at(*cmp.Or(run.End, &scale.to))-left)
+		var bands []result.Deployment
+		out.WriteString(`<figure class="timeline"><div class="lanes"><div class="bands">`)
+		for _, run := range r.Deployments {
+			inView := run.Start != nil && run.Start.Before(scale.to) && (run.End == nil || run.End.After(scale.from))
+			if inView && len(bands) < mostBands && (run.Deleted > 0 || run.Mode == "Complete" || run.Mode == "unknown") {
+				bands = append(bands, run)
+				left := scale.at(*run.Start)
+				fmt.Fprintf(out, `<div class="band" style="left:%.2f%%;width:%.2f%%"></div>`, left, scale.at(*cmp.Or(run.End, &scale.to))-left)
+			}
 		}
-		writeApplyLane(out, scale, apply)
+		out.WriteString("</div>")
+		writeApplyLane(out, scale, slices.DeleteFunc(slices.Clone(r.Timeline), func(m result.Moment) bool { return m.Lane != "terraform" || !scale.holds(m.Time) }))
 		for _, run := range bands {
 			writeRunLane(out, scale, run)
 		}
-		writeCauseLanes(out, scale, causeGroups(r))
+		writeCauseLanes(out, scale, groups)
 		out.WriteString("</div>")
 		scale.writeAxis(out)
-		fmt.Fprintf(out, "<figcaption>%s. Bars count deletions, a cross is a failed delete and a ring an unfinished one.", caption)
+		fmt.Fprintf(out, "<figcaption>%s. Bars count deletions.", caption)
+		if r.Summary.Failed+r.Summary.InProgress > 0 {
+			out.WriteString(" A cross is a failed delete, and a ring an unfinished one.")
+		}
 		if len(bands) > 0 {
 			out.WriteString(" The shaded band is the deployment's run.")
 		}
@@ -167,15 +145,15 @@ func timelinePicture(r *result.Result) picture {
 	}
 }
 
-func openLane(out *bufio.Writer, class string, label line, height int) {
-	fmt.Fprintf(out, `<div class="lane %s"><p>%s</p><svg width="100%%" height="%d" aria-hidden="true">`, class, htmlLine(label), height)
+func openLane(out *bufio.Writer, class, title, note string, height int) {
+	fmt.Fprintf(out, `<div class="lane %s"><p>%s</p><svg width="100%%" height="%d" aria-hidden="true">`, class, htmlLine(line{strong(title), plain(" "), faint(note)}), height)
 }
 
 func writeApplyLane(out *bufio.Writer, scale timeScale, moments []result.Moment) {
 	if len(moments) == 0 {
 		return
 	}
-	openLane(out, "apply", line{strong("Terraform")}, 18)
+	openLane(out, "apply", "Terraform", "plan and apply", 18)
 	fmt.Fprintf(out, `<line x1="%.2f%%" x2="%.2f%%" y1="9" y2="9"/>`, scale.at(moments[0].Time), scale.at(moments[len(moments)-1].Time))
 	for _, m := range moments {
 		fmt.Fprintf(out, `<circle cx="%.2f%%" cy="9" r="4.5"><title>%s %s</title></circle>`, scale.at(m.Time), stamp(&m.Time), htmlText(m.Text))
@@ -184,14 +162,14 @@ func writeApplyLane(out *bufio.Writer, scale timeScale, moments []result.Moment)
 }
 
 func writeRunLane(out *bufio.Writer, scale timeScale, run result.Deployment) {
-	about := " " + run.Kind
+	about := run.Kind
 	if run.Mode != "" {
 		about += ", mode " + run.Mode
 	}
 	if run.End == nil {
 		about += ", end not seen"
 	}
-	openLane(out, "run", line{strong(run.Name), faint(about)}, 18)
+	openLane(out, "run", run.Name, about, 18)
 	left := scale.at(*run.Start)
 	fmt.Fprintf(out, `<rect x="%.2f%%" width="%.2f%%" y="4" height="10" rx="2"/></svg></div>`, left, max(0.3, scale.at(*cmp.Or(run.End, &scale.to))-left))
 }
@@ -206,10 +184,11 @@ func writeCauseLanes(out *bufio.Writer, scale timeScale, groups []causeGroup) {
 		groups = append(groups[:mostLanes-1], rest)
 	}
 	type slot struct{ deleted, failed, unfinished int }
-	lanes, tallest := make([][timeSlots]slot, len(groups)), 1
+	lanes, outside, tallest := make([][timeSlots]slot, len(groups)), make([]int, len(groups)), 1
 	for i, group := range groups {
 		for _, d := range group.deletions {
-			if d.Time == nil {
+			if d.Time == nil || !scale.holds(*d.Time) {
+				outside[i]++
 				continue
 			}
 			switch s := &lanes[i][min(timeSlots-1, int(scale.at(*d.Time)*timeSlots/100))]; d.Outcome {
@@ -229,7 +208,11 @@ func writeCauseLanes(out *bufio.Writer, scale timeScale, groups []causeGroup) {
 		if i == 0 {
 			class = "main"
 		}
-		openLane(out, class, line{strong(group.Title), faint(" " + outcomes(group.Deleted, group.Failed, group.InProgress))}, laneHeight)
+		note := outcomes(group.Deleted, group.Failed, group.InProgress)
+		if outside[i] > 0 {
+			note += "; " + number(outside[i]) + " not in this span"
+		}
+		openLane(out, class, group.Title, note, laneHeight)
 		for at, s := range lanes[i] {
 			x := float64(at) * width
 			if s.deleted > 0 {
