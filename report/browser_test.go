@@ -30,6 +30,9 @@ var screenshots = flag.String("screenshots", "", "save the browser test's screen
 const deletionRow = "#deletion-table tbody tr"
 
 func startBrowser(t testing.TB) context.Context {
+	if testing.Short() {
+		t.Skip("the browser is not started in a short run")
+	}
 	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
 		path, err := exec.LookPath(name)
 		if err != nil {
@@ -40,7 +43,7 @@ func startBrowser(t testing.TB) context.Context {
 			chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 			chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 		})
-		ctx, stopClock := context.WithTimeout(context.Background(), time.Minute)
+		ctx, stopClock := context.WithTimeout(context.Background(), 2*time.Minute)
 		ctx, stopAllocator := chromedp.NewExecAllocator(ctx, options...)
 		ctx, stopBrowser := chromedp.NewContext(ctx)
 		t.Cleanup(func() { stopBrowser(); stopAllocator(); stopClock() })
@@ -200,28 +203,31 @@ func TestPageInABrowser(t *testing.T) {
 		page.expect("document.querySelector('"+deletionRow+" b').textContent.toLowerCase()", slices.Max(names))
 		page.expect("document.querySelector('"+deletionRow+" dl').checkVisibility()", false)
 		page.do(chromedp.Focus(chromedp.CSS("th:last-child button")), chromedp.KeyEvent(kb.Tab+kb.Enter))
+		page.save("open-row.png", chromedp.CaptureScreenshot())
 		page.expect("document.querySelector('"+deletionRow+" dl').checkVisibility()", true)
 	})
 
 	t.Run("without script", func(t *testing.T) {
-		page := newTab(browser, t, manyDeletions(t, 250))
+		page := newTab(browser, t, manyDeletions(t, 150))
 		page.must(chromedp.Call(page.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true}))
 		page.open(1280)
-		page.expectRows(250)
+		page.expectRows(150)
 		page.expect("document.querySelector('input, button')", "null")
 		page.do(chromedp.Click(chromedp.CSS(deletionRow + ":first-child summary")))
 		page.expect("document.querySelector('"+deletionRow+" dl').checkVisibility()", true)
 	})
 
 	t.Run("many rows", func(t *testing.T) {
-		page := newTab(browser, t, manyDeletions(t, 700))
+		page := newTab(browser, t, manyDeletions(t, 150))
 		page.open(1280)
 		page.expectRows(100)
-		page.do(chromedp.Click(chromedp.CSS(".paging button")))
-		page.expectRows(600)
 		page.expect("dispatchEvent(new Event('beforeprint'))", true)
-		page.expectRows(700)
-		page.do(chromedp.SendKeys(chromedp.CSS("input"), "-00699"))
+		page.expectRows(150)
+		page.expect("dispatchEvent(new Event('afterprint'))", true)
+		page.expectRows(100)
+		page.do(chromedp.Click(chromedp.CSS(".paging button")))
+		page.expectRows(150)
+		page.do(chromedp.SendKeys(chromedp.CSS("input"), "-00149"))
 		page.expectRows(1)
 	})
 

@@ -20,7 +20,7 @@ func postMortemDocument(r *result.Result, format Format) *document {
 	d.answer(r)
 	d.cautions(r)
 	d.heading("Summary")
-	d.add(plannedBesideActual(r), overviewFacts(r))
+	d.add(plannedBesideActual(r), timelinePicture(r), overviewFacts(r))
 	d.notes(r)
 	if r.PostMortem == nil {
 		d.gaps(r.Gaps)
@@ -28,8 +28,8 @@ func postMortemDocument(r *result.Result, format Format) *document {
 		d.add(blank("incident number, authors and status"))
 	}
 	d.deadlines(r)
-	d.timeline(r)
 	d.analysis(r)
+	d.timeline(r)
 	if format == HTML {
 		d.recoveryUpTo(r, pageSteps)
 	} else {
@@ -129,7 +129,6 @@ func (d *document) timeline(r *result.Result) {
 		return
 	}
 	d.heading("Timeline")
-	d.add(timelinePicture(r))
 	rows := make([][]span, len(r.Timeline))
 	for i, m := range r.Timeline {
 		rows[i] = []span{{stamp(&m.Time), styleTime}, plain(m.Lane), plain(m.Text), faint(places(m.Evidence[:min(len(m.Evidence), 2)]))}

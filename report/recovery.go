@@ -13,7 +13,7 @@ const terminalSteps = 8
 
 var prospectWords = map[result.Prospect]string{
 	result.ProspectRecoverable: "Recoverable", result.ProspectConditional: "May be recoverable", result.ProspectExpired: "Past the deadline",
-	result.ProspectPurged: "Purged", result.ProspectNone: "No way back", result.ProspectUnknown: "Not known",
+	result.ProspectPurged: "Purged", result.ProspectNone: "No way back", result.ProspectUnknown: "No known way back",
 }
 
 var reapplyOrder = []result.Reapply{
@@ -60,7 +60,7 @@ func (d *document) recoveryUpTo(r *result.Result, most int) {
 		d.add(steps)
 	}
 	if len(closed) > 0 {
-		d.subheading("What has no known way back")
+		d.subheading("What may be gone for good")
 		var items []item
 		for _, alike := range groupBy(closed, func(s *result.Recovery) [2]string { return [2]string{string(s.Prospect), s.How} }) {
 			entry := item{lead: line{strong(prospectWords[alike[0].Prospect] + " (" + number(len(alike)) + ")."), plain(" " + alike[0].How)}}
@@ -82,9 +82,9 @@ func recoveryItem(r *result.Result, alike []*result.Recovery, followers map[stri
 	first := alike[0]
 	entry := item{lead: line{strong(shortType(first.ResourceType) + "."), plain(" " + first.How)}}
 	shown := alike[:min(len(alike), most)]
-	// Deadlines in the same hour are given once, by the earliest.
+	// Deadlines on the same day are given once, by the earliest.
 	for _, together := range groupBy(shown, func(s *result.Recovery) [2]string {
-		return [2]string{string(s.Prospect), valueOf(s.Deadline).Format("2006-01-02 15")}
+		return [2]string{string(s.Prospect), valueOf(s.Deadline).Format(time.DateOnly)}
 	}) {
 		entry.details = append(entry.details, deadlineLine(r.Now, together, followers))
 	}

@@ -44,7 +44,7 @@ type feature struct{ block, name string }
 
 func purgeOnDestroy(block string) feature { return feature{block, "purge_soft_delete_on_destroy"} }
 
-var unknownPolicy = policy{prospect: result.ProspectUnknown, how: "No way back is known for this type."}
+var unknownPolicy = policy{prospect: result.ProspectUnknown, how: "No restore is known for this type. Microsoft support may know of one."}
 
 // policies is keyed by resource type in lower case.
 var policies = map[string]policy{

@@ -47,12 +47,12 @@ offer az keyvault recover --name kv-app-prod --subscription 00000000-0000-0000-0
 # https://learn.microsoft.com/azure/storage/common/storage-account-recover
 by_hand 'sttfstateprod (Storage/storageAccounts): may be recoverable until 2027-01-08 17:15 UTC. In the portal, open Storage accounts and choose Restore, or ask Microsoft support. It is best effort, and only while no new account has taken the name.'
 
-# Not known. No undelete is known. If Azure Backup protected it, use az backup restore
+# No known way back. No undelete is known. If Azure Backup protected it, use az backup restore
 # restore-disks.
 #   /subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/rg-app-prod/providers/Microsoft.Compute/disks/disk-vm-0
 #   /subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/rg-app-prod/providers/Microsoft.Compute/disks/disk-vm-1
 
-# Not known. No way back is known for this type.
+# No known way back. No way back is known for this type.
 #   /subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/rg-app-prod/providers/Microsoft.Authorization/roleAssignments/8f8d32f2-6a4b-a9a5-54cb-1470bbd0a7ae
 #   /subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/rg-app-prod/providers/Microsoft.Authorization/roleAssignments/eb006a93-e7fc-1836-2a4b-8ed5a7f9fb28
 #   /subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/rg-app-prod/providers/Microsoft.KeyVault/vaults/kv-app-prod/providers/Microsoft.Authorization/roleAssignments/09af7afa-4d68-9a2e-08e8-8e47a0944e37
