@@ -26,6 +26,8 @@ type Deletion struct {
 	// recorded is the run whose own record or operations name it.
 	recorded      *Run
 	recordedProof result.Citation
+	// recordedApart is true when the record's time is not this removal's, so that it may be of a later one.
+	recordedApart bool
 	inherited     bool
 }
 

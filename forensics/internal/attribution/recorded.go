@@ -1,9 +1,11 @@
 package attribution
 
 import (
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/azforensics/azforensics/forensics/internal/history"
 	"github.com/azforensics/azforensics/forensics/internal/removal"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -43,6 +45,9 @@ func operationOutcome(state string) result.Outcome {
 // matchRecorded takes "" for an outcome that cannot be believed without the log:
 // a stack's failures include writes, and deletes of what was already gone.
 func (a *Analysis) matchRecorded(run *Run, id resourceid.ID, moment time.Time, outcome result.Outcome, proof result.Citation) {
+	if run.Kind == history.Deployment && outcome == result.OutcomeDeleted {
+		a.splitRepeats(id, moment)
+	}
 	var best *Deletion
 	overlapped := false
 	for _, d := range a.byKey[removal.Key(id)] {
@@ -62,6 +67,26 @@ func (a *Analysis) matchRecorded(run *Run, id resourceid.ID, moment time.Time, o
 	if best != nil {
 		best.Resource = resourceid.BetterSpelled(best.Resource, id)
 		best.recorded, best.recordedProof = run, proof
+		best.recordedApart = run.Kind == history.Deployment && best.Outcome == result.OutcomeDeleted && best.Time.Sub(moment).Abs() > apart
+	}
+}
+
+// apart is how far an operation may be from the success that it is taken to describe.
+const apart = 30 * time.Second
+
+// splitRepeats finds a second deletion that looked like a repeat of the first.
+func (a *Analysis) splitRepeats(id resourceid.ID, moment time.Time) {
+	deletions := a.byKey[removal.Key(id)]
+	if slices.ContainsFunc(deletions, func(d *Deletion) bool { return d.Time.Sub(moment).Abs() < time.Second }) {
+		return
+	}
+	for _, d := range deletions {
+		if d.Request != nil && d.Request.HasStart() && d.Request.Sender == removal.Own {
+			if second := d.SplitAt(moment); second != nil {
+				a.addLogged(second)
+				return
+			}
+		}
 	}
 }
 

@@ -1,6 +1,9 @@
 package attribution
 
-import "github.com/azforensics/azforensics/forensics/internal/history"
+import (
+	"github.com/azforensics/azforensics/forensics/internal/history"
+	"github.com/azforensics/azforensics/forensics/internal/removal"
+)
 
 const ruleCompleteOperation = "complete-mode-operation"
 
@@ -21,6 +24,9 @@ func (a *Analysis) completeModeOperation(d *Deletion) *Verdict {
 			return nil
 		}
 		return verdict.doubt("the delete in the log is " + a.Callers.Name(d.Request.Actor) + "'s, who may have got there first")
+	}
+	if d.recordedApart && d.Request != nil && d.Request.Sender == removal.Own {
+		return verdict.doubt("an earlier delete of the same id: the operation's time is not this delete's")
 	}
 	if d.destroy != nil {
 		return verdict.doubt("Terraform's own destroy of " + d.destroy.Address)

@@ -149,13 +149,19 @@ func (a *Analysis) ownerScore(d, owner *Deletion, kind dependency) int {
 	case kind.dependant == diskType:
 		// The provider deletes a machine's OS disk straight after the machine.
 		if sameRequest && owner.destroy != nil && len(owner.destroy.Dependants()) == 0 && within(request.Start(), owner.Time.Add(-tight), owner.Time.Add(tight*3)) &&
-			(named || a.rivalRun(d) == nil) {
+			(named || a.rivalRun(d) == nil || stepOutlasted(owner, d)) {
 			return 1
 		}
 	case named:
 		return 1
 	}
 	return 0
+}
+
+// stepOutlasted reports whether the owner's destroy took just long enough to include the dependant's delete.
+func stepOutlasted(owner, dependant *Deletion) bool {
+	step := owner.destroy.Step
+	return step != nil && step.Done && dependant.Request.HasStart() && step.Elapsed+time.Second >= dependant.Request.End().Sub(owner.Request.Start())
 }
 
 func ownedBy(owner *Deletion) *Verdict {

@@ -50,14 +50,17 @@ func Key(id resourceid.ID) string {
 // folder holds what is known of the one resource being folded.
 type folder struct {
 	callers *identity.Directory
-	ownType string
-	writes  []time.Time
+	// deploying holds the correlation ids under which a deployment ran.
+	deploying map[string]bool
+	ownType   string
+	writes    []time.Time
 }
 
 // Fold returns the removals that events, oldest first, tell of, in order of resource and time.
 // Deletes of deployment history are among them.
 func Fold(events []activity.Event, callers *identity.Directory) []*Removal {
 	deletes, writes := map[string][]*activity.Event{}, map[string][]time.Time{}
+	deploying, written := map[string]bool{}, map[[2]string]bool{}
 	var keys []string
 	for i := range events {
 		event := &events[i]
@@ -69,7 +72,15 @@ func Fold(events []activity.Event, callers *identity.Directory) []*Removal {
 			}
 			deletes[key] = append(deletes[key], event)
 		case event.Verb == activity.Write && (event.Status == activity.Started || event.Status == activity.Succeeded):
-			writes[key] = append(writes[key], event.Time)
+			// A write's success can come late or twice, after the resource has gone.
+			request := [2]string{key, event.CorrelationID}
+			if event.Status == activity.Succeeded && written[request] {
+				continue
+			}
+			written[request], writes[key] = true, append(writes[key], event.Time)
+			if strings.Contains(key, "/microsoft.resources/deployments/") && event.CorrelationID != "" {
+				deploying[event.CorrelationID] = true
+			}
 		}
 	}
 	slices.Sort(keys)
@@ -79,7 +90,7 @@ func Fold(events []activity.Event, callers *identity.Directory) []*Removal {
 		for _, event := range deletes[key] {
 			id = resourceid.BetterSpelled(id, event.Resource)
 		}
-		f := folder{callers, strings.ToLower(id.Type()), writes[key]}
+		f := folder{callers, deploying, strings.ToLower(id.Type()), writes[key]}
 		for _, removal := range f.fold(deletes[key]) {
 			removal.Resource, removal.Type = id, f.ownType
 			removals = append(removals, removal)
@@ -168,8 +179,9 @@ func (f *folder) continues(removal *Removal, next *Request) bool {
 		return false
 	}
 	foundNothing := next.Last != nil && (next.Last.SubStatus == "NoContent" || next.Last.SubStatus == "NotFound")
-	reportedLate := !next.HasStart() && (next.Sender != ByDeployment || !next.succeeded())
-	return foundNothing || reportedLate
+	retold := !next.succeeded() || next.Sender == ByGroup || next.Sender == ByParent || next.Actor != previous.Actor ||
+		since > latestRepeat && next.Correlation() == previous.Correlation() && next.Sender == previous.Sender
+	return foundNothing || retold && !next.HasStart()
 }
 
 func (r *Removal) add(request *Request) {
@@ -197,4 +209,20 @@ func (r *Removal) add(request *Request) {
 func (f *folder) recreated(after, before time.Time) bool {
 	next := sort.Search(len(f.writes), func(i int) bool { return f.writes[i].After(after) })
 	return next < len(f.writes) && f.writes[next].Before(before)
+}
+
+// SplitAt makes a removal of its own out of the repeat nearest to a moment, when
+// another record shows a delete at that moment and not at the first success.
+func (r *Removal) SplitAt(moment time.Time) *Removal {
+	const near = 30 * time.Second
+	request := r.Request
+	at := slices.IndexFunc(request.Repeats, func(event *activity.Event) bool { return event.Time.Sub(moment).Abs() < near })
+	if at < 0 || request.Repeats[at].Time.Sub(moment).Abs() >= r.Time.Sub(moment).Abs() {
+		return nil
+	}
+	event := request.Repeats[at]
+	request.Repeats, r.Recreated = slices.Delete(request.Repeats, at, at+1), true
+	second := &Removal{Resource: r.Resource, Type: r.Type}
+	second.add(&Request{Actor: request.Actor, Sender: request.Sender, First: event, Last: event})
+	return second
 }

@@ -15,10 +15,11 @@ type Request struct {
 	Sender Sender
 	// First is its earliest event. Last is its outcome, or nil while it has none.
 	First, Last *activity.Event
+	// Repeats are the later successes that were taken for the same one.
+	Repeats []*activity.Event
 
 	// lastSeen moves on with each repeat of the outcome.
 	lastSeen time.Time
-	repeats  int
 }
 
 // Sender is what the authorization on a delete says about where it came from.
@@ -35,7 +36,8 @@ const (
 
 // Azure often logs a success again about ten minutes later.
 const (
-	earliestRepeat = 6 * time.Minute
+	earliestRepeat = 7 * time.Minute
+	usualRepeat    = 14 * time.Minute
 	latestRepeat   = 30 * time.Minute
 )
 
@@ -149,9 +151,9 @@ func (f *folder) absorbRepeat(related []*Request, event *activity.Event) bool {
 		if !request.succeeded() || event.Time.Sub(request.lastSeen) > latestRepeat {
 			continue
 		}
-		if !f.recreated(request.End(), event.Time) || request.repeats == 0 && couldRepeat(request, event) {
-			request.lastSeen = event.Time
-			request.repeats++
+		secondLife := f.recreated(request.End(), event.Time) || f.sweptAgain(request, event)
+		if !secondLife || len(request.Repeats) == 0 && couldRepeat(request, event) {
+			request.lastSeen, request.Repeats = event.Time, append(request.Repeats, event)
 			return true
 		}
 	}
@@ -160,7 +162,15 @@ func (f *folder) absorbRepeat(related []*Request, event *activity.Event) bool {
 
 func couldRepeat(request *Request, event *activity.Event) bool {
 	since := event.Time.Sub(request.End())
-	return request.succeeded() && since >= earliestRepeat && since <= latestRepeat
+	return request.succeeded() && since >= earliestRepeat && since <= usualRepeat
+}
+
+// sweptAgain covers a replaced resource whose write the log filter did not keep:
+// a success too early to be a repeat, under the correlation id of a deployment.
+func (f *folder) sweptAgain(request *Request, event *activity.Event) bool {
+	since := event.Time.Sub(request.End())
+	return request.Sender == Own && request.HasStart() && since > 15*time.Second && since < earliestRepeat &&
+		f.deploying[event.CorrelationID] && f.callers.Of(event) == request.Actor
 }
 
 func isOutcome(event *activity.Event) bool {
