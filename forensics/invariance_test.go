@@ -130,7 +130,7 @@ func TestRemovingFilesNeverConfirmsAnotherCause(t *testing.T) {
 				}
 			}
 			for _, fault := range judge(in.Deletions, investigateFiles(t, files, in.scope).Deletions, harmless).faults {
-				t.Errorf("%s, seed %d, with %v: %s", in.name, seed, slices.Sorted(maps.Keys(files)), fault)
+				t.Errorf("%s, seed %d: %s, with %v", in.name, seed, fault, slices.Sorted(maps.Keys(files)))
 			}
 		}
 	}

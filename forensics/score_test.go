@@ -49,15 +49,15 @@ func judge(truth []scenario.Removal, said []result.Deletion, level demand) score
 	slices.SortStableFunc(truth, func(a, b scenario.Removal) int { return a.Time.Compare(b.Time) })
 	for i, want := range truth {
 		key := strings.ToLower(want.ResourceID)
-		later := slices.IndexFunc(truth[i+1:], func(other scenario.Removal) bool { return strings.EqualFold(other.ResourceID, key) })
-		if len(answers[key]) == 0 || level == harmless && len(answers[key]) == 1 && later >= 0 && isNearer(answers[key][0], truth[i+1+later], want) {
+		at := pick(answers[key], want, truth[i+1:], level)
+		if at < 0 {
 			if level >= listed && (want.Logged || level == exact) {
 				s.faults = append(s.faults, "missed: "+want.ResourceID)
 			}
 			continue
 		}
-		s.judgeOne(want, answers[key][0], level)
-		answers[key] = answers[key][1:]
+		s.judgeOne(want, answers[key][at], level)
+		answers[key] = slices.Delete(answers[key], at, at+1)
 	}
 	for key, extras := range answers {
 		for _, extra := range extras {
@@ -73,8 +73,23 @@ func judge(truth []scenario.Removal, said []result.Deletion, level demand) score
 	return s
 }
 
-func isNearer(got result.Deletion, one, other scenario.Removal) bool {
-	return got.Time != nil && got.Time.Sub(one.Time).Abs() < got.Time.Sub(other.Time).Abs()
+// pick pairs the removals of one id in order of time. A log with holes may show
+// only some of them, or their late repeats, and then they are paired by cause.
+func pick(answers []result.Deletion, want scenario.Removal, rest []scenario.Removal, level demand) int {
+	if len(answers) == 0 {
+		return -1
+	}
+	if level > harmless {
+		return 0
+	}
+	if at := slices.IndexFunc(answers, func(got result.Deletion) bool { return got.Cause == want.Cause }); at >= 0 {
+		return at
+	}
+	return slices.IndexFunc(answers, func(got result.Deletion) bool {
+		return !slices.ContainsFunc(rest, func(later scenario.Removal) bool {
+			return later.Cause == got.Cause && strings.EqualFold(later.ResourceID, want.ResourceID)
+		})
+	})
 }
 
 func (s *score) judgeOne(want scenario.Removal, got result.Deletion, level demand) {

@@ -52,7 +52,12 @@ func (a *Analysis) matchRecorded(run *Run, id resourceid.ID, moment time.Time, o
 	overlapped := false
 	for _, d := range a.byKey[removal.Key(id)] {
 		start, end := d.span()
-		if end.Before(run.Start) || start.After(run.Until()) {
+		until := run.Until()
+		// An export that starts late may hold only the repeat of its success.
+		if d.Request != nil && !d.Request.HasStart() && len(a.byKey[removal.Key(id)]) == 1 {
+			until = until.Add(15 * time.Minute)
+		}
+		if end.Before(run.Start) || start.After(until) {
 			continue
 		}
 		overlapped = true
