@@ -13,8 +13,16 @@ func investigateCommand() *cli.Command {
 		Name:      "investigate",
 		Usage:     "what was deleted, by what, and what to do now",
 		ArgsUsage: "[EVIDENCE...]",
-		Flags:     slices.Concat(windowFlags(), placeFlags(), liveFlags(), readerFlags(), outputFlags(), []cli.Flag{nowFlag(), detailedExitFlag()}),
-		Action:    investigate,
+		Description: `EVIDENCE is files, folders, case folders or - for standard input: Activity Log exports, deployment
+records, resource lists, and Terraform's plans, states and logs. Each is told by its content.
+
+Examples:
+   azforensics investigate --example
+   azforensics investigate evidence --at 2026-03-12T14:30:00Z
+   azforensics investigate evidence --output post-mortem.html --output recover.sh
+   azforensics investigate --live --subscription ID --at 2026-03-12T14:30:00Z --principal ID apply.log`,
+		Flags:  slices.Concat([]cli.Flag{exampleFlag()}, windowFlags(), placeFlags(), liveFlags(), readerFlags(), outputFlags(), []cli.Flag{nowFlag(), detailedExitFlag()}),
+		Action: investigate,
 	}
 }
 
@@ -27,18 +35,26 @@ func investigate(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	paths, err := collectIfLive(c, &q)
-	if err != nil {
-		return err
-	}
-	evidence, err := loadEvidence(c, paths)
+	evidence, err := gatherEvidence(c, &q)
 	if err != nil {
 		return err
 	}
 	r := forensics.Investigate(evidence, forensics.InvestigateOptions{Scope: q.scope, Now: q.now})
-	r.Summary.Notes = append(r.Summary.Notes, q.notes...)
+	r.Summary.Notes = slices.Concat(q.notes, r.Summary.Notes)
 	if err := out.write(c, r); err != nil {
 		return err
 	}
 	return gateIfAsked(c, r.Verdict)
+}
+
+// gatherEvidence reads the example, Azure or the arguments, whichever the flags ask for.
+func gatherEvidence(c *cli.Context, q *question) (*forensics.Evidence, error) {
+	if c.Bool("example") {
+		return loadExample(c, q, "example")
+	}
+	paths, err := collectIfLive(c, q)
+	if err != nil {
+		return nil, err
+	}
+	return loadEvidence(c, paths)
 }

@@ -49,7 +49,9 @@ func serveCompleteMode(t *testing.T) (server *azuretest.Server, evidence string)
 func TestLiveScripts(t *testing.T) {
 	startAzure(t, azuretest.Options{})
 	type serverKey struct{}
-	serverOf := func(script *testscript.TestScript) *azuretest.Server { return script.Value(serverKey{}).(*azuretest.Server) }
+	serverOf := func(script *testscript.TestScript) *azuretest.Server {
+		return script.Value(serverKey{}).(*azuretest.Server)
+	}
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/live",
 		Setup: func(env *testscript.Env) error {
