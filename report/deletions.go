@@ -229,7 +229,7 @@ func (d *document) deployments(r *result.Result) {
 		if entry.lead[0].text != run.TerraformAddress {
 			entry.detail("Address", run.TerraformAddress)
 		}
-		entry.detail("Rolled back to", run.RollbackTo)
+		entry.detail("Rolled back to", shortName(run.RollbackTo))
 		if run.RecordOverwritten {
 			entry.detail("Record", "overwritten by a later run of the same name")
 		}

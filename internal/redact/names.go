@@ -12,7 +12,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/resourceid"
 )
 
-// Sorts of identifier whose stand-ins keep the original's shape.
+// Sorts of identifier that no field or id names.
 const (
 	sortFile  = "file"
 	sortLabel = "label"
@@ -41,6 +41,8 @@ type names struct {
 	sorts map[string]string
 	// own holds the rule ids, codes and attributes of this result, which prose may quote.
 	own map[string]bool
+	// read holds the prose that has been learned from, since much of it repeats.
+	read map[string]bool
 	// odd holds the identifiers that are more than a word, as they are spelled.
 	odd      map[string]bool
 	replacer *strings.Replacer
@@ -50,15 +52,16 @@ type names struct {
 }
 
 func newNames() *names {
-	return &names{sorts: map[string]string{}, own: map[string]bool{}, odd: map[string]bool{}, standIns: map[string]string{}, issued: map[string]bool{}, counts: map[string]int{}}
+	return &names{
+		sorts: map[string]string{}, own: map[string]bool{}, read: map[string]bool{}, odd: map[string]bool{},
+		standIns: map[string]string{}, issued: map[string]bool{}, counts: map[string]int{},
+	}
 }
 
 func (n *names) learn(field, text string) {
 	switch {
 	case ownFields[field]:
-		for _, word := range anyWord.FindAllString(text, -1) {
-			n.own[strings.ToLower(word)] = true
-		}
+		n.own[strings.ToLower(text)] = true
 	case field == "forced_by":
 		n.own[text] = attributePath.MatchString(text) && !strings.HasPrefix(text, "tags")
 	case field == "path" || field == "file":
@@ -71,9 +74,34 @@ func (n *names) learn(field, text string) {
 		n.add(text, nameFields[field])
 	case field == "resources" && !anyAddress.MatchString(text):
 		n.add(text, sortName)
-	case strings.Contains(text, "/"):
-		for _, id := range anyID.FindAllString(text, -1) {
-			n.learnID(strings.TrimRight(id, "."))
+	case !n.read[text]:
+		n.read[text] = true
+		n.learnProse(text)
+	}
+}
+
+// Gaps and notes list things that no field holds. These find the lists.
+var (
+	listedNames   = regexp.MustCompile(`(?:: |\b(?:lacks|dropped|holds|marks|mentions|found) )([^\s,]+(?:, [^\s,]+)*?)(?:\.$|\. | and \d+ more| from its| gone| as Ignore|, which)`)
+	listedCallers = regexp.MustCompile(`callers (?:are|seen): (.*?)(?: and \d+ more)?\.$`)
+	letters       = regexp.MustCompile(`^\pL+$`)
+)
+
+func (n *names) learnProse(text string) {
+	for _, id := range anyID.FindAllString(text, -1) {
+		n.learnID(strings.TrimRight(id, "."))
+	}
+	if list := listedCallers.FindStringSubmatch(text); list != nil {
+		for caller := range strings.SplitSeq(list[1], ", ") {
+			n.add(caller, "caller")
+		}
+	}
+	for _, list := range listedNames.FindAllStringSubmatch(text, -1) {
+		for name := range strings.SplitSeq(list[1], ", ") {
+			// Anything more than letters is known for a name wherever it stands.
+			if letters.MatchString(name) && !quotedWords[name] {
+				n.add(name, sortName)
+			}
 		}
 	}
 }
@@ -89,7 +117,7 @@ func (n *names) learnID(id string) {
 }
 
 func (n *names) add(name, sort string) {
-	if key := strings.ToLower(name); n.sorts[key] == "" {
+	if key := strings.ToLower(name); n.sorts[key] == "" || n.sorts[key] == sortName {
 		n.sorts[key] = sort
 	}
 	if !n.odd[name] && !wholeWord.MatchString(name) && hasWord.MatchString(name) {
@@ -116,7 +144,7 @@ func (n *names) whole(name, sort string) string {
 		return standIn
 	}
 	sort = cmp.Or(n.sorts[key], sort)
-	shape := strings.ReplaceAll(sort, "%", "") + "-%d"
+	shape := sort + "-%d"
 	switch {
 	case wholeGUID.MatchString(name):
 		sort, shape = "guid", "00000000-0000-0000-0000-%012d"

@@ -28,19 +28,22 @@ func sample(prose string) *result.Result {
 func TestProse(t *testing.T) {
 	const redactedVault = "/subscriptions/00000000-0000-0000-0000-000000000001/resourceGroups/group-1/providers/Microsoft.KeyVault/vaults/vault-1"
 	for prose, want := range map[string]string{
-		"Deleted " + vault + ".":                                       "Deleted " + redactedVault + ".",
-		"KV-ACME, kv-acme and payroll":                                 "vault-1, vault-1 and group-1",
-		"Jo Bloggs ran rollout in Complete mode (terraform-destroy).":  "caller-1 ran deployment-1 in Complete mode (terraform-destroy).",
-		`C:\Users\Jo Bloggs\export 1.csv, plan.json and acme.example`:  "file-1.csv, plan.json and dnszone-1",
-		`module.hr["a.b"].azurerm_key_vault.secrets[2] and module.hr.`: `module.label-1["key-1"].azurerm_key_vault.label-2[2] and module.label-1.`,
-		"module.data.data.azurerm_key_vault.hr":                        "module.label-1.data.azurerm_key_vault.label-2",
-		"Callers seen: jo@acme.test, sp-release, build7.":              "Callers seen: user-1@example.com, name-1, name-2.",
-		"from 203.0.113.9 and 2001:db8::1 at 17:22:30":                 "from ip-1 and ip-2 at 17:22:30",
-		"see https://acme.blob.core.windows.net/x?sig=y, or acme.test": "see https://example.com/url-1, or name-1",
-		"az group show --name finance --output json":                   "az group show --name name-1 --output json",
-		`the plan showed "plan" and parameters('owner')`:               `the plan showed "secret-1" and parameters('name-1')`,
-		"--dest-name kv-acme-restored --time 2026-03-01T12:00:00Z":     "--dest-name vault-1-restored --time 2026-03-01T12:00:00Z",
-		"forced by os_disk.0.caching; 64 of 68 in 5m0s":                "forced by os_disk.0.caching; 64 of 68 in 5m0s",
+		"Deleted " + vault + ".":                                        "Deleted " + redactedVault + ".",
+		"KV-ACME, kv-acme and payroll":                                  "vault-1, vault-1 and group-1",
+		"Jo Bloggs ran rollout in Complete mode (terraform-destroy).":   "caller-1 ran deployment-1 in Complete mode (terraform-destroy).",
+		`C:\Users\Jo Bloggs\export 1.csv, plan.json and acme.example`:   "file-1.csv, plan.json and dnszone-1",
+		`module.hr["a.b"].azurerm_key_vault.secrets[2] and module.hr.`:  `module.label-1["key-1"].azurerm_key_vault.label-2[2] and module.label-1.`,
+		"module.data.data.azurerm_key_vault.hr":                         "module.label-1.data.azurerm_key_vault.label-2",
+		"Callers seen: jo@acme.test, sp-release, build7.":               "Callers seen: user-1@example.com, name-1, name-2.",
+		"The callers are: Acme Deploy Bot, janitor and 3 more.":         "The callers are: caller-1, caller-3 and 3 more.",
+		"Written in this window: acmelogs, ledger. It ends: succeeded.": "Written in this window: name-1, name-2. It ends: succeeded.",
+		"The update dropped frontend from its subnets.":                 "The update dropped name-1 from its subnets.",
+		"from 203.0.113.9 and 2001:db8::1 at 17:22:30":                  "from ip-1 and ip-2 at 17:22:30",
+		"see https://acme.blob.core.windows.net/x?sig=y, or acme.test":  "see https://example.com/url-1, or name-1",
+		"az group show --name finance --output json":                    "az group show --name name-1 --output json",
+		`the plan showed "plan" and parameters('owner')`:                `the plan showed "secret-1" and parameters('name-1')`,
+		"--dest-name kv-acme-restored --time 2026-03-01T12:00:00Z":      "--dest-name vault-1-restored --time 2026-03-01T12:00:00Z",
+		"forced by os_disk.0.caching; 64 of 68 in 5m0s":                 "forced by os_disk.0.caching; 64 of 68 in 5m0s",
 	} {
 		if got := Result(sample(prose)).Summary.Headline; got != want {
 			t.Errorf("%s\ngot  %s\nwant %s", prose, got, want)

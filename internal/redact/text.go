@@ -149,7 +149,7 @@ func (n *names) dotted(text string) string {
 }
 
 // numeric is a number, a version or a duration.
-var numeric = regexp.MustCompile(`^v?\d[\d.]*(?:x|(?:[hms]|[KMG]i?B)[\d.hms]*)?$`)
+var numeric = regexp.MustCompile(`^v?\d[\d.]*(?:x|(?:[dhms]|[KMG]i?B)[\d.hms]*)?$`)
 
 func (n *names) word(text string) string {
 	switch key := strings.ToLower(text); {

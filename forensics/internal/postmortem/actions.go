@@ -27,8 +27,8 @@ func (in incident) actions(check *result.Result) []result.Action {
 	main := in.strands[0]
 	if blocks := movedBlocks(check); len(blocks) > 0 && main.Cause == result.CauseTerraform {
 		add(result.Action{
-			Code: "moved-blocks", Title: "Tell Terraform when an address moves", Language: "hcl", Change: strings.Join(blocks, "\n"),
-			Why: "These blocks would have kept the resources. Add them wherever this change is still to be applied, not here, where it has been; and key lists by name, with for_each.",
+			Code: "moved-blocks", Title: "Tell Terraform when an address moves", Language: "hcl", Change: strings.Join(blocks, "\n\n"),
+			Why: "These blocks, with for_each keyed by name in place of a position, would have kept the resources. Use them where this change has not been applied yet: here it is too late.",
 		})
 	}
 	for i, s := range in.strands {

@@ -2,7 +2,6 @@ package postmortem
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
@@ -50,7 +49,7 @@ func (in incident) gate(check *result.Result) *result.Gate {
 		gate.Explanation = "Run on the plan alone, azforensics preflight cannot tell what the apply would delete. It ends with exit status 3, which stops a pipeline too."
 	default:
 		gate.Outcome = result.GatePassed
-		gate.Explanation = "Run on the plan alone, azforensics preflight passes it."
+		gate.Explanation = "Run on the plan alone, azforensics preflight passes it. With --live the check also sees what Terraform does not manage."
 	}
 	return gate
 }
@@ -75,9 +74,13 @@ func movedBlocks(check *result.Result) (blocks []string) {
 	if check == nil {
 		return nil
 	}
+	seen := map[string]bool{}
 	for _, finding := range check.Findings {
-		if strings.Contains(finding.Snippet, "moved {") && !slices.Contains(blocks, finding.Snippet) {
-			blocks = append(blocks, finding.Snippet)
+		// Findings about one shifted module repeat its blocks.
+		for block := range strings.SplitSeq(finding.Snippet, "\n\n") {
+			if strings.Contains(block, "moved {") && !seen[block] {
+				blocks, seen[block] = append(blocks, block), true
+			}
 		}
 	}
 	return blocks

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/azforensics/azforensics/forensics/internal/catalog"
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -77,6 +78,9 @@ func (s *strand) classify() {
 		return at >= 0
 	}
 	find(func(d *result.Deletion) bool { return d.Via == result.ViaItself })
+	if s.Cause == result.CauseTerraform {
+		find(func(d *result.Deletion) bool { return d.Via == result.ViaItself && catalog.HoldsData(d.ResourceType) })
+	}
 	switch {
 	case s.Cause == result.CauseCompleteMode && s.run.Kind == "rollback":
 		s.mechanism = byRollback
@@ -94,7 +98,7 @@ func (s *strand) classify() {
 		return d.Via == result.ViaItself && resourceid.From(d.ResourceID).IsGroup()
 	}):
 		s.mechanism = byGroupDestroy
-	case find(isReplacement):
+	case isReplacement(s.example) || find(isReplacement):
 		s.mechanism = byReplacement
 	default:
 		s.mechanism = byPlannedDestroy

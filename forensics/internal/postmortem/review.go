@@ -21,11 +21,13 @@ func Review(r *result.Result, set *evidence.Set, check *result.Result) *result.P
 		return nil
 	}
 	main := in.strands[0]
-	shifted := main.mechanism == byReplacement && len(movedBlocks(check)) > 0
 	review := &result.PostMortem{
 		Title: in.title(), Impact: in.impact(), Detection: in.detection(),
-		RootCause: main.rootCause(shifted), Trigger: main.trigger(),
+		RootCause: main.rootCause(), Trigger: main.trigger(),
 		Gate: in.gate(check), Actions: in.actions(check),
+	}
+	if (main.mechanism == byReplacement || main.mechanism == byPlannedDestroy) && len(movedBlocks(check)) > 0 {
+		review.RootCause = "Resources were tied to addresses that then changed, as they do when a list shifts or a block is renamed. Terraform takes another address for another resource, so it destroyed some that had only moved."
 	}
 	if !main.proved() && main.mechanism != byUnknown {
 		review.RootCause = "Likely, but not proved by the evidence. " + review.RootCause
@@ -151,7 +153,7 @@ func (s strand) subject() string {
 	return "a " + kind
 }
 
-func (s strand) rootCause(shifted bool) string {
+func (s strand) rootCause() string {
 	switch s.mechanism {
 	case byCompleteMode:
 		return fmt.Sprintf("The mode of %s was Complete, and its template did not declare everything in %s. In that mode Azure deletes from the group whatever the template leaves out, whoever made it.",
@@ -168,9 +170,6 @@ func (s strand) rootCause(shifted bool) string {
 	case byTemplateDestroy:
 		return "Destroying or replacing a template deployment makes the azurerm provider delete every resource that the template made, in either mode, unless delete_nested_items_during_deletion is false."
 	case byReplacement:
-		if shifted {
-			return "Resources were addressed by their position in a list. When the list shifted, each address came to describe its neighbour, and Terraform replaced resources that were meant to stay."
-		}
 		if len(s.example.ForcedBy) == 0 {
 			return "Terraform deleted a resource to make a new one in its place, and no prevent_destroy rule held it back."
 		}
@@ -196,7 +195,7 @@ func (s strand) trigger() string {
 		}
 		return "A run of " + s.subject() + " started" + when + by + "."
 	case byRollback:
-		return "A deployment failed, and Azure rolled back to " + cmp.Or(s.run.RollbackTo, "an earlier one") + when + by + "."
+		return "A deployment failed, and Azure rolled back to " + cmp.Or(nameOf(s.run.RollbackTo), s.run.RollbackTo, "an earlier one") + when + by + "."
 	case byDirectRequest:
 		return "A delete request for " + nameOf(s.example.ResourceID) + " took effect" + when + by + "."
 	case byReplacement:

@@ -196,7 +196,8 @@ func reapply(d *result.Deletion, holdsData bool) result.Reapply {
 	switch {
 	case d.Recreated:
 		return result.ReapplyDone
-	case ownDestroy && strings.HasPrefix(d.Reason, "delete_because"):
+	// A replacement under another name leaves the old one out of the configuration.
+	case ownDestroy && (strings.HasPrefix(d.Reason, "delete_because") || slices.Contains(d.ForcedBy, "name") || slices.Contains(d.ForcedBy, "resource_group_name")):
 		return result.ReapplyRemoved
 	case d.InState == nil, ownDestroy && d.Reason == "" && len(d.ForcedBy) == 0:
 		return result.ReapplyUnknown

@@ -184,6 +184,15 @@ func TestWhatAReapplyDoes(t *testing.T) {
 	}
 }
 
+func TestAReapplyDoesNotRebuildWhatWasReplacedUnderAnotherName(t *testing.T) {
+	for attribute, want := range map[string]result.Reapply{"name": result.ReapplyRemoved, "location": result.ReapplyEmpty} {
+		replaced := lost(account, inState, byTerraform, func(d *result.Deletion) { d.ForcedBy = []string{attribute} })
+		if got := Plan([]result.Deletion{replaced}, terraform.Files{}, deletedAt)[0].Reapply; got != want {
+			t.Errorf("forced by %s: got %s, want %s", attribute, got, want)
+		}
+	}
+}
+
 // BenchmarkPlan shows the time for each deletion at two sizes, which should be about the same.
 func BenchmarkPlan(b *testing.B) {
 	for _, size := range []int{10_000, 100_000} {

@@ -1,0 +1,97 @@
+package forensics_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/azforensics/azforensics/forensics"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+func advised(t *testing.T, incident string, files ...string) *result.Result {
+	t.Helper()
+	folder := filepath.Join("..", "testdata", "incidents", incident, "evidence")
+	paths := []string{folder}
+	if len(files) > 0 {
+		paths = nil
+	}
+	for _, file := range files {
+		paths = append(paths, filepath.Join(folder, file))
+	}
+	evidence, err := forensics.Load(t.Context(), paths, forensics.LoadOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	// No deadline of any incident has passed by then.
+	return forensics.Investigate(evidence, forensics.InvestigateOptions{Now: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)})
+}
+
+func TestAdviceFitsTheCause(t *testing.T) {
+	for _, test := range []struct {
+		incident  string
+		files     []string
+		rootCause string
+		// firstAction is the action's code, and change a part of what it carries.
+		firstAction, change string
+		gate                result.GateOutcome
+	}{
+		{"sixty-four-of-68", nil, "The mode of module.relay.", "incremental-mode", `deployment_mode = "Incremental"`, result.GateStopped},
+		{"complete-mode-from-command-line", nil, "The mode of deployment deploy-atlas37", "incremental-mode", "--mode Incremental", result.GateBypassed},
+		{"wipe-log-only", nil, "Likely, but not proved", "incremental-mode", "--mode Incremental", ""},
+		{"rollback", nil, "A deployment to rg-billing-Prod was set to roll back", "no-rollback", "--mode Incremental", ""},
+		{"stack-update", nil, "The action on unmanage", "detach-on-unmanage", "detachAll", ""},
+		{"real-terraform-group-destroy", nil, "Terraform managed the group rg-sandbox", "group-guard", "prevent_deletion_if_contains_resources = true", result.GateUndecided},
+		{"real-terraform-template-destroy", nil, "Destroying or replacing a template", "keep-template-resources", "delete_nested_items_during_deletion = false", result.GateStopped},
+		{"real-terraform-index-shift", nil, "Resources were tied to addresses", "moved-blocks", "from = azurerm_public_ip.machine[1]", result.GateStopped},
+		{"real-terraform-complete-mode", []string{"apply.log"}, "Not settled. The suspect is", "complete-evidence", "", ""},
+	} {
+		t.Run(test.incident, func(t *testing.T) {
+			review := advised(t, test.incident, test.files...).PostMortem
+			if !strings.HasPrefix(review.RootCause, test.rootCause) {
+				t.Errorf("root cause: %s", review.RootCause)
+			}
+			if first := review.Actions[0]; first.Code != test.firstAction || !strings.Contains(first.Change, test.change) {
+				t.Errorf("first action: %+v", first)
+			}
+			if gate := review.Gate; gate == nil && test.gate != "" || gate != nil && gate.Outcome != test.gate {
+				t.Errorf("gate: got %+v, want %q", gate, test.gate)
+			}
+			for _, action := range review.Actions {
+				if _, problems := hclsyntax.ParseConfig([]byte(action.Change), action.Code, hcl.InitialPos); action.Language == "hcl" && problems.HasErrors() {
+					t.Error(problems)
+				}
+			}
+		})
+	}
+}
+
+func TestTheGateSeesNothingFromAfterTheIncident(t *testing.T) {
+	before := advised(t, "sixty-four-of-68", "activity-log-1.json", "apply.log", "deployment.json", "plan.json", "terraform.tfstate")
+	if diff := cmp.Diff(before.PostMortem.Gate, advised(t, "sixty-four-of-68").PostMortem.Gate); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestCautionsOfIncidents(t *testing.T) {
+	for incident, want := range map[string]string{
+		"sixty-four-of-68":           "reapply-forfeits-data template-runs-again mode-change-overwrites-proof state-backend-lost",
+		"wipe-log-only":              "reapply-forfeits-data template-runs-again mode-change-overwrites-proof state-backend-lost",
+		"wipe-record-overwritten":    "reapply-forfeits-data state-backend-lost",
+		"innocent-template":          "reapply-forfeits-data",
+		"real-terraform-index-shift": "",
+	} {
+		var codes []string
+		for _, caution := range advised(t, incident).Summary.Cautions {
+			codes = append(codes, caution.Code)
+		}
+		if got := strings.Join(codes, " "); got != want {
+			t.Errorf("%s: got %q, want %q", incident, got, want)
+		}
+	}
+}
