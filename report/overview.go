@@ -44,6 +44,9 @@ func overviewFacts(r *result.Result) facts {
 	} else if len(r.Deletions) > 0 && eventsRead(r) > 0 {
 		all = append(all, fact{label: "Still deleting", value: line{plain("No sign of it in this evidence.")}})
 	}
+	if only := slices.Concat(r.Scope.Subscriptions, r.Scope.ResourceGroups, r.Scope.Resources); len(only) > 0 {
+		all = append(all, fact{label: "Counting only", value: line{plain(some(only, overviewCauses))}})
+	}
 	read := line{plain(readSummary(r))}
 	if r.Scope.From == nil && r.Scope.To == nil && len(r.Coverage) == 1 && r.Coverage[0].From != nil {
 		read = append(read, plain(" The log runs "+period(r.Coverage[0].From, r.Coverage[0].To)+"."))
@@ -140,11 +143,11 @@ func stateShare(r *result.Result, inState int) string {
 		}
 	}
 	text := fmt.Sprintf("Terraform managed %s of the %s deleted", number(inState), number(r.Summary.Deleted))
-	if unmanaged > 0 {
-		text += "; it did not manage " + number(unmanaged)
-	}
-	if open := r.Summary.Deleted - inState - unmanaged; open > 0 {
-		text += "; for " + number(open) + " it is not known"
+	switch open := r.Summary.Deleted - inState - unmanaged; {
+	case open > 0:
+		text += fmt.Sprintf("; %s were outside it, and for %s it is not known", number(unmanaged), number(open))
+	case unmanaged > 0 && inState > 0:
+		text += ", and not the other " + number(unmanaged)
 	}
 	return text + "."
 }

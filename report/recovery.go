@@ -17,11 +17,12 @@ var prospectWords = map[result.Prospect]string{
 }
 
 var reapplyOrder = []result.Reapply{
-	result.ReapplyEmpty, result.ReapplyUnmanaged, result.ReapplyWithOwner, result.ReapplyRemoved, result.ReapplyRebuilds, result.ReapplyDone, result.ReapplyUnknown,
+	result.ReapplyEmpty, result.ReapplyNameHeld, result.ReapplyUnmanaged, result.ReapplyWithOwner, result.ReapplyRemoved, result.ReapplyRebuilds, result.ReapplyDone, result.ReapplyUnknown,
 }
 
 var reapplyWords = map[result.Reapply]string{
 	result.ReapplyEmpty:     "Rebuilds empty, without the data",
+	result.ReapplyNameHeld:  "Meets the soft-deleted copy, and either recovers it or fails",
 	result.ReapplyUnmanaged: "Does not rebuild, since Terraform never managed it",
 	result.ReapplyWithOwner: "Rebuilds only if its parent, owner or template makes it",
 	result.ReapplyRemoved:   "Does not rebuild, since the configuration no longer has it",

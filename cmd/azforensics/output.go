@@ -101,6 +101,8 @@ func wantsColor(when string, onTerminal bool, getenv func(string) string) (bool,
 // write reports what this run found.
 func (o outputs) write(c *cli.Context, r *result.Result) error {
 	r.ToolVersion = version()
+	// Commands add their own notes after the analysis has made sure that no list is null.
+	r.Summary.Notes = append([]string{}, r.Summary.Notes...)
 	return o.render(c, r)
 }
 

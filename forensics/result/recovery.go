@@ -50,8 +50,10 @@ type Reapply string
 
 // ReapplyRemoved is for what the configuration no longer has. ReapplyWithOwner is for
 // what returns only if its parent, owner or template makes it. ReapplyDone is already made again.
+// ReapplyNameHeld meets a soft-deleted resource of the same name.
 const (
 	ReapplyEmpty     Reapply = "rebuilds-empty"
+	ReapplyNameHeld  Reapply = "name-held"
 	ReapplyRebuilds  Reapply = "rebuilds"
 	ReapplyUnmanaged Reapply = "unmanaged"
 	ReapplyRemoved   Reapply = "removed"

@@ -74,7 +74,6 @@ func suspects(r *result.Result, records arm.Records, files terraform.Files) []su
 	runs := slices.Clone(r.Deployments)
 	slices.SortStableFunc(runs, func(a, b result.Deployment) int { return b.Deleted - a.Deleted })
 	for _, run := range runs {
-		id := resourceid.From(run.ID)
 		s := suspect{
 			name: cmp.Or(run.TerraformAddress, run.Name), inTerraform: run.TerraformAddress != "", rollback: run.Kind == "rollback",
 			complete: run.Mode == string(arm.Complete), overwritten: run.RecordOverwritten, blamed: blame.fallsOn(run),
@@ -84,9 +83,7 @@ func suspects(r *result.Result, records arm.Records, files terraform.Files) []su
 			seen[s.name] = seen[s.name] || run.Mode == string(arm.Incremental) && !s.overwritten && s.inTerraform
 			continue
 		}
-		if at := slices.IndexFunc(records.Deployments, func(d arm.Deployment) bool { return d.ID.Equal(id) }); at >= 0 {
-			s.record = &records.Deployments[at]
-		}
+		s.record = recordOf(records, resourceid.From(run.ID).Equal)
 		found, seen[s.name] = append(found, s), true
 	}
 	// Without a whole log, a template may have deleted what nothing shows.
@@ -97,22 +94,32 @@ func suspects(r *result.Result, records arm.Records, files terraform.Files) []su
 				continue
 			}
 			seen[step.Address] = true
-			if mode := configuredMode(files, step.Address); mode == arm.Complete || mode != arm.Incremental && unseen {
-				found = append(found, suspect{name: step.Address, inTerraform: true, complete: mode == arm.Complete, blamed: unseen})
+			if name, mode := configured(files, step.Address); mode == arm.Complete || mode != arm.Incremental && unseen {
+				record := recordOf(records, func(id resourceid.ID) bool { return strings.EqualFold(id.Name(), name) })
+				found = append(found, suspect{name: step.Address, inTerraform: true, complete: mode == arm.Complete, blamed: unseen, record: record})
 			}
 		}
 	}
 	return found
 }
 
-// configuredMode is Complete if any plan says so, since a later one may hold the fix.
-func configuredMode(files terraform.Files, address string) (mode arm.Mode) {
+func recordOf(records arm.Records, matches func(resourceid.ID) bool) *arm.Deployment {
+	for i := range records.Deployments {
+		if matches(records.Deployments[i].ID) {
+			return &records.Deployments[i]
+		}
+	}
+	return nil
+}
+
+// configured gives Complete if any plan says so, since a later one may hold the fix.
+func configured(files terraform.Files, address string) (name string, mode arm.Mode) {
 	for _, plan := range files.Plans {
 		for _, change := range plan.Changes {
 			if change.Address == address && mode != arm.Complete {
-				mode = cmp.Or(arm.Mode(change.After.Text("deployment_mode")), mode)
+				name, mode = cmp.Or(change.After.Text("name"), name), cmp.Or(arm.ParseMode(change.After.Text("deployment_mode")), mode)
 			}
 		}
 	}
-	return mode
+	return name, mode
 }

@@ -101,6 +101,9 @@ func (p planner) assess(l *loss) {
 	if !l.followParent() && !l.closeEarly() {
 		p.count(l)
 	}
+	if l.policy.holdsName && l.step.Prospect.Open() && l.step.Reapply == result.ReapplyEmpty {
+		l.step.Reapply = result.ReapplyNameHeld
+	}
 	if l.step.Prospect.Open() && !l.step.WithParent || l.id.IsGroup() && !d.Recreated {
 		l.step.Arguments = fill(l.policy.command, l.id, settings.Text("location"), d.Time)
 		l.step.Command = shellescape.QuoteCommand(l.step.Arguments)

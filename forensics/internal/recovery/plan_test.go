@@ -171,6 +171,7 @@ func TestWhatAReapplyDoes(t *testing.T) {
 	because := func(reason string) change { return func(d *result.Deletion) { d.Reason = reason } }
 	for want, deletion := range map[result.Reapply]result.Deletion{
 		result.ReapplyEmpty:     lost(account, inState),
+		result.ReapplyNameHeld:  lost(vault, inState),
 		result.ReapplyRebuilds:  lost("Microsoft.Network/virtualNetworks/v", inState),
 		result.ReapplyUnmanaged: lost(account, unmanaged),
 		result.ReapplyWithOwner: lost(server+"/databases/db", unmanaged, withParent),

@@ -6,8 +6,8 @@
 # in Complete mode in resource group rg-app-prod, which deleted 20 resources and 6 more with them
 # (confirmed).
 #
-# CAUTION: Do not re-apply or redeploy before restoring sttfstateprod: a new storage account of
-# the same name forfeits the old one and its data.
+# CAUTION: Do not re-create sttfstateprod instead of restoring: a new storage account of the same
+# name forfeits the old one and its data.
 #
 # CAUTION: Do not apply a plan that creates or updates
 # module.logic_app.azurerm_resource_group_template_deployment.connection while its mode is
@@ -52,7 +52,7 @@ by_hand 'sttfstateprod (Storage/storageAccounts): may be recoverable until 2027-
 #   /subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/rg-app-prod/providers/Microsoft.Compute/disks/disk-vm-0
 #   /subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/rg-app-prod/providers/Microsoft.Compute/disks/disk-vm-1
 
-# No known way back. No way back is known for this type.
+# No known way back. No restore is known for this type. Microsoft support may know of one.
 #   /subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/rg-app-prod/providers/Microsoft.Authorization/roleAssignments/8f8d32f2-6a4b-a9a5-54cb-1470bbd0a7ae
 #   /subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/rg-app-prod/providers/Microsoft.Authorization/roleAssignments/eb006a93-e7fc-1836-2a4b-8ed5a7f9fb28
 #   /subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/rg-app-prod/providers/Microsoft.KeyVault/vaults/kv-app-prod/providers/Microsoft.Authorization/roleAssignments/09af7afa-4d68-9a2e-08e8-8e47a0944e37
