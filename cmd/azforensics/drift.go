@@ -1,5 +1,56 @@
 package main
 
-import "github.com/urfave/cli/v2"
+import (
+	"slices"
 
-func driftCommands() []*cli.Command { return nil }
+	"github.com/urfave/cli/v2"
+
+	"github.com/azforensics/azforensics/forensics"
+)
+
+func driftCommands() []*cli.Command {
+	window := []cli.Flag{
+		&cli.StringFlag{Name: "from", Category: scopeCategory, Usage: "count only events since `TIME`, such as that of the last apply"},
+		&cli.StringFlag{Name: "to", Category: scopeCategory, Usage: "count only events up to `TIME`", DefaultText: "the plan's timestamp"},
+	}
+	return []*cli.Command{{
+		Name:      "drift",
+		Usage:     `who is behind each "changed outside of Terraform"`,
+		ArgsUsage: "PLAN.json [EVIDENCE...]",
+		Flags:     slices.Concat(window, placeFlags(), liveFlags(), readerFlags(), outputFlags(), []cli.Flag{nowFlag(), detailedExitFlag()}),
+		Action:    explainDrift,
+	}}
+}
+
+func explainDrift(c *cli.Context) error {
+	out, err := readOutputs(c)
+	if err != nil {
+		return err
+	}
+	q, evidence, err := driftEvidence(c)
+	if err != nil {
+		return err
+	}
+	r, err := forensics.Drift(evidence, forensics.DriftOptions{Scope: q.scope, Now: q.now})
+	if err != nil {
+		return err
+	}
+	r.Summary.Notes = append(r.Summary.Notes, q.notes...)
+	if err := out.write(c, r); err != nil {
+		return err
+	}
+	return gateIfAsked(c, r.Verdict)
+}
+
+func driftEvidence(c *cli.Context) (question, *forensics.Evidence, error) {
+	q, err := readQuestion(c)
+	if err != nil {
+		return q, nil, err
+	}
+	paths, err := collectIfLive(c, &q)
+	if err != nil {
+		return q, nil, err
+	}
+	evidence, err := loadEvidence(c, paths)
+	return q, evidence, err
+}

@@ -29,6 +29,19 @@ func (s *Set) watch() activity.Watch {
 		for _, resource := range plan.Prior {
 			add(resource)
 		}
+		for _, change := range plan.Drift {
+			own, effect := change.Old().Target()
+			// A group's children are not watched, and its tags can be written as one.
+			if own.IsGroup() {
+				watch.Add(resourceid.From(own.String() + "/providers/Microsoft.Resources/tags/default"))
+			}
+			// Another provider's resource names its Azure objects in its attributes.
+			if effect == terraform.NotAzure {
+				for _, id := range change.Before.Mentions() {
+					watch.Add(id)
+				}
+			}
+		}
 	}
 	for _, state := range s.Terraform.States {
 		for _, resource := range state.Resources {

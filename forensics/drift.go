@@ -1,0 +1,35 @@
+package forensics
+
+import (
+	"slices"
+	"time"
+
+	"github.com/azforensics/azforensics/forensics/internal/drift"
+	"github.com/azforensics/azforensics/forensics/internal/postmortem"
+	"github.com/azforensics/azforensics/forensics/internal/recovery"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// DriftOptions say what to look at.
+type DriftOptions struct {
+	// Scope selects the entries by place, and by its window the events that may explain them.
+	Scope result.Scope
+	// Now is what recovery deadlines are counted against.
+	Now time.Time
+}
+
+// Drift explains each "changed outside of Terraform" in the latest plan of each state.
+// It fails only when the evidence holds no plan in JSON.
+func Drift(e *Evidence, options DriftOptions) (*result.Result, error) {
+	r, err := drift.Explain(e.set, options.Scope)
+	if err != nil {
+		return nil, err
+	}
+	r.Recovery = recovery.Plan(r.Deletions, e.set.Terraform, options.Now)
+	for _, caution := range postmortem.Cautions(r, e.set) {
+		if !slices.ContainsFunc(r.Summary.Cautions, func(said result.Caution) bool { return said.Code == caution.Code }) {
+			r.Summary.Cautions = append(r.Summary.Cautions, caution)
+		}
+	}
+	return finish(r, result.CommandDrift, e.set, options.Now), nil
+}

@@ -1,0 +1,122 @@
+package drift
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/azforensics/azforensics/forensics/internal/attribution"
+	"github.com/azforensics/azforensics/forensics/internal/terraform"
+	"github.com/azforensics/azforensics/forensics/resourceid"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// explainDeleted is for a resource that the refresh no longer found.
+func (p *planReader) explainDeleted(e *entry) {
+	e.out.Kind, e.out.Evidence[0].Shows = result.DriftDeleted, "the refresh found it gone"
+	if e.effect == terraform.NotAzure {
+		e.out.Explanation = "The provider no longer finds it."
+		p.findParts(e, nil)
+		return
+	}
+	if deletion := p.log.lastDeletion(e.id); deletion != nil {
+		p.blame(e, deletion, deletion.Resource.Equal(e.id) && e.effect == terraform.Deletes)
+		return
+	}
+	// A link or a data-plane object goes with what it refers to.
+	for _, id := range e.change.Before.Mentions() {
+		if deletion := p.log.lastDeletion(id); deletion != nil && e.effect != terraform.Deletes {
+			p.blame(e, deletion, false)
+			return
+		}
+	}
+	e.out.Cause, e.out.Explanation = result.CauseUnknown, "It is gone."
+	if e.effect == terraform.EditsAnother {
+		e.out.Explanation = "It is gone. It is a setting of another resource, so a write removes it and no delete is logged."
+		p.nameWriter(e, nil)
+		return
+	}
+	e.out.Confidence, e.out.Unseen = result.ConfidenceUnknown, p.unseen(e, "delete")
+	// Its own writes made it. Only a later one of its parent can have dropped it.
+	if suspects := p.suspects(e, nil); len(suspects) > 0 && suspects[0].closeness == indirect {
+		write := suspects[0]
+		e.out.Caller, e.out.Time, e.out.Confidence = p.log.caller(write.Event), new(write.Time), result.ConfidenceLikely
+		e.out.Evidence = append(e.out.Evidence, write.Place.Showing("its parent was written"))
+		e.out.Explanation = fmt.Sprintf("It is gone, and no delete is logged. The suspect is a write of %s by %s at %s, which can drop its children.",
+			write.Resource.Name(), e.out.Caller, clock(write.Time))
+	}
+}
+
+// blame takes the attribution of a deletion: the resource's own, or that of something it cannot outlive.
+func (p *planReader) blame(e *entry, d *attribution.Deletion, isOwn bool) {
+	e.deletions = append(e.deletions, d)
+	e.out.Caller, e.out.Cause, e.out.Via, e.out.Confidence = p.log.analysis.Callers.Name(d.Actor()), d.Cause, d.Via, d.Confidence
+	if !d.Time.IsZero() {
+		e.out.Time = new(d.Time)
+	}
+	if request := d.Source(); request != nil {
+		e.out.Evidence = append(e.out.Evidence, request.First.Place.Showing("the delete of "+request.First.Resource.Name()))
+	}
+	e.out.Explanation = d.Explanation
+	if !isOwn {
+		e.out.Via, e.out.Explanation = result.ViaParent, "It went with "+d.Resource.Name()+". "+d.Root().Explanation
+		if d.Resource.IsGroup() {
+			e.out.Via = result.ViaResourceGroup
+		}
+	}
+}
+
+// dataPlaneTypes can be deleted or changed through their service's own endpoint, which Resource Manager does not see.
+var dataPlaneTypes = []string{
+	"microsoft.servicebus/namespaces/", "microsoft.eventhub/namespaces/", "microsoft.relay/namespaces/", "microsoft.storage/storageaccounts/",
+	"microsoft.keyvault/vaults/keys", "microsoft.keyvault/vaults/secrets", "microsoft.documentdb/databaseaccounts/",
+	"microsoft.sql/servers/databases", "microsoft.sql/managedinstances/databases",
+	"microsoft.dbforpostgresql/flexibleservers/databases", "microsoft.dbformysql/flexibleservers/databases",
+}
+
+func hasDataPlane(id resourceid.ID) bool {
+	return slices.ContainsFunc(dataPlaneTypes, func(prefix string) bool { return strings.HasPrefix(strings.ToLower(id.Type()), prefix) })
+}
+
+// unseen says why the log names no caller for a write or a delete. Its silence never means that nobody acted.
+func (p *planReader) unseen(e *entry, act string) string {
+	if !p.isInAzure(e) {
+		return "Nothing in it names an Azure resource, so the Activity Log cannot say who did this. Look in the audit log of its own service."
+	}
+	if e.effect == terraform.DataPlane {
+		return "The Activity Log cannot see this: it is a data-plane object. Only the service's own diagnostic logs, if they were on, name the caller."
+	}
+	text := "No Activity Log of its subscription is at hand, so the caller is not known."
+	if from, to := p.log.span(e.subscription()); !from.IsZero() {
+		text = fmt.Sprintf("The Activity Log at hand (%s to %s) has no such %s before the plan; it may lie outside that span.", clock(from), clock(to), act)
+	}
+	if e.effect == terraform.NotAzure || hasDataPlane(e.id) {
+		text += " The Activity Log cannot see a data-plane " + act + ", sent to the service's own endpoint by an SDK or a tool."
+	}
+	if act == "delete" && p.isServiceBus(e) {
+		text += " Nor can it see auto-delete on idle" + e.idleSetting() + "."
+	}
+	if act == "write" && !slices.ContainsFunc(e.ofKind(result.DriftChanged), func(d *difference) bool { return e.written(d.path).isSet || e.reverts(d) }) {
+		text += " Azure also changes some values itself, and logs nothing."
+	}
+	return text
+}
+
+func (e *entry) subscription() string {
+	for _, id := range append([]resourceid.ID{e.id}, e.change.Before.Mentions()...) {
+		if !id.IsZero() {
+			return id.Subscription()
+		}
+	}
+	return ""
+}
+
+// idleSetting quotes the resource's auto_delete_on_idle, unless it is the "never" of ten million days.
+func (e *entry) idleSetting() (text string) {
+	eachLeaf("", map[string]any(e.change.Before), func(name string, leaf any) {
+		if period, _ := leaf.(string); strings.Contains(name, "delete_on_idle") && period != "" && !strings.Contains(period, "10675199") {
+			text = ", which is set to " + period + " here"
+		}
+	})
+	return text
+}

@@ -1,0 +1,226 @@
+package drift
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/azforensics/azforensics/forensics/internal/attribution"
+	"github.com/azforensics/azforensics/forensics/internal/terraform"
+	"github.com/azforensics/azforensics/forensics/resourceid"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// An entry is one element of resource_drift, on its way to being explained.
+type entry struct {
+	change *terraform.Change
+	// next is its planned change and block its configuration; either may be nil.
+	next  *terraform.Change
+	block *tfjson.ConfigResource
+	// id is the Azure resource whose events tell of it, if there is one.
+	id     resourceid.ID
+	effect terraform.Effect
+
+	state, cloud marked
+	differences  []*difference
+	deletions    []*attribution.Deletion
+	out          result.Drift
+}
+
+// A planReader explains the drift of one plan.
+type planReader struct {
+	plan   *terraform.Plan
+	estate *estate
+	blocks map[string]*tfjson.ConfigResource
+	next   map[string]*terraform.Change
+	log    *record
+	mask   masker
+}
+
+func newPlanReader(plan *terraform.Plan, log *record, mask masker) *planReader {
+	p := &planReader{plan, newEstate(plan), map[string]*tfjson.ConfigResource{}, map[string]*terraform.Change{}, log, mask}
+	if plan.JSON.Config != nil {
+		indexConfiguration("", plan.JSON.Config.RootModule, p.blocks)
+	}
+	for i := range plan.Changes {
+		if change := &plan.Changes[i]; change.JSON.DeposedKey == "" {
+			p.next[change.Address] = change
+		}
+	}
+	return p
+}
+
+func (p *planReader) blockOf(address string) *tfjson.ConfigResource {
+	return p.blocks[instanceKeys.ReplaceAllString(address, "")]
+}
+
+func (p *planReader) isRefreshOnly() bool { return len(p.plan.JSON.ResourceChanges) == 0 }
+
+func (p *planReader) explain() []*entry {
+	entries := make([]*entry, len(p.plan.Drift))
+	for i := range p.plan.Drift {
+		entries[i] = p.newEntry(&p.plan.Drift[i])
+		p.judge(entries[i])
+	}
+	breakCircles(entries)
+	for _, e := range entries {
+		switch {
+		case e.change.Actions.Delete():
+			p.explainDeleted(e)
+		case !p.explainLostParts(e):
+			p.explainUpdate(e)
+		}
+		p.listAttributes(e)
+		p.foretell(e)
+		e.out.ShownInPlan = p.isShown(e)
+	}
+	return entries
+}
+
+func (p *planReader) newEntry(change *terraform.Change) *entry {
+	sides := change.JSON.Change
+	e := &entry{
+		change: change, next: p.next[change.Address], block: p.blockOf(change.Address),
+		state: marked{raw: map[string]any(change.Before), marks: sides.BeforeSensitive},
+		cloud: marked{raw: map[string]any(change.After), marks: sides.AfterSensitive},
+	}
+	e.id, e.effect = change.Old().Target()
+	if printed := terraform.JoinedIDs(change.Before.Text("id")); e.id.IsZero() && len(printed) > 0 {
+		e.id = printed[0]
+	}
+	e.out = result.Drift{
+		TerraformAddress: change.Address, ResourceID: change.Before.Text("id"),
+		Evidence: []result.Citation{change.Place.Showing("the refresh found it different from the state")},
+	}
+	if e.effect == terraform.Deletes {
+		e.out.ResourceID = e.id.String()
+	} else if p.mask.hides(e.state.field("id")) && e.id.IsZero() {
+		e.out.ResourceID = wordSensitive
+	}
+	return e
+}
+
+// judge takes each difference alone, so that none can hide behind another.
+func (p *planReader) judge(e *entry) {
+	if e.change.Actions.Delete() {
+		return
+	}
+	e.differences = compare(nil, e.state, e.cloud)
+	var open []*difference
+	for _, d := range e.differences {
+		if d.kind, d.reason = result.DriftNoise, d.emptiness(); d.reason == "" {
+			d.kind, open = result.DriftChanged, append(open, d)
+		}
+	}
+	if len(open) == 0 {
+		return
+	}
+	before, after := p.inquire(e, settled), p.inquire(e, current)
+	for _, d := range open {
+		if judgeSibling(d, before, after); d.kind == result.DriftChanged {
+			p.judgeDefault(e, d)
+		}
+	}
+}
+
+func (e *entry) ofKind(kind result.DriftKind) []*difference {
+	return slices.DeleteFunc(slices.Clone(e.differences), func(d *difference) bool { return d.kind != kind })
+}
+
+func (p *planReader) paths(differences []*difference) string {
+	names := make([]string, len(differences))
+	for i, d := range differences {
+		names[i] = d.path.text(p.mask)
+	}
+	return few(distinct(names))
+}
+
+func (p *planReader) explainUpdate(e *entry) {
+	p.doubtDefaults(e)
+	changed, siblings := e.ofKind(result.DriftChanged), e.ofKind(result.DriftSibling)
+	var reasons []string
+	switch {
+	case len(changed) > 0:
+		e.out.Kind, e.out.Explanation = result.DriftChanged, p.paths(changed)+" changed."
+		p.nameWriter(e, changed)
+		return
+	case len(siblings) > 0:
+		e.out.Kind = result.DriftSibling
+		for _, d := range siblings {
+			reasons = append(reasons, d.path.text(p.mask)+": "+d.reason)
+		}
+	case len(e.differences) == 0:
+		e.out.Kind, reasons = result.DriftNoise, []string{"No value differs: only its address or its sensitivity marks do"}
+	default:
+		e.out.Kind = result.DriftNoise
+		for _, d := range e.differences {
+			reasons = append(reasons, d.reason)
+		}
+		reasons = distinct(reasons)
+		reasons[0] = p.paths(e.differences) + ": " + reasons[0]
+	}
+	e.out.Explanation = strings.Join(reasons[:min(len(reasons), mostNamed)], "; ") + "."
+}
+
+var gravity = []result.DriftKind{result.DriftDeleted, result.DriftChanged, result.DriftSibling, result.DriftNoise}
+
+func byGravity(a, b result.DriftKind) int {
+	return cmp.Compare(slices.Index(gravity, a), slices.Index(gravity, b))
+}
+
+func (p *planReader) listAttributes(e *entry) {
+	for _, d := range e.differences {
+		listed := result.DriftAttribute{
+			Path: d.path.text(p.mask), Kind: d.kind, Reason: d.reason, Reverted: e.reverts(d),
+			Code: e.codeText(d, p.mask), State: p.mask.show(d.state), Cloud: p.mask.show(d.cloud),
+		}
+		listed.Sensitive = strings.Contains(listed.Code+listed.State+listed.Cloud, wordSensitive)
+		for _, w := range d.witnesses {
+			listed.Siblings = append(listed.Siblings, w.address)
+		}
+		e.out.Attributes, e.out.Siblings = append(e.out.Attributes, listed), append(e.out.Siblings, listed.Siblings...)
+	}
+	e.out.Siblings = distinct(e.out.Siblings)
+	slices.SortStableFunc(e.out.Attributes, func(a, b result.DriftAttribute) int { return byGravity(a.Kind, b.Kind) })
+}
+
+// isShown follows Terraform: a normal plan prints only the drift that may have led to one of its changes.
+func (p *planReader) isShown(e *entry) bool {
+	if p.isRefreshOnly() {
+		return true
+	}
+	for _, relevant := range p.plan.JSON.RelevantAttributes {
+		if relevant.Resource != e.change.Address {
+			continue
+		}
+		if e.change.Actions.Delete() || slices.ContainsFunc(e.differences, func(d *difference) bool { return d.path.meets(relevant.Attribute) }) {
+			return p.changesAnything()
+		}
+	}
+	return false
+}
+
+func (p *planReader) changesAnything() bool {
+	for _, output := range p.plan.JSON.OutputChanges {
+		if output != nil && !output.Actions.NoOp() {
+			return true
+		}
+	}
+	return slices.ContainsFunc(p.plan.JSON.ResourceChanges, func(c *tfjson.ResourceChange) bool {
+		return c != nil && c.Change != nil && (!c.Change.Actions.NoOp() || c.PreviousAddress != "" || c.Change.Importing != nil)
+	})
+}
+
+// meets reports whether a path and one of relevant_attributes lie on one line.
+func (p path) meets(steps []json.RawMessage) bool {
+	for i, s := range p[:min(len(p), len(steps))] {
+		var key string
+		if !s.isElement && (json.Unmarshal(steps[i], &key) != nil || key != s.key) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,100 @@
+package drift
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/azforensics/azforensics/forensics/internal/catalog"
+	"github.com/azforensics/azforensics/forensics/internal/terraform"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// foretell says what applying the plan does about an entry.
+func (p *planReader) foretell(e *entry) {
+	e.out.NextAction, e.out.NextApply = p.nextApply(e)
+	switch {
+	case e.out.ReplaceCommand == "":
+	case e.out.NextAction == result.NextReplace:
+		e.out.NextApply += " That brings back what is missing, so -replace adds nothing to this plan."
+	default:
+		e.out.NextApply += " Replacing it brings back what is missing, but first destroys the parts that are left, with any messages or data in them."
+	}
+}
+
+func (p *planReader) nextApply(e *entry) (result.NextAction, string) {
+	reverted := slices.DeleteFunc(slices.Clone(e.differences), func(d *difference) bool { return !e.reverts(d) })
+	switch next := e.next; {
+	case p.isRefreshOnly():
+		return result.NextUnknown, "This refresh-only plan only records it in the state. A normal plan shows what an apply would do."
+	case next == nil && e.change.Actions.Delete() && e.block == nil && !p.plan.Partial:
+		return result.NextNothing, "Drops it from the state, and does not create it again."
+	case next == nil:
+		return result.NextUnknown, "The plan has no action for it."
+	case next.Actions.Create() && catalog.HoldsData(strings.ToLower(e.id.Type())) && e.effect == terraform.Deletes:
+		return result.NextCreate, "Creates it again, empty: restore it first if its data matters."
+	case next.Actions.Create() && e.effect == terraform.NotAzure && p.isInAzure(e):
+		return result.NextCreate, "Creates it again, which can fail on any of its Azure objects that still exist."
+	case next.Actions.Create():
+		return result.NextCreate, "Creates it again."
+	case next.Actions.Replace() && len(next.ForcedBy) > 0:
+		return result.NextReplace, "Destroys it and creates it again, because of " + few(next.ForcedBy) + "."
+	case next.Actions.Replace():
+		return result.NextReplace, "Destroys it and creates it again."
+	case next.Actions.Delete():
+		return result.NextDestroy, "Destroys it."
+	case next.Actions.Update() && len(reverted) > 0:
+		return result.NextUpdate, "Overwrites " + p.paths(reverted) + " with what the code says."
+	case next.Actions.Update():
+		return result.NextUpdate, "Updates it for other reasons, and does not set these values back."
+	case e.out.Kind == result.DriftDeleted:
+		return result.NextNothing, "Nothing: what is gone stays gone."
+	case e.out.Kind == result.DriftChanged:
+		return result.NextNothing, "Keeps the change, and records it in the state: the code agrees with it, leaves it open or ignores it."
+	}
+	return result.NextNothing, "Only records it in the state."
+}
+
+// cautions are the harm that applying the plan would do.
+func (p *planReader) cautions(entries []*entry) []result.Caution {
+	var cautions []result.Caution
+	for i := range p.plan.Changes {
+		change := &p.plan.Changes[i]
+		if !change.Creates() && !change.Actions.Update() {
+			continue
+		}
+		again := ""
+		if change.Before != nil || p.estate.byAddress[change.Address] != nil {
+			again = " again"
+		}
+		lead := "Do not apply this plan before azforensics preflight has passed it: it runs " + change.Address + again
+		mode, isDeployment := deploymentMode(change)
+		if strings.EqualFold(mode, "Complete") {
+			cautions = append(cautions, result.Caution{Code: "template-runs-again", Message: lead +
+				" in Complete mode, which deletes whatever in its group the template does not name, even what the same apply creates."})
+		} else if isDeployment && mode == "" {
+			cautions = append(cautions, result.Caution{Code: "template-runs-again", Message: lead + " in a mode that is not known until then, and may be Complete."})
+		}
+	}
+	for _, e := range entries {
+		undone := slices.DeleteFunc(e.ofKind(result.DriftSibling), func(d *difference) bool { return !e.reverts(d) || len(d.mirrored) > 0 })
+		if len(undone) > 0 {
+			cautions = append(cautions, result.Caution{Code: "apply-undoes-sibling", Message: "Do not apply while two resources manage one thing: " +
+				e.change.Address + " would undo " + p.paths(undone) + ", which is the work of " + addresses(undone[0].witnesses) + ". Declare it in one place only."})
+		}
+	}
+	return cautions
+}
+
+func deploymentMode(change *terraform.Change) (mode string, isDeployment bool) {
+	if terraform.DeploysToGroup(change.Type) {
+		return change.After.Text("deployment_mode"), true
+	}
+	if !strings.HasPrefix(strings.ToLower(change.After.Text("type")), "microsoft.resources/deployments@") {
+		return "", false
+	}
+	body := change.After.Block("body")
+	if decoded, isText := document(change.After.Text("body")).(map[string]any); isText {
+		body = decoded
+	}
+	return body.Block("properties").Text("mode"), true
+}

@@ -1,0 +1,100 @@
+package drift
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// emptiness explains the differences that no fact about the plan could make real.
+func (d *difference) emptiness() string {
+	switch {
+	case d.reordered || d.last().isElement && (d.state.absent || d.cloud.absent):
+		return ""
+	case d.isMapEntry() && (d.state.absent || d.cloud.absent):
+		// A tag with no value is still a tag.
+		return ""
+	case canonical(d.state.raw) == canonical(d.cloud.raw):
+		return "null and empty mean the same"
+	case respelled(d.state.raw, d.cloud.raw):
+		return "the same value, spelled another way"
+	}
+	return ""
+}
+
+// isMapEntry tells a key that a person chose from an argument that the provider defines.
+// An object has all its attributes on both sides, and a map does not.
+func (d *difference) isMapEntry() bool {
+	return len(d.path) > 1 && !d.last().isElement && !d.path[len(d.path)-2].isElement && (d.state.absent || d.cloud.absent)
+}
+
+// judgeDefault takes a value that appeared from null for the default of a new argument.
+// A plan holds no schema, so the proof is that Terraform, which would undo anything
+// else in an argument that the code leaves out, lets it stand.
+func (p *planReader) judgeDefault(e *entry, d *difference) {
+	if d.reordered {
+		if e.isOrderFree(d) {
+			d.kind, d.reason = result.DriftNoise, "the same elements in another order"
+		}
+		return
+	}
+	if d.isMapEntry() || e.reverts(d) {
+		return
+	}
+	code := e.written(d.path)
+	if d.cloud.raw == nil && isZero(d.state.raw) && !d.last().isElement {
+		d.kind, d.reason = result.DriftNoise, "null stands for false or 0 here"
+		return
+	}
+	switch {
+	case !e.appeared(d):
+	case isZero(d.cloud.raw) && (!code.isConstant || isZero(code.constant.raw)):
+		d.kind, d.reason = result.DriftNoise, "an optional argument appeared, switched off or empty"
+	case code.isSet || p.peerDenies(e, d):
+	case e.next == nil || e.next.After == nil:
+		d.reason = "it may be the default of a new argument, which a normal plan would show"
+	default:
+		d.kind, d.assumedDefault = result.DriftNoise, true
+		d.reason = "an argument that the code leaves out appeared at its default, as after a provider upgrade"
+	}
+}
+
+// appeared reports whether an argument, or a single block of settings, had no value before.
+func (e *entry) appeared(d *difference) bool {
+	if !d.last().isElement {
+		return d.state.raw == nil && (isScalar(d.cloud.raw) || isZero(d.cloud.raw)) && !isAzureID(scalarText(d.cloud.raw))
+	}
+	list := d.path[:len(d.path)-1]
+	before, after := follow(e.state, list), follow(e.cloud, list)
+	return isNamelessBlock(d.cloud.raw) && len(after.elements()) == 1 && !slices.ContainsFunc(leaves(d.cloud.raw), isAzureID) &&
+		(before.raw == nil || isEmpty(before.raw) && isZero(d.cloud.raw))
+}
+
+// peerDenies looks at the other resources of the type. An upgrade fills in all of them,
+// so one that is still null, or has long had another value, shows that this is no default.
+func (p *planReader) peerDenies(e *entry, d *difference) bool {
+	if len(d.path) > 1 {
+		return false
+	}
+	name := d.path.attribute()
+	return slices.ContainsFunc(p.estate.byType[e.change.Type], func(peer *witness) bool {
+		now, defined := peer.current[name]
+		if block := p.blockOf(peer.address); peer.address == e.change.Address || !defined || block != nil && block.Expressions[name] != nil {
+			return false
+		}
+		return now == nil || peer.settled[name] != nil && !reflect.DeepEqual(now, d.cloud.raw)
+	})
+}
+
+// isOrderFree is true of a set that was sorted anew, and of a list whose order the code has no say in.
+func (e *entry) isOrderFree(d *difference) bool {
+	if e.reverts(d) {
+		return false
+	}
+	before, after := d.state.elements(), d.cloud.elements()
+	resorted := slices.ContainsFunc(after, func(element marked) bool {
+		return !slices.ContainsFunc(before, func(old marked) bool { return reflect.DeepEqual(old.raw, element.raw) })
+	})
+	return resorted && !isScalar(after[0].raw) || e.next != nil && !e.written(d.path).isSet
+}

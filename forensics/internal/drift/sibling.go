@@ -1,0 +1,154 @@
+package drift
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// An inquiry asks which other resources bear out an entry's values, on one side of the refresh.
+type inquiry struct {
+	estate *estate
+	entry  *entry
+	side   view
+	// related are the resources that point at the entry's.
+	related []*witness
+}
+
+func (p *planReader) inquire(e *entry, side view) inquiry {
+	related := p.estate.pointingAt(handles(e.change.Before), side, e.change.Address)
+	// Resources of one type are each other's peers, and do not fill in each other's attributes.
+	related = slices.DeleteFunc(related, func(w *witness) bool { return w.kind == e.change.Type })
+	return inquiry{p.estate, e, side, related}
+}
+
+// judgeSibling calls a difference a sibling's when that resource's own values say the same.
+func judgeSibling(d *difference, before, after inquiry) {
+	if d.reordered {
+		return
+	}
+	if d.cloud.absent || isEmpty(d.cloud.raw) {
+		// What left must have been a resource's that has since gone or changed, and is no other's now.
+		lost := before.bearOut(d, d.state, func(s step) marked { return s.state })
+		if len(lost) > 0 && len(after.bearOut(d, d.state, func(s step) marked { return s.state })) == 0 {
+			d.kind, d.witnesses, d.mirrored = result.DriftSibling, lost, slices.DeleteFunc(slices.Clone(lost), (*witness).isUnmoved)
+			d.reason = "it reflects what happened to " + addresses(d.mirrored)
+		}
+		return
+	}
+	cloud := func(s step) marked { return s.cloud }
+	found := after.bearOut(d, d.cloud, cloud)
+	if len(found) == 0 {
+		return
+	}
+	d.kind, d.witnesses, d.reason = result.DriftSibling, found, "the same values are in "+addresses(found)
+	if len(before.bearOut(d, d.cloud, cloud)) == 0 {
+		d.mirrored = slices.DeleteFunc(slices.Clone(found), (*witness).isUnmoved)
+		d.reason = "it reflects what happened to " + addresses(d.mirrored)
+	}
+}
+
+// breakCircles undoes the siblings that only reflect each other, as the two ends of a link made by hand do.
+func breakCircles(entries []*entry) {
+	reflects := map[string]bool{}
+	for _, e := range entries {
+		for _, d := range e.differences {
+			reflects[e.change.Address] = reflects[e.change.Address] || len(d.mirrored) > 0
+		}
+	}
+	for _, e := range entries {
+		for _, d := range e.differences {
+			if slices.ContainsFunc(d.mirrored, func(w *witness) bool { return reflects[w.address] }) {
+				d.kind, d.witnesses, d.reason = result.DriftChanged, nil, "it also shows in "+addresses(d.mirrored)+", which did not make it"
+			}
+		}
+	}
+}
+
+// bearOut returns the resources that account for the value at a difference, or none.
+func (q inquiry) bearOut(d *difference, value marked, sideOf func(step) marked) []*witness {
+	attribute := d.path.attribute()
+	if found := q.settingsOf(d, value.raw); found != nil {
+		return found
+	}
+	if len(d.path) > 1 && d.path[1].isElement {
+		if block, isBlock := sideOf(d.path[1]).raw.(map[string]any); isBlock {
+			field := ""
+			if len(d.path) > 2 {
+				field = d.path[2].key
+			}
+			return q.blockOwners(attribute, block, field)
+		}
+	}
+	// A sibling adds to a list, but does not set an argument that the code sets.
+	if len(d.path) == 1 && !q.entry.written(d.path).isSet || len(d.path) == 2 && d.last().isElement {
+		return q.joiners(q.related, attribute, value.raw)
+	}
+	return nil
+}
+
+// joiners finds a resource that ties a reference or an address to what it points at, as an association does.
+func (q inquiry) joiners(related []*witness, attribute string, value any) []*witness {
+	wanted, isText := value.(string)
+	wanted = strings.ToLower(wanted)
+	for _, w := range related {
+		for name, held := range q.side(w) {
+			list, _ := held.([]any)
+			holds := scalarText(held) == wanted || slices.ContainsFunc(list, func(element any) bool { return scalarText(element) == wanted })
+			isReference := isAzureID(wanted) || isReferenceName(name) && name != attribute
+			isAddress := hasWord(attribute, "ip", "dns") && name == attribute
+			if isText && holds && (isReference || isAddress) {
+				return []*witness{w}
+			}
+		}
+	}
+	return nil
+}
+
+func isReferenceName(name string) bool {
+	return hasWord(name[strings.LastIndexByte(name, '_')+1:], "id", "ids", "arn", "arns")
+}
+
+// settingsOf finds the resource that exists to set one attribute of another and is
+// named for both, such as azurerm_storage_account_network_rules.
+func (q inquiry) settingsOf(d *difference, value any) []*witness {
+	for _, w := range q.related {
+		subject, named := strings.CutPrefix(w.kind, q.entry.change.Type+"_")
+		if !named || strings.TrimSuffix(subject, "_configuration") != strings.TrimSuffix(d.path.attribute(), "_configuration") {
+			continue
+		}
+		values := map[string]any(q.side(w))
+		// With one such resource for each block, the block says which is its own.
+		if len(d.path) > 1 && d.path[1].isElement && !isScalar(d.path[1].element().raw) && len(follow(q.entry.cloud, d.path[:1]).elements()) > 1 {
+			continue
+		}
+		agrees := !isZero(value) || isScalar(value)
+		eachLeaf(d.path.name(), value, func(name string, leaf any) {
+			if !isZero(leaf) || isScalar(value) {
+				agrees = agrees && holdsLeaf(values, name, leaf)
+			}
+		})
+		if agrees {
+			return []*witness{w}
+		}
+	}
+	return nil
+}
+
+// holdsLeaf looks for a value under the same name at any depth. A switch may be spelled as a status.
+func holdsLeaf(values map[string]any, name string, leaf any) (found bool) {
+	eachLeaf("", values, func(other string, held any) {
+		found = found || other == name && (scalarText(held) == scalarText(leaf) || respelled(held, leaf)) ||
+			leaf == true && other == "status" && scalarText(held) == name
+	})
+	return found
+}
+
+func addresses(witnesses []*witness) string {
+	names := make([]string, len(witnesses))
+	for i, w := range witnesses {
+		names[i] = w.address
+	}
+	return few(names)
+}

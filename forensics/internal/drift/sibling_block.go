@@ -1,0 +1,177 @@
+package drift
+
+import (
+	"slices"
+	"strings"
+)
+
+// blockOwners finds the resources that stand for one block of a list. Given a field,
+// they must bear out that very field; otherwise all that can be checked.
+func (q inquiry) blockOwners(attribute string, block map[string]any, field string) []*witness {
+
+	var best []*witness
+	most := 0
+	for _, w := range q.related {
+		if !sharesIdentity(block, q.side(w)) || q.belongsElsewhere(w, attribute) {
+			continue
+		}
+		if shared := sharedFields(block, q.side(w)); shared > most {
+			best, most = []*witness{w}, shared
+		}
+	}
+	if best == nil {
+		return q.namelessOwners(attribute, block)
+	}
+	return q.checkFields(best[0], block, field)
+}
+
+// sharesIdentity reports whether a block and a resource have the same id or name, or refer to the same thing.
+func sharesIdentity(block, values map[string]any) bool {
+	for _, key := range []string{"id", "name"} {
+		if own := scalarText(block[key]); own != "" && scalarText(values[key]) != "" {
+			return own == scalarText(values[key])
+		}
+	}
+	for key, value := range block {
+		if text := scalarText(value); text != "" && isReferenceName(key) && text == scalarText(values[key]) && !contradicts(block, values) {
+			return true
+		}
+	}
+	return false
+}
+
+func sharedFields(block, values map[string]any) (shared int) {
+	for key := range block {
+		if _, both := values[key]; both {
+			shared++
+		}
+	}
+	return shared
+}
+
+// belongsElsewhere keeps an egress rule from bearing out an ingress block with the same ports.
+func (q inquiry) belongsElsewhere(w *witness, attribute string) bool {
+	says := func(word string) bool { return hasWord(w.kind, word) || q.side(w).Text("type") == word }
+	for other, value := range q.entry.change.After {
+		if _, isList := value.([]any); isList && other != attribute && says(other) && !says(attribute) {
+			return true
+		}
+	}
+	return false
+}
+
+// checkFields sets each field of a block against its owner, what the block refers to, and what joins the two.
+func (q inquiry) checkFields(owner *witness, block map[string]any, only string) []*witness {
+	sources := []*witness{owner}
+	for _, key := range sortedKeys(block) {
+		// Such as the volume behind an attachment, which has the size that the block shows.
+		if text := scalarText(block[key]); key != "id" && !isAzureID(text) && text == scalarText(q.side(owner)[key]) {
+			sources = append(sources, q.estate.byID[text]...)
+		}
+	}
+	found := []*witness{owner}
+	for _, key := range sortedKeys(block) {
+		value := block[key]
+		if isEmpty(value) || only != "" && key != only {
+			continue
+		}
+		source, agrees := q.firstToSay(sources, key, value)
+		switch {
+		case source != nil && !agrees:
+			return nil
+		case source != nil:
+			found = append(found, source)
+		case slices.ContainsFunc(leaves(value), isAzureID):
+			for _, reference := range leaves(value) {
+				joiners := q.joiners(q.estate.pointingAt(handles(block), q.side, q.entry.change.Address), key, reference)
+				if joiners == nil {
+					return nil
+				}
+				found = append(found, joiners...)
+			}
+		case only != "":
+			return nil
+		}
+	}
+	if only != "" && len(found) > 1 {
+		found = found[1:]
+	}
+	return distinct(found)
+}
+
+func (q inquiry) firstToSay(sources []*witness, key string, value any) (source *witness, agrees bool) {
+	for _, w := range sources {
+		if speaks, agrees := says(q.side(w), key, value); speaks {
+			return w, agrees
+		}
+	}
+	return nil, false
+}
+
+// says reports whether a resource has an attribute that answers to a block's field, and whether the two agree.
+// One name may be the other with a prefix, as volume_size is size.
+func says(values map[string]any, key string, value any) (speaks, agrees bool) {
+	if held, same := values[key]; same {
+		return held != nil || !isZero(value), covers(held, value)
+	}
+	for name, held := range values {
+		short, long := name, key
+		if len(short) > len(long) {
+			short, long = long, short
+		}
+		if short != "id" && short != "name" && strings.HasSuffix(long, "_"+short) && !isEmpty(held) {
+			speaks, agrees = true, agrees || covers(held, value)
+		}
+	}
+	return speaks, agrees
+}
+
+// covers reports whether held has all that value has.
+func covers(held, value any) bool {
+	if isScalar(held) && isScalar(value) {
+		return scalarText(held) == scalarText(value) || respelled(held, value) || isZero(held) && isZero(value)
+	}
+	have := leaves(held)
+	return !slices.ContainsFunc(leaves(value), func(leaf string) bool { return !slices.Contains(have, leaf) })
+}
+
+// contradicts reports whether a resource gives another value to any scalar field of a block.
+func contradicts(block, values map[string]any) bool {
+	for key, value := range block {
+		if speaks, agrees := says(values, key, value); speaks && !agrees && isScalar(value) && !isEmpty(value) {
+			return true
+		}
+	}
+	return false
+}
+
+// namelessOwners is for a block with nothing to identify it, so that every value in it must be
+// accounted for. A provider may fold several resources into one block, as with ranges on one port.
+func (q inquiry) namelessOwners(attribute string, block map[string]any) []*witness {
+	const fewestFields = 2
+	missing := leaves(block)
+	var found []*witness
+	for _, w := range q.related {
+		values := map[string]any(q.side(w))
+		if !isNamelessBlock(block) || sharedFields(block, values) < fewestFields || contradicts(block, values) || q.belongsElsewhere(w, attribute) {
+			continue
+		}
+		have, before := leaves(values), len(missing)
+		if missing = slices.DeleteFunc(missing, func(leaf string) bool { return slices.Contains(have, leaf) }); len(missing) < before {
+			found = append(found, w)
+		}
+	}
+	if len(missing) > 0 {
+		return nil
+	}
+	return found
+}
+
+func distinct[T comparable](all []T) []T {
+	seen := map[T]bool{}
+	return slices.DeleteFunc(all, func(one T) bool {
+		again := seen[one]
+		seen[one] = true
+		return again
+	})
+}
