@@ -175,14 +175,15 @@ func (id ID) prefix(count int) ID {
 }
 
 func firstSegments(path string, count int) string {
-	for i := 1; i < len(path); i++ {
-		if path[i] == '/' {
-			if count--; count == 0 {
-				return path[:i]
-			}
+	end := 0
+	for range count {
+		next := strings.IndexByte(path[end+1:], '/')
+		if next < 0 {
+			return path
 		}
+		end += 1 + next
 	}
-	return path
+	return path[:end]
 }
 
 // lastProvider looks only at even positions: a resource may be named "providers".

@@ -18,7 +18,7 @@ type Apply struct {
 	// pseudo holds the state's entries that are no Azure resource.
 	pseudo                    []*Resource
 	added, changed, destroyed int
-	failed                    bool
+	failed, destroysGroup     bool
 }
 
 type logLine struct {
@@ -68,6 +68,7 @@ func (a *Apply) createStep(resource *Resource, start, end time.Time) {
 // Destroy is a planned destroy. The provider then deletes each of disks, as it does a machine's.
 func (a *Apply) Destroy(resource *Resource, at time.Time, disks ...*Resource) {
 	a.plan(resource, resource.values(), nil, "delete")
+	a.destroysGroup = a.destroysGroup || resource.ID.IsGroup()
 	end := a.world.remove(a.sent, resource, at)
 	for _, disk := range disks {
 		sent := a.sent

@@ -23,9 +23,12 @@ func (a *Apply) shownState() object {
 func (a *Apply) stateJSON() []byte { return append(encode(a.shownState()), '\n') }
 
 func (a *Apply) planJSON() []byte {
+	// A group can only be destroyed with its contents when the provider's guard is off.
+	guard := object{"prevent_deletion_if_contains_resources": object{"constant_value": !a.destroysGroup}}
+	provider := object{"name": "azurerm", "expressions": object{"features": []object{{"resource_group": []object{guard}}}}}
 	return append(encode(object{
 		"format_version": "1.2", "timestamp": a.world.At(-240).Format(time.RFC3339), "resource_changes": a.changes,
-		"prior_state": a.shownState(), "configuration": object{"root_module": object{}},
+		"prior_state": a.shownState(), "configuration": object{"provider_config": object{"azurerm": provider}, "root_module": object{}},
 	}), '\n')
 }
 

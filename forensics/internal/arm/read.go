@@ -45,7 +45,7 @@ func (r *Records) Read(file, text string) (result.Source, []result.Gap, error) {
 			return source, nil, fmt.Errorf("%s: this is Azure's error reply (%s), not evidence; run the export again", file, code)
 		}
 		items, isList := listItems(document)
-		if isList && len(items) == 0 && document.Damage == nil && source.Kind == "" {
+		if isList && len(items) == 0 && document.Damage == nil && source.Kind == "" && !holdsScalars(document) {
 			source.Kind = KindEmpty
 		}
 		for _, item := range items {
@@ -91,6 +91,10 @@ func (r *Records) Read(file, text string) (result.Source, []result.Gap, error) {
 // GapListHasNextPage is the code of the gap for a list whose next page was not in the same file.
 const GapListHasNextPage = "list-has-next-page"
 
+func holdsScalars(document jsondoc.Document) bool {
+	return document.Get("0").Exists() || document.Get("value.0").Exists() || document.Get("data.0").Exists()
+}
+
 func allEmpty(documents []jsondoc.Document) bool {
 	for _, document := range documents {
 		if items, isList := listItems(document); !isList || len(items) > 0 {
@@ -116,13 +120,15 @@ func listItems(document jsondoc.Document) (items []gjson.Result, isList bool) {
 // readDocument recognises the files that are one document and not a list of records.
 func (r *Records) readDocument(file, text string, documents []jsondoc.Document) string {
 	var top gjson.Result
-	strict := len(documents) > 0 && documents[0].Damage == nil && (len(documents) == 1 || strings.HasPrefix(strings.TrimSpace(text), documents[0].Raw))
-	if strict {
-		top = documents[0].Result
-	}
-	schema := `"$schema":` + top.Get("$schema").Raw
-	if !strict {
-		schema = text
+	schema := text
+	if len(documents) > 0 && documents[0].Damage == nil {
+		// A brace before the first valid document is that of a template with comments, which it lies within.
+		if before, _, _ := strings.Cut(text, documents[0].Raw); !strings.Contains(before, "{") {
+			top = documents[0].Result
+			// Blank lines stand in for any warnings, so that line numbers hold.
+			text = strings.Repeat("\n", strings.Count(before, "\n")) + top.Raw
+			schema = `"$schema":` + top.Get("$schema").Raw
+		}
 	}
 	match := schemaKey.FindStringSubmatch(schema)
 	switch {

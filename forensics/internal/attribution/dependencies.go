@@ -1,6 +1,7 @@
 package attribution
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/azforensics/azforensics/forensics/resourceid"
@@ -17,6 +18,7 @@ type dependency struct {
 const (
 	diskType         = "microsoft.compute/disks"
 	interfaceType    = "microsoft.network/networkinterfaces"
+	addressType      = "microsoft.network/publicipaddresses"
 	machineType      = "microsoft.compute/virtualmachines"
 	endpointType     = "microsoft.network/privateendpoints"
 	managedSQLType   = "microsoft.sql/managedinstances"
@@ -43,12 +45,16 @@ var dependencies = []dependency{
 	{interfaceType, endpointType, namedAfter(".nic.", "-nic")},
 	{interfaceType, "microsoft.network/privatelinkservices", namedAfter(".nic.")},
 	{interfaceType, machineType, nil},
-	{"microsoft.network/publicipaddresses", machineType, nil},
+	{addressType, machineType, nil},
 	{"/privateendpointconnectionproxies", endpointType, func(proxy, endpoint resourceid.ID) bool { return nameStartsWith(proxy, endpoint.Name()+".") }},
 	{"/networkintentpolicies", managedSQLType, nil},
 	{"serviceendpointpolicies", managedSQLType, nil},
 	{"/serviceassociationlinks", managedSQLType, nil},
 	{"microsoft.sql/virtualclusters", managedSQLType, nil},
+}
+
+func (k dependency) isNamed(d, owner *Deletion) bool {
+	return k.named != nil && k.named(d.Resource, owner.Resource)
 }
 
 func (k dependency) covers(d *Deletion) bool {
@@ -71,12 +77,8 @@ func IsManagedGroup(group resourceid.ID) bool {
 
 func namedAfter(joints ...string) func(dependant, owner resourceid.ID) bool {
 	return func(dependant, owner resourceid.ID) bool {
-		for _, joint := range joints {
-			if nameStartsWith(dependant, owner.Name()) && nameStartsWith(dependant, owner.Name()+joint) {
-				return dependant.Group().Equal(owner.Group())
-			}
-		}
-		return false
+		return nameStartsWith(dependant, owner.Name()) && dependant.Group().Equal(owner.Group()) &&
+			slices.ContainsFunc(joints, func(joint string) bool { return nameStartsWith(dependant, owner.Name()+joint) })
 	}
 }
 

@@ -74,7 +74,7 @@ func (a *Analysis) recordedOwner(d *Deletion) *Verdict {
 			}
 			verdict := ownedBy(owner)
 			verdict.Evidence = []result.Citation{record.proof}
-			sameRequest := request.Correlation() == owner.Request.Correlation()
+			sameRequest := sharesCorrelation(request, owner.Request)
 			byService := request.Actor != owner.Request.Actor && !a.isPerson(request)
 			switch {
 			case byService && (sameRequest || !record.byProvider && !a.deploysOrApplies(request)):
@@ -107,7 +107,7 @@ func (a *Analysis) apparentOwner(d *Deletion) *Verdict {
 			continue
 		}
 		for _, owner := range a.deletedAround(d.Resource.Subscription(), kind.owner, request.Start()) {
-			if owner == d || !goingAtTheTime(owner, request) {
+			if owner == d {
 				continue
 			}
 			score := a.ownerScore(d, owner, kind)
@@ -127,35 +127,48 @@ func (a *Analysis) apparentOwner(d *Deletion) *Verdict {
 
 const namedAndCorrelated = 4
 
+// ownerScore is 0 unless a service, or the provider, can be seen acting for the owner.
 func (a *Analysis) ownerScore(d, owner *Deletion, kind dependency) int {
 	request := d.Request
-	named := kind.named != nil && kind.named(d.Resource, owner.Resource)
-	sameRequest := request.Correlation() == owner.Request.Correlation() && request.Correlation() != ""
-	byService := request.Actor != owner.Request.Actor && !a.isPerson(request)
-	nearby := d.Resource.IsGroup() || d.Resource.Group().Equal(owner.Resource.Group())
+	if request.Actor == owner.Request.Actor {
+		if d.Outcome != result.OutcomeFailed && a.sameCallerRemoved(d, owner, kind) {
+			return 1
+		}
+		return 0
+	}
+	if a.isPerson(request) || !goingAtTheTime(owner, request) {
+		return 0
+	}
+	named, sameRequest := kind.isNamed(d, owner), sharesCorrelation(request, owner.Request)
 	switch {
-	case byService && named && sameRequest:
+	case named && sameRequest:
 		return namedAndCorrelated
-	case byService && named:
-		return 3
-	case byService && sameRequest:
-		return 2
-	case byService && nearby && !a.deploysOrApplies(request):
-		_, end := owner.span()
-		if identity.IsService(request.First.Caller) || kind.dependant != diskType && kind.dependant != interfaceType && request.Start().Before(end.Add(5*time.Minute)) {
-			return 1
-		}
-	case request.Actor != owner.Request.Actor || d.Outcome == result.OutcomeFailed:
-	case kind.dependant == diskType:
-		// The provider deletes a machine's OS disk straight after the machine.
-		if sameRequest && owner.destroy != nil && len(owner.destroy.Dependants()) == 0 && within(request.Start(), owner.Time.Add(-tight), owner.Time.Add(tight*3)) &&
-			(named || a.rivalRun(d) == nil || stepOutlasted(owner, d)) {
-			return 1
-		}
 	case named:
+		return 3
+	case sameRequest:
+		return 2
+	case !d.Resource.IsGroup() && !d.Resource.Group().Equal(owner.Resource.Group()):
+		return 0
+	}
+	// Pipelines delete disks and interfaces all the time; the other dependants only a service does.
+	isRare := kind.dependant != diskType && kind.dependant != interfaceType && kind.dependant != addressType
+	if (isRare && request.Start().Before(stillRunningUntil(owner, 5*time.Minute)) || identity.IsService(request.First.Caller)) && !a.deploysOrApplies(request) {
 		return 1
 	}
 	return 0
+}
+
+func (a *Analysis) sameCallerRemoved(d, owner *Deletion, kind dependency) bool {
+	if kind.dependant != diskType {
+		return kind.isNamed(d, owner) && goingAtTheTime(owner, d.Request)
+	}
+	// The provider deletes a machine's OS disk straight after the machine.
+	return owner.destroy != nil && sharesCorrelation(d.Request, owner.Request) && len(owner.destroy.Dependants()) == 0 &&
+		within(d.Request.Start(), owner.Time.Add(-tight), owner.Time.Add(3*tight)) && (kind.isNamed(d, owner) || a.rivalRun(d) == nil || stepOutlasted(owner, d))
+}
+
+func sharesCorrelation(one, other *removal.Request) bool {
+	return one.Correlation() != "" && one.Correlation() == other.Correlation()
 }
 
 // stepOutlasted reports whether the owner's destroy took just long enough to include the dependant's delete.
@@ -178,7 +191,7 @@ func goingAtTheTime(owner *Deletion, request *removal.Request) bool {
 
 // deletedAround returns the deletes of one type that began nearest to a moment.
 func (a *Analysis) deletedAround(subscription, resourceType string, moment time.Time) []*Deletion {
-	const nearest = 100
+	const nearest = 50
 	deletions := a.byType[typeKey{subscription, resourceType}]
 	at := sort.Search(len(deletions), func(i int) bool { return deletions[i].Request.Start().After(moment) })
 	return deletions[max(0, at-nearest):min(len(deletions), at+nearest)]

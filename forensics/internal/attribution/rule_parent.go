@@ -28,7 +28,7 @@ func (a *Analysis) loggedChild(d *Deletion) *Verdict {
 				continue
 			}
 			verdict := wentWith(ruleParent, result.ViaParent, parent, "It went with "+parent.Resource.Name()+", which it lay under.")
-			sameRequest := request.Correlation() == parent.Request.Correlation()
+			sameRequest := sharesCorrelation(request, parent.Request)
 			switch {
 			case request.Sender == removal.ByParent:
 				return verdict.confirm("a delete of its own: Azure authorized it as the parent's delete")

@@ -1,0 +1,151 @@
+package forensics_test
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+	"time"
+
+	"github.com/azforensics/azforensics/forensics/result"
+	"github.com/azforensics/azforensics/internal/scenario"
+	"github.com/azforensics/azforensics/internal/sharedtest"
+)
+
+func TestPartialEvidenceIsNeverClean(t *testing.T) {
+	for _, c := range []struct {
+		name, gap string
+		spoil     func(fstest.MapFS, *result.Scope)
+	}{
+		{"no log", "no-activity-log", func(files fstest.MapFS, _ *result.Scope) { delete(files, scenario.LogFile) }},
+		{"empty log", "no-activity-log", func(files fstest.MapFS, _ *result.Scope) { files[scenario.LogFile].Data = []byte("[]") }},
+		{"next page", "log-has-next-page", func(files fstest.MapFS, _ *result.Scope) {
+			files[scenario.LogFile].Data = append([]byte(`{"nextLink":"https://example.com/next",`), files[scenario.LogFile].Data[1:]...)
+		}},
+		{"damaged log", "damaged-file", func(files fstest.MapFS, _ *result.Scope) {
+			files[scenario.LogFile].Data = files[scenario.LogFile].Data[:len(files[scenario.LogFile].Data)-200]
+		}},
+		{"cut apply log", "apply-log-cut-short", func(files fstest.MapFS, _ *result.Scope) {
+			text, _, _ := strings.Cut(string(files[scenario.ApplyFile].Data), "Apply complete")
+			files[scenario.ApplyFile].Data = []byte(text)
+		}},
+		{"another day", "apply-outside-log", func(_ fstest.MapFS, scope *result.Scope) { *scope = around(scope.At.Add(24*time.Hour), "") }},
+		{"wider window", "window-outside-log", func(_ fstest.MapFS, scope *result.Scope) {
+			*scope = result.Scope{From: new(scope.At.Add(-48 * time.Hour))}
+		}},
+		{"another subscription", "subscription-not-covered", func(_ fstest.MapFS, scope *result.Scope) { scope.Subscriptions = []string{"other"} }},
+		{"mistyped principal", "principal-not-seen", func(_ fstest.MapFS, scope *result.Scope) { scope.Principal = "nobody" }},
+		{"mistyped group", "scope-not-seen", func(_ fstest.MapFS, scope *result.Scope) { scope.ResourceGroups = []string{"rg-prdo"} }},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			s := newStory(t)
+			s.Apply().Destroy(s.RoleAssignment(s.group, "azurerm_role_assignment.old"), s.At(1))
+			files, scope := s.files(), around(s.Start, s.Pipeline.AppID)
+			if r := investigateFiles(t, files, scope); r.Verdict != result.VerdictClean {
+				t.Fatalf("a planned destroy alone gives %s: %+v", r.Verdict, r.Gaps)
+			}
+			c.spoil(files, &scope)
+			if r := investigateFiles(t, files, scope); r.Verdict != result.VerdictInconclusive || !slices.Contains(gapCodes(r), c.gap) {
+				t.Errorf("%s with gaps %v, want inconclusive with %s", r.Verdict, gapCodes(r), c.gap)
+			}
+		})
+	}
+}
+
+func TestTheLogAloneNamesTheSuspect(t *testing.T) {
+	files := scenario.SixtyFourOfSixtyEight().Files(scenario.Saved{PortalCSV: true})
+	r := investigateFiles(t, fstest.MapFS{"QueryResult.csv": files[scenario.LogFile]}, result.Scope{})
+	wantWords(t, r.Summary.Headline, "unknown", "suspect is deployment connections")
+	if r.Gaps[0].Code != "deployment-mode-unknown" || r.Gaps[0].Portal == "" {
+		t.Fatalf("%+v", r.Gaps)
+	}
+	wantWords(t, r.Gaps[0].Remedy, "az deployment group show -g rg-app-prod -n connections")
+}
+
+func TestAnOverwrittenRecordClearsNothing(t *testing.T) {
+	in := readIncident(t, "wipe-record-overwritten")
+	delete(in.files, "plan.json")
+	r := investigateFiles(t, in.files, in.scope)
+	if main := r.Summary.Causes[0]; main.Cause != result.CauseCompleteMode || main.Confirmed > 0 || !slices.Contains(gapCodes(r), "deployment-record-overwritten") {
+		t.Errorf("%+v, gaps %v", main, gapCodes(r))
+	}
+}
+
+func TestSurvivorsHaveTheirReason(t *testing.T) {
+	s := newStory(t)
+	r := s.Fill(s.group, 5)
+	s.Deploy(s.Pipeline, &scenario.Deployment{
+		Group: s.group, Name: "main", Complete: true, Declares: r[:1], Spares: r[1:2],
+		Blocked: map[*scenario.Resource]string{r[2]: "ScopeLocked", r[3]: "InUse"},
+	}, s.At(0))
+	s.extra["later.json"] = `[{"type":"t","createdTime":"2026-03-12T17:00:00Z","id":"` + s.group.ID.String() + `/providers/Microsoft.Web/sites/new"},` +
+		`{"type":"t","id":"` + s.group.ID.String() + `/providers/Microsoft.Authorization/policyAssignments/p"}]`
+	want := map[string]result.SurvivalReason{
+		r[0].ID.Name(): result.SurvivedInTemplate, r[1].ID.Name(): result.SurvivedUnknown, r[2].ID.Name(): result.SurvivedLocked,
+		r[3].ID.Name(): result.SurvivedDeleteFailed, "new": result.SurvivedCreatedLater, "p": result.SurvivedTypeExempt,
+	}
+	survivors := s.investigate().Survivors
+	for _, survivor := range survivors {
+		if name := survivor.ResourceID[strings.LastIndex(survivor.ResourceID, "/")+1:]; survivor.Reason != want[name] {
+			t.Errorf("%s survived as %s, want %s", name, survivor.Reason, want[name])
+		}
+	}
+	if len(survivors) != len(want) {
+		t.Errorf("%d survivors, want %d", len(survivors), len(want))
+	}
+}
+
+func TestMaskedIDsStillFindTheirDeletes(t *testing.T) {
+	w := scenario.SixtyFourOfSixtyEight()
+	files := w.Files(scenario.Saved{Untimed: true})
+	delete(files, scenario.PlanFile)
+	delete(files, scenario.StateFile)
+	files[scenario.ApplyFile].Data = []byte(strings.ReplaceAll(string(files[scenario.ApplyFile].Data), w.Subscription, "***"))
+	scored := judge(w.Truth, investigateFiles(t, files, result.Scope{}).Deletions, caused)
+	scored.mustBePerfect(t)
+	if scored.confirmed < 68 {
+		t.Errorf("only %d are confirmed", scored.confirmed)
+	}
+}
+
+func TestTheDebugLogAloneShowsTerraformsOwnDeletes(t *testing.T) {
+	s := newStory(t)
+	resources := s.Fill(s.group, 3)
+	s.Apply().Destroy(resources[0], s.At(100))
+	s.Apply().Deploy(groupDeployment, &scenario.Deployment{Group: s.group, Name: "main", Complete: true}, s.At(2))
+	files := s.files()
+	correlation := investigateFiles(t, files, result.Scope{}).Deletions[0].CorrelationID
+	const prefix = "2026-03-12T15:31:40.010+0100 [DEBUG] provider.terraform-provider-azurerm: "
+	debug := prefix + "[DEBUG] Generated Provider Correlation Request Id: " + correlation + "\n" +
+		prefix + "[DEBUG] AzureRM Request: \n" + prefix + "DELETE " + resources[0].ID.String() + "?api-version=2023-01-01 HTTP/1.1\n"
+	r := investigateFiles(t, fstest.MapFS{"log": files[scenario.LogFile], "records": files[scenario.RecordsFile], "debug": {Data: []byte(debug)}}, result.Scope{})
+	scored := judge(s.Truth, r.Deletions, caused)
+	scored.mustBePerfect(t)
+	if d := deletionOf(t, r, resources[0]); d.Rule != "terraform-request" || d.Confidence != result.ConfidenceConfirmed {
+		t.Errorf("%+v", d)
+	}
+}
+
+func TestAPurgeIsTiedToItsVault(t *testing.T) {
+	s := newStory(t)
+	vault := s.Add(s.group, "Microsoft.KeyVault/vaults", "kv")
+	s.Delete(s.Pipeline, vault, s.At(0))
+	s.extra["purge.json"] = `[{"eventTimestamp":"2026-03-12T14:35:00Z","status":{"value":"Succeeded"},"operationName":{"value":"Microsoft.KeyVault/locations/deletedVaults/purge/action"},` +
+		`"resourceId":"/subscriptions/` + s.Subscription + `/providers/Microsoft.KeyVault/locations/westeurope/deletedVaults/kv"}]`
+	if r := s.investigate(); !r.Deletions[0].Purged || r.Recovery[0].Prospect != "purged" {
+		t.Errorf("%+v, %+v", r.Deletions, r.Recovery)
+	}
+}
+
+func TestThePastedApplyLogAlone(t *testing.T) {
+	pasted, err := os.ReadFile(sharedtest.Path(t, "samples/pasted-apply.log"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := investigateFiles(t, fstest.MapFS{"apply.log": {Data: pasted}}, result.Scope{})
+	wantWords(t, r.Summary.Headline, "suspect", "azurerm_resource_group_template_deployment.connection", "would not be among the plan's destroys", "before anyone applies again")
+	if plan := r.Summary.Plan; plan.Destroy != 7 || len(plan.DeleteNothing) != 3 || len(r.Deletions) != 4 || r.Verdict != result.VerdictInconclusive {
+		t.Errorf("plan %+v, %d deletions, %s", plan, len(r.Deletions), r.Verdict)
+	}
+}

@@ -1,0 +1,406 @@
+package forensics_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/azforensics/azforensics/forensics"
+	"github.com/azforensics/azforensics/forensics/result"
+	"github.com/azforensics/azforensics/internal/scenario"
+)
+
+// story is a small scenario after a public report. docs/incidents.md lists the reports.
+type story struct {
+	*scenario.World
+	t     *testing.T
+	group *scenario.Resource
+	// extra is evidence that the world does not write itself.
+	extra map[string]string
+}
+
+func newStory(t *testing.T) *story {
+	t.Helper()
+	w := scenario.New(1, scenario.Quirks{Correlated: true, Started: true, CleanupListed: true, Repeats: true})
+	w.Bracket()
+	return &story{World: w, t: t, group: w.Group("rg-prod"), extra: map[string]string{}}
+}
+
+func (s *story) files() fstest.MapFS {
+	files := s.Files(scenario.Saved{})
+	for name, text := range s.extra {
+		files[name] = &fstest.MapFile{Data: []byte(text)}
+	}
+	return files
+}
+
+// investigate checks every deletion against the truth, and returns the result for more.
+func (s *story) investigate() *result.Result {
+	s.t.Helper()
+	files := s.files()
+	r := investigateFiles(s.t, files, around(s.Start, s.Pipeline.AppID))
+	truth := slices.DeleteFunc(slices.Clone(s.Truth), func(one scenario.Removal) bool { return !one.Logged && files[scenario.StateFile] == nil })
+	scored := judge(truth, r.Deletions, exact)
+	scored.mustBePerfect(s.t)
+	checkSelfConsistent(s.t, r)
+	return r
+}
+
+// preflight runs the gate on the plan alone, as a pull request would.
+func (s *story) preflight() *result.Result {
+	s.t.Helper()
+	r, err := forensics.Preflight(loadFiles(s.t, fstest.MapFS{scenario.PlanFile: s.files()[scenario.PlanFile]}), forensics.PreflightOptions{})
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	return r
+}
+
+func (s *story) wantFinding(r *result.Result, rule string, words ...string) {
+	s.t.Helper()
+	at := slices.IndexFunc(r.Findings, func(f result.Finding) bool { return f.Rule == rule })
+	if at < 0 {
+		s.t.Fatalf("no finding %s among %+v", rule, r.Findings)
+	}
+	wantWords(s.t, r.Findings[at].Message, words...)
+}
+
+func (s *story) wantFate(r *result.Result, name string, fate result.Fate) {
+	s.t.Helper()
+	if !slices.ContainsFunc(r.Predictions, func(p result.Prediction) bool { return p.Name == name && p.Fate == fate }) {
+		s.t.Errorf("%s is not predicted as %s: %+v", name, fate, r.Predictions)
+	}
+}
+
+func wantWords(t *testing.T, text string, words ...string) {
+	t.Helper()
+	for _, word := range words {
+		if !strings.Contains(text, word) {
+			t.Errorf("%q is missing from: %s", word, text)
+		}
+	}
+}
+
+func gapCodes(r *result.Result) []string {
+	var codes []string
+	for _, gap := range r.Gaps {
+		codes = append(codes, gap.Code)
+	}
+	return codes
+}
+
+func deletionOf(t *testing.T, r *result.Result, resource *scenario.Resource) result.Deletion {
+	t.Helper()
+	at := slices.IndexFunc(r.Deletions, func(d result.Deletion) bool { return d.ResourceID == resource.ID.String() })
+	if at < 0 {
+		t.Fatalf("%s is not among the deletions", resource.ID.Name())
+	}
+	return r.Deletions[at]
+}
+
+const (
+	storageType = "Microsoft.Storage/storageAccounts"
+	networkType = "Microsoft.Network/virtualNetworks"
+	sqlType     = "Microsoft.Sql/servers"
+)
+
+func TestReportTemplateDeletesWhatTheSameApplyMade(t *testing.T) {
+	s := newStory(t)
+	made := s.Add(s.group, storageType, "stnew").Manage("azurerm_storage_account.new")
+	s.Fill(s.group, 1)
+	s.Apply().Create(made, s.At(1))
+	s.Apply().Deploy("azurerm_template_deployment.legacy", &scenario.Deployment{Group: s.group, Name: "legacy", Complete: true}, s.At(2))
+	if d := deletionOf(t, s.investigate(), made); d.TerraformAddress != made.Address || d.TriggeredBy != "azurerm_template_deployment.legacy" {
+		t.Errorf("%+v", d)
+	}
+	s.wantFate(s.preflight(), "stnew", result.FateAtRisk)
+}
+
+func TestReportPlanHidesWhatCompleteModeTakes(t *testing.T) {
+	s := newStory(t)
+	victims := s.Fill(s.group, 3)
+	alert := s.Add(s.group, "Microsoft.Insights/scheduledQueryRules", "alert")
+	s.Apply().Deploy(groupDeployment, &scenario.Deployment{Group: s.group, Name: "alert", Complete: true, Declares: []*scenario.Resource{alert}}, s.At(2))
+	wantWords(t, s.investigate().Summary.Headline, groupDeployment, "Complete mode", "rg-prod", "3 resources", "confirmed")
+	for _, victim := range victims {
+		s.wantFate(s.preflight(), victim.ID.Name(), result.FateDelete)
+	}
+}
+
+func TestReportPipelineTaskEmptiesAGroupWithoutTerraform(t *testing.T) {
+	s := newStory(t)
+	s.Fill(s.group, 110)
+	s.Deploy(s.Pipeline, &scenario.Deployment{Group: s.group, Name: "function", Complete: true}, s.At(0))
+	r := s.investigate()
+	s.wantFinding(r, "complete-mode-deletion", "110 resources")
+	if len(r.Findings) != 1 || !*r.Deletions[0].ByPrincipal {
+		t.Errorf("findings %+v", r.Findings)
+	}
+}
+
+func TestReportOneFlagOnACommandLine(t *testing.T) {
+	s := newStory(t)
+	s.Add(s.group, "Microsoft.Network/networkSecurityGroups", "nsg")
+	vault := s.Add(s.group, "Microsoft.KeyVault/vaults", "kv")
+	s.Do(s.Pipeline, s.Add(s.Group("rg-other"), networkType, "vnet"), "write", s.At(1))
+	s.Deploy(s.Person("user1"), &scenario.Deployment{Group: s.group, Name: "partial", Complete: true}, s.At(0))
+	r := s.investigate()
+	wantWords(t, r.Summary.Headline, "user1@example.com", "Complete mode")
+	if r.Recovery[0].ResourceID != vault.ID.String() || *r.Deletions[0].ByPrincipal || r.Findings[0].Severity != result.SeverityCritical {
+		t.Errorf("recovery %+v, findings %+v", r.Recovery, r.Findings)
+	}
+}
+
+func TestReportRollbackIsACompleteDeployment(t *testing.T) {
+	s := newStory(t)
+	kept := s.Fill(s.group, 4)[:1]
+	small := &scenario.Deployment{Group: s.group, Name: "small", Declares: kept}
+	s.Deploy(s.Pipeline, small, s.At(-1800))
+	s.Deploy(s.Pipeline, &scenario.Deployment{Group: s.group, Name: "release", RollBackTo: small}, s.At(0))
+	wantWords(t, s.investigate().Summary.Headline, "release", "small", "rollback", "Complete mode")
+}
+
+func TestReportStackTakesAGroupAndWhatItNeverManaged(t *testing.T) {
+	s := newStory(t)
+	managed := s.Group("rg-managed")
+	bystander := s.Add(managed, storageType, "stbystander")
+	s.UpdateStack(s.Pipeline, s.group, "platform", []*scenario.Resource{managed}, nil, s.At(0))
+	d := deletionOf(t, s.investigate(), bystander)
+	if d.DeletedWith != managed.ID.String() || !strings.HasSuffix(d.DeploymentID, "/deploymentStacks/platform") {
+		t.Errorf("%+v", d)
+	}
+}
+
+func TestReportModuleThatOwnedTheGroup(t *testing.T) {
+	s := newStory(t)
+	s.group.Manage("module.nsg.azurerm_resource_group.this")
+	s.Fill(s.group, 5)
+	s.Apply().Destroy(s.group, s.At(1))
+	s.wantFinding(s.investigate(), "unplanned-terraform-deletion", "module.nsg.azurerm_resource_group.this", "6 resources", "did not show 5")
+	if verdict := s.preflight().Verdict; verdict == result.VerdictClean {
+		t.Error("the gate let the group's destroy through")
+	}
+}
+
+func TestReportAnotherToolDeletesTheGroupThatItDeployedTo(t *testing.T) {
+	s := newStory(t)
+	s.Fill(s.group, 4)
+	person := s.Person("user1")
+	s.Deploy(person, &scenario.Deployment{Group: s.group, Name: "subnet"}, s.At(0))
+	s.Delete(person, s.group, s.At(100))
+	s.wantFinding(s.investigate(), "direct-deletion", "user1@example.com", "4 more with it")
+}
+
+func TestReportVolumesGoWithTheNodeGroup(t *testing.T) {
+	s := newStory(t)
+	s.Apply().Destroy(s.Cluster(s.group, "aks", "rg-nodes", 2).Manage("azurerm_kubernetes_cluster.main"), s.At(1))
+	s.Delete(s.Person("user1"), s.Group("MC_rg-prod_other_westeurope"), s.At(10))
+	s.investigate()
+	scope := around(s.Start, "")
+	scope.ResourceGroups = []string{"rg-prod"}
+	if got := len(investigateFiles(t, s.files(), scope).Deletions); got != 4 {
+		t.Errorf("%d deletions in scope, want the cluster, its node group and two volumes", got)
+	}
+}
+
+func TestReportDestroyedTemplateTakesItsLogicApp(t *testing.T) {
+	s := newStory(t)
+	app := s.Add(s.group, "Microsoft.Logic/workflows", "orders").Manage("azurerm_logic_app_workflow.orders")
+	s.Apply().Update(app, "enabled", true, s.At(1))
+	s.Apply().DestroyDeployment(groupDeployment, &scenario.Deployment{Group: s.group, Name: "workflow", Declares: []*scenario.Resource{app}}, s.At(10))
+	if d := deletionOf(t, s.investigate(), app); d.Confidence != result.ConfidenceConfirmed || d.TriggeredBy != groupDeployment {
+		t.Errorf("%+v", d)
+	}
+	s.wantFate(s.preflight(), "orders", result.FateDelete)
+}
+
+func TestReportReplacedServerTakesItsDatabases(t *testing.T) {
+	s := newStory(t)
+	server := s.Add(s.group, "Microsoft.DBforPostgreSQL/flexibleServers", "pg").Manage("azurerm_postgresql_flexible_server.main")
+	s.Child(server, "databases/orders").Manage("azurerm_postgresql_flexible_server_database.orders")
+	s.Apply().Replace(server, "version", "16", s.At(1))
+	r := s.investigate()
+	if d := deletionOf(t, r, server); !d.Recreated || !slices.Equal(d.ForcedBy, []string{"version"}) {
+		t.Errorf("%+v", d)
+	}
+	s.wantFinding(r, "replaced-data", "new and empty")
+	s.wantFate(s.preflight(), "orders", result.FateDelete)
+}
+
+func TestReportIndexShiftDestroysANeighboursDisk(t *testing.T) {
+	s := newStory(t)
+	disk := s.Add(s.group, "Microsoft.Compute/disks", "vm2-data0").Manage("azurerm_managed_disk.data[1]")
+	s.Apply().Replace(disk, "name", "vm1-data1", s.At(1))
+	s.Apply().Create(s.Add(s.group, "Microsoft.Compute/disks", "vm2-data0").Manage("azurerm_managed_disk.data[2]"), s.At(90))
+	if d := deletionOf(t, s.investigate(), disk); !*d.Planned || d.TerraformAddress != disk.Address {
+		t.Errorf("%+v", d)
+	}
+	s.wantFinding(s.preflight(), "index-shift")
+}
+
+func TestReportDevelopmentRunUsesProductionState(t *testing.T) {
+	s := newStory(t)
+	resources := s.Fill(s.group, 3)
+	s.Apply().Replace(resources[0], "resource_group_name", "rg-dev", s.At(1))
+	s.Apply().Replace(resources[1], "resource_group_name", "rg-dev", s.At(2))
+	s.Apply().FailToDestroy(resources[2], s.At(3), "ScopeLocked")
+	r := s.investigate()
+	s.wantFinding(r, "rebuilt-in-another-group", "rg-prod", "rg-dev")
+	if r.Survivors[0].Reason != result.SurvivedLocked {
+		t.Errorf("%+v", r.Survivors)
+	}
+}
+
+// laterPlan is the plan that finds a resource gone.
+func laterPlan(resource *scenario.Resource) string {
+	return fmt.Sprintf(`{"format_version":"1.2","timestamp":"2026-03-12T17:00:00Z","resource_drift":[`+
+		`{"address":%q,"mode":"managed","type":%q,"change":{"actions":["delete"],"before":{"id":%q}}}]}`, resource.Address, resource.TerraformType, resource.ID)
+}
+
+func TestReportAMoveIsNoDeletion(t *testing.T) {
+	s := newStory(t)
+	moved := s.Add(s.group, storageType, "stmoved").Manage("azurerm_storage_account.main")
+	s.Do(s.Pipeline, s.group, "moveResources/action", s.At(5))
+	moved.Vanish()
+	s.extra["next-plan.json"] = laterPlan(moved)
+	r := s.investigate()
+	if r.Verdict != result.VerdictInconclusive || !slices.Equal(gapCodes(r), []string{"vanished-without-delete"}) {
+		t.Fatalf("%s, %+v", r.Verdict, r.Gaps)
+	}
+	wantWords(t, r.Gaps[0].Message, "moved out of rg-prod")
+}
+
+func TestReportParentWriteDropsSubnets(t *testing.T) {
+	s := newStory(t)
+	network := s.Add(s.group, networkType, "vnet")
+	subnet := s.Child(network, "subnets/apps").Manage("azurerm_subnet.apps")
+	s.Deploy(s.Pipeline, &scenario.Deployment{Group: s.group, Name: "network", Declares: []*scenario.Resource{network}}, s.At(0))
+	subnet.Vanish()
+	wantWords(t, strings.Join(s.investigate().Summary.Notes, " "), "log no delete", "vnet")
+
+	scope := around(s.Start, "")
+	scope.Resources = []string{subnet.ID.String()}
+	if r := investigateFiles(t, s.files(), scope); !slices.Contains(gapCodes(r), "parent-was-written") {
+		t.Errorf("%+v", r.Gaps)
+	}
+	s.extra["next-plan.json"] = laterPlan(subnet)
+	s.wantFinding(s.investigate(), "dropped-by-parent-write", "azurerm_subnet.apps", "write of vnet")
+}
+
+func TestReportUpdateDropsInlineRules(t *testing.T) {
+	s := newStory(t)
+	rules := s.Add(s.group, "Microsoft.Network/networkSecurityGroups", "nsg").Manage("azurerm_network_security_group.main")
+	rules.Attributes["security_rule"] = []map[string]string{{"name": "https"}, {"name": "ssh"}}
+	s.Apply().Update(rules, "security_rule", []map[string]string{{"name": "https"}}, s.At(1))
+	s.wantFinding(s.investigate(), "dropped-by-parent-write", "dropped ssh")
+}
+
+func TestReportJanitorDeletesGroupsThatWereNotEmpty(t *testing.T) {
+	s := newStory(t)
+	janitor := s.Application("")
+	s.Fill(s.group, 2)
+	s.Apply().Destroy(s.Fill(s.Group("rg-other"), 1)[0], s.At(1))
+	s.Delete(janitor, s.group, s.At(20))
+	if d := deletionOf(t, s.investigate(), s.group); d.Caller != janitor.Name || *d.ByPrincipal {
+		t.Errorf("%+v", d)
+	}
+}
+
+func TestReportCleanUpJobDeletesTheServerInsteadOfADatabase(t *testing.T) {
+	s := newStory(t)
+	server := s.Add(s.group, sqlType, "sql")
+	var listed []string
+	for i := range 17 {
+		listed = append(listed, fmt.Sprintf(`{"id":%q,"type":"Microsoft.Sql/servers/databases"}`, s.Child(server, fmt.Sprint("databases/db", i)).ID))
+	}
+	s.extra["before.json"] = "[" + strings.Join(listed, ",") + "]"
+	s.Delete(s.Pipeline, server, s.At(0))
+	r := investigateFiles(t, s.files(), around(s.Start, ""))
+	scored := judge(s.Truth, r.Deletions, exact)
+	scored.mustBePerfect(t)
+	s.wantFinding(r, "direct-deletion", "17 more with it")
+	wantWords(t, fmt.Sprint(r.Recovery), "support")
+}
+
+func (s *story) preflightTemplate(resources string) *result.Result {
+	s.t.Helper()
+	s.extra["template.json"] = `{"$schema":"https://schema.management.azure.com/schemas/2019-04-01/deploymentTemplate.json#","contentVersion":"1.0.0.0","resources":[` + resources + `]}`
+	files := s.files()
+	template := &forensics.File{Path: "template.json", Content: files["template.json"].Data}
+	delete(files, "template.json")
+	r, err := forensics.Preflight(loadFiles(s.t, files), forensics.PreflightOptions{Template: template, Mode: "Complete", Scope: s.group.ID.String()})
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	return r
+}
+
+func TestReportWhatIfIgnoresWhatWillBeDeleted(t *testing.T) {
+	s := newStory(t)
+	victim := s.Add(s.group, storageType, "stdata")
+	s.extra["what-if.json"] = fmt.Sprintf(`{"status":"Succeeded","changes":[{"resourceId":%q,"changeType":"Ignore"}]}`, victim.ID)
+	r := s.preflightTemplate("")
+	s.wantFate(r, "stdata", result.FateDelete)
+	wantWords(t, fmt.Sprint(r.Findings, r.Gaps), "Ignore")
+}
+
+func TestReportNameThatOnlyTheDeploymentKnows(t *testing.T) {
+	s := newStory(t)
+	s.Add(s.group, networkType, "vnet")
+	r := s.preflightTemplate(`{"type":"Microsoft.Network/virtualNetworks","apiVersion":"2023-01-01","name":"[reference('names').outputs.network.value]"}`)
+	s.wantFate(r, "vnet", result.FateCannotTell)
+	if r.Verdict != result.VerdictInconclusive || !strings.Contains(fmt.Sprint(r.Templates), "reference(") {
+		t.Errorf("%s, %+v", r.Verdict, r.Templates)
+	}
+}
+
+func TestReportOneDeleteSpelledManyWays(t *testing.T) {
+	const id = "/subscriptions/s/resourceGroups/rg/providers/Microsoft.Compute/disks/d"
+	var lines []string
+	for i := range 5 {
+		for _, status := range []string{"Start", "Success"} {
+			lines = append(lines, fmt.Sprintf(`{"time":"2026-03-12T14:30:0%d.%dZ","resourceId":%q,"operationName":"MICROSOFT.COMPUTE/DISKS/DELETE","category":"Administrative",`+
+				`"resultType":%q,"correlationId":"c","identity":{"claims":{"appid":"a"}}}`, len(status), i, strings.ToUpper(id), status))
+		}
+	}
+	r := investigateFiles(t, fstest.MapFS{"log": {Data: []byte(strings.Join(lines, "\n"))}}, result.Scope{})
+	if len(r.Deletions) != 1 || r.Deletions[0].Outcome != result.OutcomeDeleted || r.Coverage[0].Events != 10 {
+		t.Errorf("%+v, %+v", r.Deletions, r.Coverage)
+	}
+}
+
+func TestNoAlarmForChildrenThatCompleteModeLeaves(t *testing.T) {
+	s := newStory(t)
+	server := s.Add(s.group, sqlType, "sql")
+	s.Child(server, "firewallRules/office").Manage("azurerm_mssql_firewall_rule.office")
+	account := s.Add(s.group, storageType, "st")
+	s.Child(account, "blobServices/default/containers/logs").Manage("azurerm_storage_container.logs")
+	s.Apply().Deploy(groupDeployment, &scenario.Deployment{Group: s.group, Name: "all", Complete: true, Declares: []*scenario.Resource{server, account}}, s.At(2))
+	if r := s.investigate(); r.Verdict != result.VerdictClean {
+		t.Errorf("%s: %+v %+v", r.Verdict, r.Findings, r.Gaps)
+	}
+	if r := s.preflight(); slices.ContainsFunc(r.Predictions, func(p result.Prediction) bool { return p.Fate == result.FateDelete }) {
+		t.Errorf("%+v", r.Predictions)
+	}
+}
+
+func TestNoAlarmForAStackThatFailsOnWhatIsAlreadyGone(t *testing.T) {
+	s := newStory(t)
+	gone := s.Add(s.group, storageType, "stgone")
+	gone.Vanish()
+	s.UpdateStack(s.Pipeline, s.group, "app", nil, []*scenario.Resource{gone}, s.At(0))
+	if r := s.investigate(); r.Verdict != result.VerdictClean {
+		t.Errorf("%s: %+v %+v", r.Verdict, r.Findings, r.Gaps)
+	}
+}
+
+func TestNoAlarmForAWriteThatStaysAccepted(t *testing.T) {
+	s := newStory(t)
+	s.extra["more.json"] = fmt.Sprintf(`[{"eventTimestamp":"2026-03-12T14:31:00Z","operationName":{"value":"%s/write"},"status":{"value":"Accepted"},"caller":%q,"resourceId":%q}]`,
+		storageType, s.Pipeline.Name, s.Add(s.group, storageType, "st").ID)
+	if r := investigateFiles(t, s.files(), around(s.Start, "")); r.Verdict != result.VerdictClean || r.Summary.StillDeleting != "" {
+		t.Errorf("%s: %+v", r.Verdict, r.Gaps)
+	}
+}
