@@ -227,8 +227,17 @@ func TestPageInABrowser(t *testing.T) {
 		page.expectRows(100)
 		page.do(chromedp.Click(chromedp.CSS(".paging button")))
 		page.expectRows(150)
-		page.do(chromedp.SendKeys(chromedp.CSS("input"), "-00149"))
+	})
+
+	t.Run("a late row of a large report", func(t *testing.T) {
+		r := manyDeletions(t, eagerRows+1)
+		r.Deletions[eagerRows].Caller = `<img src=x> "late"`
+		page := newTab(browser, t, r)
+		page.open(1280)
+		page.do(chromedp.SendKeys(chromedp.CSS("input"), `"late"`))
 		page.expectRows(1)
+		page.do(chromedp.Click(chromedp.CSS(deletionRow+" summary")), chromedp.WaitVisible(chromedp.CSS(deletionRow+" dl")))
+		page.expect(`document.querySelector('`+deletionRow+` dl').textContent.includes('<img src=x> "late"')`, true)
 	})
 
 	t.Run("hostile text", func(t *testing.T) {

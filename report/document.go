@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	"fmt"
 	"time"
 )
@@ -47,7 +46,7 @@ type (
 	// code keeps its line breaks and is never wrapped, so that it can be copied.
 	code struct{ language, text string }
 	// A picture writes HTML. The other formats leave it out, so it must only repeat what they say.
-	picture func(*bufio.Writer)
+	picture func(output)
 )
 
 func (heading) isBlock()   {}

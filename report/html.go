@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
@@ -37,18 +36,18 @@ const pageHead = `<!doctype html>
 // sectionsForContents is the fewest sections that earn a table of contents.
 const sectionsForContents = 5
 
-func writeHTML(out *bufio.Writer, d *document) {
+func writeHTML(out output, d *document) {
 	// A browser hashes the script with its line ends made Unix's, whatever the checkout has.
 	script := strings.ReplaceAll(tableScript, "\r\n", "\n")
 	digest := sha256.Sum256([]byte(script))
 	fmt.Fprintf(out, pageHead, base64.StdEncoding.EncodeToString(digest[:]), htmlText(d.title), pageStyle)
-	out.WriteString("<header>")
+	out.put("<header>")
 	if d.kind != "" {
 		fmt.Fprintf(out, `<p class="eyebrow">%s · %s UTC</p>`, d.kind, minuteStamp(d.date))
 	}
 	fmt.Fprintf(out, "<h1>%s</h1></header>\n", htmlText(d.title))
 	htmlContents(out, d)
-	out.WriteString("<main>\n")
+	out.put("<main>\n")
 	for i, b := range d.blocks {
 		if h, ok := b.(heading); ok {
 			fmt.Fprintf(out, "<h%d id=\"part-%d\">%s</h%[1]d>\n", h.level, i, htmlText(h.text))
@@ -59,7 +58,7 @@ func writeHTML(out *bufio.Writer, d *document) {
 	fmt.Fprintf(out, "</main>\n<footer>Written by azforensics from saved evidence. Times are UTC.</footer>\n<script>%s</script>\n</body>\n</html>\n", script)
 }
 
-func htmlContents(out *bufio.Writer, d *document) {
+func htmlContents(out output, d *document) {
 	var links []string
 	for i, b := range d.blocks {
 		if h, ok := b.(heading); ok && h.level == 2 {
@@ -71,7 +70,7 @@ func htmlContents(out *bufio.Writer, d *document) {
 	}
 }
 
-func htmlBlock(out *bufio.Writer, b block) {
+func htmlBlock(out output, b block) {
 	switch b := b.(type) {
 	case picture:
 		b(out)
@@ -90,19 +89,19 @@ func htmlBlock(out *bufio.Writer, b block) {
 	}
 }
 
-func htmlFacts(out *bufio.Writer, all facts) {
-	out.WriteString("<dl>")
+func htmlFacts(out output, all facts) {
+	out.put("<dl>")
 	for _, f := range all {
-		out.WriteString("<dt>" + htmlText(f.label) + "</dt><dd>" + htmlLine(f.value))
+		out.put("<dt>" + htmlText(f.label) + "</dt><dd>" + htmlLine(f.value))
 		for _, part := range f.parts {
-			out.WriteString("<p>" + htmlLine(part) + "</p>")
+			out.put("<p>" + htmlLine(part) + "</p>")
 		}
-		out.WriteString("</dd>")
+		out.put("</dd>")
 	}
-	out.WriteString("</dl>\n")
+	out.put("</dl>\n")
 }
 
-func htmlList(out *bufio.Writer, l list) {
+func htmlList(out output, l list) {
 	tag := "ul"
 	if l.numbered {
 		tag = "ol"
@@ -114,31 +113,31 @@ func htmlList(out *bufio.Writer, l list) {
 			fmt.Fprintf(out, "<p class=\"detail\">%s</p>", htmlLine(detail))
 		}
 		htmlCode(out, item.code)
-		out.WriteString("</li>\n")
+		out.put("</li>\n")
 	}
 	fmt.Fprintf(out, "</%s>\n", tag)
 }
 
 // htmlTable labels each cell, so that a narrow screen can stack them.
-func htmlTable(out *bufio.Writer, t table) {
-	out.WriteString("<table>\n<thead><tr>")
+func htmlTable(out output, t table) {
+	out.put("<table>\n<thead><tr>")
 	labels := make([]string, len(t.header))
 	for i, name := range t.header {
 		labels[i] = htmlText(name)
 		fmt.Fprintf(out, "<th scope=\"col\">%s</th>", labels[i])
 	}
-	out.WriteString("</tr></thead>\n<tbody>\n")
+	out.put("</tr></thead>\n<tbody>\n")
 	for _, row := range t.rows {
-		out.WriteString("<tr>")
+		out.put("<tr>")
 		for i, cell := range row {
 			fmt.Fprintf(out, "<td data-label=\"%s\">%s</td>", labels[i], htmlSpan(cell))
 		}
-		out.WriteString("</tr>\n")
+		out.put("</tr>\n")
 	}
-	out.WriteString("</tbody>\n</table>\n")
+	out.put("</tbody>\n</table>\n")
 }
 
-func htmlCode(out *bufio.Writer, c code) {
+func htmlCode(out output, c code) {
 	if c.text != "" {
 		fmt.Fprintf(out, "<pre><code>%s</code></pre>\n", html.EscapeString(strings.Join(inertLines(c.text), "\n")))
 	}

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 
@@ -10,6 +9,9 @@ import (
 
 // rowsPerBody groups rows so that a browser without script can skip laying out those off screen.
 const rowsPerBody = 100
+
+// eagerRows is how many rows have their evidence built as the page loads.
+const eagerRows = 1000
 
 var causeWords = map[result.Cause]string{
 	result.CauseTerraform: "Terraform", result.CauseCompleteMode: "Complete mode", result.CauseStack: "Stack", result.CauseDirect: "Direct", result.CauseUnknown: "Unknown",
@@ -21,7 +23,7 @@ func (d *document) deletionsToExplore(r *result.Result) {
 		return
 	}
 	d.heading("Deletions")
-	d.add(picture(func(out *bufio.Writer) { writeDeletionTable(out, r) }))
+	d.add(picture(func(out output) { writeDeletionTable(out, r) }))
 	d.heading("How each cause was decided")
 	groups := causeGroups(r)
 	for _, group := range groups[:min(len(groups), mostBranches)] {
@@ -30,34 +32,40 @@ func (d *document) deletionsToExplore(r *result.Result) {
 	}
 }
 
-func writeDeletionTable(out *bufio.Writer, r *result.Result) {
+func writeDeletionTable(out output, r *result.Result) {
 	all := make([]*result.Deletion, len(r.Deletions))
 	for i := range all {
 		all[i] = &r.Deletions[i]
 	}
 	timeHeader, clock := clockFor(all)
-	out.WriteString(`<p class="faint screen-only">Open a row for its evidence and its way back.</p><table id="deletion-table"><thead><tr>`)
+	out.put(`<p class="faint screen-only">Open a row for its evidence and its way back.</p><table id="deletion-table"><thead><tr>`)
 	for _, name := range []string{"Resource", timeHeader, "Outcome", "Cause", "Confidence", "In plan", "Recovery"} {
 		fmt.Fprintf(out, `<th scope="col">%s</th>`, name)
 	}
-	out.WriteString("</tr></thead>\n<tbody>\n")
+	out.put("</tr></thead>\n<tbody>\n")
 	recoveries := indexRecovery(r)
 	for i, d := range all {
 		if i > 0 && i%rowsPerBody == 0 {
-			out.WriteString("</tbody><tbody>\n")
+			out.put("</tbody><tbody>\n")
 		}
 		step := recoveries.of(d)
-		out.WriteString("<tr><td><details><summary><b>" + htmlText(shortName(d.ResourceID)) + "</b> <small>" + htmlText(shortType(d.ResourceType)) + "</small></summary><div>")
+		out.put("<tr><td><details><summary><b>" + htmlText(shortName(d.ResourceID)) + "</b> <small>" + htmlText(shortType(d.ResourceType)) + "</small></summary>")
+		// A browser that runs script reads noscript as mere text, which the script unfolds when the row opens.
+		wrapper := "div"
+		if i >= eagerRows {
+			wrapper = "noscript"
+		}
+		out.put("<" + wrapper + ">")
 		htmlFacts(out, account(d, step))
 		htmlCode(out, code{"sh", step.Command})
-		out.WriteString("</div></details></td>")
+		out.put("</" + wrapper + "></details></td>")
 		for _, cell := range []span{
 			plain(clock(d)), outcomeSpan(d), plain(cmp.Or(causeWords[d.Cause], string(d.Cause))), plain(string(d.Confidence)),
 			plain(either(d.Planned, "planned", "unplanned")), plain(prospectWords[step.Prospect]),
 		} {
-			out.WriteString("<td>" + htmlSpan(cell) + "</td>")
+			out.put("<td>" + htmlSpan(cell) + "</td>")
 		}
-		out.WriteString("</tr>\n")
+		out.put("</tr>\n")
 	}
-	out.WriteString("</tbody></table>\n")
+	out.put("</tbody></table>\n")
 }

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"slices"
@@ -44,7 +43,7 @@ var tickSteps = []time.Duration{
 	time.Hour, 2 * time.Hour, 6 * time.Hour, 12 * time.Hour, 24 * time.Hour, 3 * 24 * time.Hour, 7 * 24 * time.Hour, 30 * 24 * time.Hour,
 }
 
-func (s timeScale) writeAxis(out *bufio.Writer) {
+func (s timeScale) writeAxis(out output) {
 	length := s.to.Sub(s.from)
 	step := length / 4
 	for _, round := range tickSteps {
@@ -54,20 +53,21 @@ func (s timeScale) writeAxis(out *bufio.Writer) {
 		}
 	}
 	layout := "15:04"
-	if step < time.Minute {
+	switch {
+	case step < time.Minute:
 		layout = time.TimeOnly
-	} else if step >= 24*time.Hour {
+	case step >= 24*time.Hour:
 		layout = "2 Jan"
-	} else if length > 24*time.Hour {
+	case length > 24*time.Hour:
 		layout = "2 Jan 15h"
 	}
-	out.WriteString(`<div class="axis" aria-hidden="true">`)
+	out.put(`<div class="axis" aria-hidden="true">`)
 	for tick := s.from.Truncate(step).Add(step); s.at(tick) < 98; tick = tick.Add(step) {
 		if s.at(tick) > 2 {
 			fmt.Fprintf(out, `<span style="left:%.2f%%">%s</span>`, s.at(tick), tick.UTC().Format(layout))
 		}
 	}
-	out.WriteString("</div>")
+	out.put("</div>")
 }
 
 func (s timeScale) holds(t time.Time) bool { return !t.Before(s.from) && !t.After(s.to) }
@@ -103,7 +103,7 @@ func focusOn(r *result.Result, main causeGroup) (scale timeScale) {
 
 // timelinePicture draws a lane for each cause, under the runs that explain them.
 func timelinePicture(r *result.Result) picture {
-	return func(out *bufio.Writer) {
+	return func(out output) {
 		groups := causeGroups(r)
 		if len(groups) == 0 {
 			return
@@ -117,7 +117,7 @@ func timelinePicture(r *result.Result) picture {
 		scale.from, scale.to = scale.from.Add(-margin), scale.to.Add(margin)
 
 		var bands []result.Deployment
-		out.WriteString(`<figure class="timeline"><div class="lanes"><div class="bands">`)
+		out.put(`<figure class="timeline"><div class="lanes"><div class="bands">`)
 		for _, run := range r.Deployments {
 			inView := run.Start != nil && run.Start.Before(scale.to) && (run.End == nil || run.End.After(scale.from))
 			if inView && len(bands) < mostBands && (run.Deleted > 0 || run.Mode == "Complete" || run.Mode == "unknown") {
@@ -126,30 +126,30 @@ func timelinePicture(r *result.Result) picture {
 				fmt.Fprintf(out, `<div class="band" style="left:%.2f%%;width:%.2f%%"></div>`, left, scale.at(*cmp.Or(run.End, &scale.to))-left)
 			}
 		}
-		out.WriteString("</div>")
+		out.put("</div>")
 		writeApplyLane(out, scale, slices.DeleteFunc(slices.Clone(r.Timeline), func(m result.Moment) bool { return m.Lane != "terraform" || !scale.holds(m.Time) }))
 		for _, run := range bands {
 			writeRunLane(out, scale, run)
 		}
 		writeCauseLanes(out, scale, groups)
-		out.WriteString("</div>")
+		out.put("</div>")
 		scale.writeAxis(out)
 		fmt.Fprintf(out, "<figcaption>%s. Bars count deletions.", caption)
 		if r.Summary.Failed+r.Summary.InProgress > 0 {
-			out.WriteString(" A cross is a failed delete, and a ring an unfinished one.")
+			out.put(" A cross is a failed delete, and a ring an unfinished one.")
 		}
 		if len(bands) > 0 {
-			out.WriteString(" The shaded band is the deployment's run.")
+			out.put(" The shaded band is the deployment's run.")
 		}
-		out.WriteString("</figcaption></figure>\n")
+		out.put("</figcaption></figure>\n")
 	}
 }
 
-func openLane(out *bufio.Writer, class, title, note string, height int) {
+func openLane(out output, class, title, note string, height int) {
 	fmt.Fprintf(out, `<div class="lane %s"><p>%s</p><svg width="100%%" height="%d" aria-hidden="true">`, class, htmlLine(line{strong(title), plain(" "), faint(note)}), height)
 }
 
-func writeApplyLane(out *bufio.Writer, scale timeScale, moments []result.Moment) {
+func writeApplyLane(out output, scale timeScale, moments []result.Moment) {
 	if len(moments) == 0 {
 		return
 	}
@@ -158,10 +158,10 @@ func writeApplyLane(out *bufio.Writer, scale timeScale, moments []result.Moment)
 	for _, m := range moments {
 		fmt.Fprintf(out, `<circle cx="%.2f%%" cy="9" r="4.5"><title>%s %s</title></circle>`, scale.at(m.Time), stamp(&m.Time), htmlText(m.Text))
 	}
-	out.WriteString("</svg></div>")
+	out.put("</svg></div>")
 }
 
-func writeRunLane(out *bufio.Writer, scale timeScale, run result.Deployment) {
+func writeRunLane(out output, scale timeScale, run result.Deployment) {
 	about := run.Kind
 	if run.Mode != "" {
 		about += ", mode " + run.Mode
@@ -174,7 +174,7 @@ func writeRunLane(out *bufio.Writer, scale timeScale, run result.Deployment) {
 	fmt.Fprintf(out, `<rect x="%.2f%%" width="%.2f%%" y="4" height="10" rx="2"/></svg></div>`, left, max(0.3, scale.at(*cmp.Or(run.End, &scale.to))-left))
 }
 
-func writeCauseLanes(out *bufio.Writer, scale timeScale, groups []causeGroup) {
+func writeCauseLanes(out output, scale timeScale, groups []causeGroup) {
 	if len(groups) > mostLanes {
 		rest := causeGroup{CauseSummary: result.CauseSummary{Title: count(len(groups)-mostLanes+1, "other cause")}}
 		for _, group := range groups[mostLanes-1:] {
@@ -226,6 +226,6 @@ func writeCauseLanes(out *bufio.Writer, scale timeScale, groups []causeGroup) {
 				fmt.Fprintf(out, `<circle class="ring" cx="%.2f%%" cy="22" r="4"><title>%d unfinished</title></circle>`, x+width*0.4, s.unfinished)
 			}
 		}
-		out.WriteString("</svg></div>")
+		out.put("</svg></div>")
 	}
 }

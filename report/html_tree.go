@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,7 +18,7 @@ const (
 
 // causeTree runs from the apply, through each cause, to what went with what.
 func causeTree(r *result.Result) picture {
-	return func(out *bufio.Writer) {
+	return func(out output) {
 		var applied, others []causeGroup
 		groups := causeGroups(r)
 		for _, group := range groups[:min(len(groups), mostBranches)] {
@@ -29,23 +28,23 @@ func causeTree(r *result.Result) picture {
 				others = append(others, group)
 			}
 		}
-		out.WriteString("<h3>What took what</h3>\n<ul class=\"tree\">")
+		out.put("<h3>What took what</h3>\n<ul class=\"tree\">")
 		if len(applied) > 0 {
-			out.WriteString("<li><p><strong>Terraform apply</strong></p><ul>")
+			out.put("<li><p><strong>Terraform apply</strong></p><ul>")
 			for _, group := range applied {
 				writeCauseBranch(out, group)
 			}
-			out.WriteString("</ul></li>")
+			out.put("</ul></li>")
 		}
 		for _, group := range others {
 			writeCauseBranch(out, group)
 		}
 		writeMoreBranches(out, len(groups)-mostBranches)
-		out.WriteString("</ul>\n")
+		out.put("</ul>\n")
 	}
 }
 
-func writeCauseBranch(out *bufio.Writer, group causeGroup) {
+func writeCauseBranch(out output, group causeGroup) {
 	through := group.TriggeredBy != "" && !strings.Contains(group.Title, group.TriggeredBy)
 	if through {
 		fmt.Fprintf(out, "<li><p>%s</p><ul>", htmlSpan(mono(group.TriggeredBy)))
@@ -66,9 +65,9 @@ func writeCauseBranch(out *bufio.Writer, group causeGroup) {
 		}
 	}
 	tree.write(out, roots, 0)
-	out.WriteString("</details></li>")
+	out.put("</details></li>")
 	if through {
-		out.WriteString("</ul></li>")
+		out.put("</ul></li>")
 	}
 }
 
@@ -85,8 +84,8 @@ func (tree followerTree) size(key string, depth int) (taken int) {
 }
 
 // write gives a branch to each resource that took others, and one line to each type of the rest.
-func (tree followerTree) write(out *bufio.Writer, deletions []*result.Deletion, depth int) {
-	out.WriteString("<ul>")
+func (tree followerTree) write(out output, deletions []*result.Deletion, depth int) {
+	out.put("<ul>")
 	var leaves []*result.Deletion
 	branches := 0
 	for _, d := range deletions {
@@ -106,7 +105,7 @@ func (tree followerTree) write(out *bufio.Writer, deletions []*result.Deletion, 
 		label := line{mono(shortName(d.ResourceID)), faint(" " + shortType(d.ResourceType)), plain(" took " + number(taken) + " with it")}
 		fmt.Fprintf(out, "<li><details%s><summary>%s</summary>", open, htmlLine(label))
 		tree.write(out, followers, depth+1)
-		out.WriteString("</details></li>")
+		out.put("</details></li>")
 	}
 	fold := len(leaves) > mostLeaves && branches > 0
 	if fold {
@@ -114,12 +113,12 @@ func (tree followerTree) write(out *bufio.Writer, deletions []*result.Deletion, 
 	}
 	writeLeaves(out, leaves)
 	if fold {
-		out.WriteString("</ul></details></li>")
+		out.put("</ul></details></li>")
 	}
-	out.WriteString("</ul>")
+	out.put("</ul>")
 }
 
-func writeLeaves(out *bufio.Writer, leaves []*result.Deletion) {
+func writeLeaves(out output, leaves []*result.Deletion) {
 	types := groupBy(leaves, func(d *result.Deletion) [2]string {
 		return [2]string{strings.ToLower(d.ResourceType), string(d.Outcome)}
 	})
@@ -144,7 +143,7 @@ func writeLeaves(out *bufio.Writer, leaves []*result.Deletion) {
 	writeMoreBranches(out, len(types)-mostBranches)
 }
 
-func writeMoreBranches(out *bufio.Writer, n int) {
+func writeMoreBranches(out output, n int) {
 	if n > 0 {
 		fmt.Fprintf(out, `<li><p class="faint">%s more branches: see the table of deletions.</p></li>`, number(n))
 	}

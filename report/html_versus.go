@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	"fmt"
 	"strings"
 
@@ -18,7 +17,7 @@ type share struct {
 }
 
 func plannedBesideActual(r *result.Result) picture {
-	return func(out *bufio.Writer) {
+	return func(out output) {
 		plan, s := r.Summary.Plan, r.Summary
 		// Without the log, a picture would pass off the deletions that are known as all there were.
 		if len(r.Deletions) == 0 || eventsRead(r) == 0 {
@@ -26,7 +25,7 @@ func plannedBesideActual(r *result.Result) picture {
 		}
 		planned, unplanned := plannedCounts(r)
 		perSquare := (max(valueOf(plan).Destroy, len(r.Deletions))-1)/mostSquares + 1
-		out.WriteString(`<figure class="versus">`)
+		out.put(`<figure class="versus">`)
 		unsorted := "deleted"
 		if plan != nil {
 			idle := len(plan.DeleteNothing)
@@ -39,21 +38,21 @@ func plannedBesideActual(r *result.Result) picture {
 		if perSquare > 1 {
 			fmt.Fprintf(out, "<figcaption>A square stands for up to %d resources.</figcaption>", perSquare)
 		}
-		out.WriteString("</figure>\n")
+		out.put("</figure>\n")
 	}
 }
 
-func side(out *bufio.Writer, title string, total int, unit string, perSquare int, shares ...share) {
+func side(out output, title string, total int, unit string, perSquare int, shares ...share) {
 	fmt.Fprintf(out, `<div><p class="eyebrow">%s</p><p class="total"><b>%s</b> %s</p><p class="squares" aria-hidden="true">`, title, number(total), unit)
 	for _, s := range shares {
 		squares := (max(s.count, 0) + perSquare - 1) / perSquare
-		out.WriteString(strings.Repeat(`<i class="`+s.class+`"></i>`, min(squares, mostSquares)))
+		out.put(strings.Repeat(`<i class="`+s.class+`"></i>`, min(squares, mostSquares)))
 	}
-	out.WriteString(`</p><p class="legend">`)
+	out.put(`</p><p class="legend">`)
 	for _, s := range shares {
 		if s.count > 0 {
 			fmt.Fprintf(out, `<span><i class="%s"></i>%s %s</span>`, s.class, number(s.count), s.label)
 		}
 	}
-	out.WriteString("</p></div>")
+	out.put("</p></div>")
 }

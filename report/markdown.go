@@ -1,26 +1,25 @@
 package report
 
 import (
-	"bufio"
 	"fmt"
 	"regexp"
 	"strings"
 )
 
-func writeMarkdown(out *bufio.Writer, d *document) {
+func writeMarkdown(out output, d *document) {
 	fmt.Fprintf(out, "# %s\n", markdownText(d.title))
 	if d.kind != "" {
 		fmt.Fprintf(out, "\n%s. Written by azforensics at %s UTC.\n", d.kind, minuteStamp(d.date))
 	}
 	for _, b := range d.blocks {
 		if _, isPicture := b.(picture); !isPicture {
-			out.WriteByte('\n')
+			out.put("\n")
 			markdownBlock(out, b)
 		}
 	}
 }
 
-func markdownBlock(out *bufio.Writer, b block) {
+func markdownBlock(out output, b block) {
 	switch b := b.(type) {
 	case heading:
 		fmt.Fprintf(out, "%s %s\n", strings.Repeat("#", b.level), markdownText(b.text))
@@ -40,7 +39,7 @@ func markdownBlock(out *bufio.Writer, b block) {
 				fmt.Fprintf(out, "%s- %s\n", indent, markdownLine(detail))
 			}
 			if item.code.text != "" {
-				out.WriteByte('\n')
+				out.put("\n")
 				markdownFence(out, indent, item.code)
 			}
 		}
@@ -58,22 +57,22 @@ func markdownBlock(out *bufio.Writer, b block) {
 	}
 }
 
-func markdownTable(out *bufio.Writer, t table) {
+func markdownTable(out output, t table) {
 	for _, name := range t.header {
 		fmt.Fprintf(out, "| %s ", markdownText(name))
 	}
 	fmt.Fprintf(out, "|\n%s|\n", strings.Repeat("|---", len(t.header)))
 	for _, row := range t.rows {
 		for _, cell := range row {
-			out.WriteString("| " + markdownSpan(cell) + " ")
+			out.put("| " + markdownSpan(cell) + " ")
 		}
-		out.WriteString("|\n")
+		out.put("|\n")
 	}
 }
 
 var languageName = regexp.MustCompile(`^[a-z]+$`)
 
-func markdownFence(out *bufio.Writer, indent string, c code) {
+func markdownFence(out output, indent string, c code) {
 	fence := "```"
 	for strings.Contains(c.text, fence) {
 		fence += "`"

@@ -58,10 +58,14 @@ func FormatOf(path string) (Format, error) {
 	return format, nil
 }
 
+// An output remembers its first write error until Flush, so that the formats need not check each.
+type output struct{ *bufio.Writer }
+
+func (o output) put(text string) { _, _ = o.WriteString(text) }
+
 // Write renders r.
 func Write(w io.Writer, r *result.Result, format Format, options Options) error {
-	// The buffer remembers the first write error, so that the formats need not check each.
-	out := bufio.NewWriterSize(w, 64<<10)
+	out := output{bufio.NewWriterSize(w, 64<<10)}
 	var err error
 	switch format {
 	case Text:

@@ -1,10 +1,10 @@
 package report
 
 import (
-	"bytes"
 	"encoding/json"
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -97,7 +97,7 @@ func TestIncidentReports(t *testing.T) {
 }
 
 func TestJSONIsWhatTheStandardEncoderWrites(t *testing.T) {
-	r := savedIncident(t, "complete-mode")
+	r := manyDeletions(t, 3*jsonBatch+1)
 	want, err := json.MarshalIndent(r, "", "  ")
 	if diff := cmp.Diff(string(want)+"\n", rendered(t, r, JSON, Options{})); err != nil || diff != "" {
 		t.Error(err, diff)
@@ -174,14 +174,12 @@ func BenchmarkTenThousandDeletions(b *testing.B) {
 	r := manyDeletions(b, 10_000)
 	for _, format := range everyFormat {
 		b.Run(string(format), func(b *testing.B) {
-			var out bytes.Buffer
 			for b.Loop() {
-				out.Reset()
-				if err := Write(&out, r, format, Options{Width: 100}); err != nil {
+				if err := Write(io.Discard, r, format, Options{Width: 100}); err != nil {
 					b.Fatal(err)
 				}
 			}
-			b.ReportMetric(float64(out.Len())/1e6, "MB")
+			b.ReportMetric(float64(len(rendered(b, r, format, Options{Width: 100})))/1e6, "MB")
 		})
 	}
 }

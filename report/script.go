@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	"fmt"
 	"slices"
 	"strings"
@@ -31,16 +30,16 @@ by_hand() {
 `
 
 // writeScript offers the recovery plan as a POSIX shell script that asks before each command.
-func writeScript(out *bufio.Writer, r *result.Result) {
-	out.WriteString("#!/bin/sh\n")
+func writeScript(out output, r *result.Result) {
+	out.put("#!/bin/sh\n")
 	comment(out, "Recovery steps from azforensics, as of "+minuteStamp(r.Now)+" UTC. Read them first: they change Azure. The script asks before each command, and skips those that have a <blank> to fill in.")
-	out.WriteString("#\n")
+	out.put("#\n")
 	comment(out, r.Summary.Headline)
 	for _, caution := range r.Summary.Cautions {
-		out.WriteString("#\n")
+		out.put("#\n")
 		comment(out, "CAUTION: "+caution.Message)
 	}
-	out.WriteString(scriptHelpers)
+	out.put(scriptHelpers)
 	var rest []*result.Recovery
 	steps := 0
 	for i := range r.Recovery {
@@ -52,24 +51,24 @@ func writeScript(out *bufio.Writer, r *result.Result) {
 		}
 	}
 	if steps == 0 {
-		out.WriteString("\necho 'No resource in this report has a known way back.'\n")
+		out.put("\necho 'No resource in this report has a known way back.'\n")
 	}
 	for _, alike := range groupBy(rest, func(s *result.Recovery) [2]string { return [2]string{string(s.Prospect), s.How} }) {
-		out.WriteByte('\n')
+		out.put("\n")
 		comment(out, prospectWords[alike[0].Prospect]+". "+alike[0].How)
 		for _, step := range alike {
 			fmt.Fprintf(out, "#   %s\n", inert(step.ResourceID))
 		}
 	}
-	out.WriteString("\nexit \"$failed\"\n")
+	out.put("\nexit \"$failed\"\n")
 }
 
-func scriptStep(out *bufio.Writer, position int, step *result.Recovery) {
+func scriptStep(out output, position int, step *result.Recovery) {
 	title := shortName(step.ResourceID) + " (" + shortType(step.ResourceType) + ")"
 	if step.Prospect.Open() {
 		title += ": " + strings.ToLower(prospectWords[step.Prospect]) + deadlineNote(*step)
 	}
-	out.WriteByte('\n')
+	out.put("\n")
 	comment(out, fmt.Sprintf("%d. %s", position, title))
 	comment(out, step.How)
 	comment(out, step.Source)
@@ -89,7 +88,7 @@ func scriptStep(out *bufio.Writer, position int, step *result.Recovery) {
 	}
 }
 
-func comment(out *bufio.Writer, text string) {
+func comment(out output, text string) {
 	for text := range strings.Lines(wordwrap.WrapString(inert(text), 96)) {
 		fmt.Fprintf(out, "# %s\n", strings.TrimSpace(text))
 	}

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	"fmt"
 	"strings"
 
@@ -17,17 +16,17 @@ const (
 var terminalStyles = map[style]string{styleStrong: "1", styleMono: "36", styleFaint: "2", styleDigest: "2", styleBad: "1;31", styleWarn: "1;33", styleGood: "1;32"}
 
 type textWriter struct {
-	out *bufio.Writer
+	out output
 	Options
 }
 
 // writeText leaves the title out: on a terminal the command line above says as much.
-func writeText(out *bufio.Writer, d *document, options Options) {
+func writeText(out output, d *document, options Options) {
 	w := textWriter{out, options}
 	underHeading := true
 	for _, b := range d.blocks {
 		if !underHeading {
-			out.WriteByte('\n')
+			out.put("\n")
 		}
 		_, underHeading = b.(heading)
 		w.block(b)
@@ -183,8 +182,8 @@ func (w textWriter) wrap(lead string, l line) {
 }
 
 func (w textWriter) line(text string) {
-	w.out.WriteString(inertStart(inertJoin(strings.TrimRight(text, " "))))
-	w.out.WriteByte('\n')
+	w.out.put(inertStart(inertJoin(strings.TrimRight(text, " "))))
+	w.out.put("\n")
 }
 
 func (w textWriter) paint(text string, s style) string {

@@ -36,6 +36,16 @@
   table.before(tools);
   table.after(make("p", { className: "paging" }, status, more));
 
+  // The evidence of late rows waits in a noscript element, as the page's own escaped markup.
+  const unfold = (element) => {
+    const waiting = element.querySelector("noscript");
+    waiting?.replaceWith(make("div", { innerHTML: waiting.textContent }));
+  };
+  const searchText = (element) => {
+    const text = element.textContent.toLowerCase();
+    return element.querySelector("noscript") ? text.replace(/<[^>]*>/g, "").replaceAll("&#34;", '"').replaceAll("&#39;", "'") : text;
+  };
+
   let matching = rows;
   const show = (limit) => {
     const shown = matching.slice(0, limit);
@@ -52,7 +62,7 @@
     matching = rows.filter(
       (row) =>
         chosen.every(({ column, select }) => row.cells[column] === select.value) &&
-        words.every((word) => (row.text ||= row.element.textContent.toLowerCase()).includes(word)),
+        words.every((word) => (row.text ||= searchText(row.element)).includes(word)),
     );
     show(pageSize);
   };
@@ -69,6 +79,7 @@
       refresh();
     });
   });
+  body.addEventListener("toggle", (event) => unfold(event.target), true);
   tools.addEventListener("input", refresh);
   more.addEventListener("click", () => {
     const next = body.rows.length;
