@@ -37,11 +37,14 @@ func (s *session) deployments(ctx context.Context, scope resourceid.ID) (casefil
 	if err != nil {
 		return casefile.Listing{}, err
 	}
-	first := firstPage(client.NewListAtSubscriptionScopePager(nil))
+	return s.obtainPages(ctx, about(casefile.KindDeployments, scope), firstDeployments(client, scope))
+}
+
+func firstDeployments(client *armdeployments.DeploymentsClient, scope resourceid.ID) call {
 	if scope.IsGroup() {
-		first = firstPage(client.NewListByResourceGroupPager(scope.Name(), nil))
+		return firstPage(client.NewListByResourceGroupPager(scope.Name(), nil))
 	}
-	return s.obtainPages(ctx, about(casefile.KindDeployments, scope), first)
+	return firstPage(client.NewListAtSubscriptionScopePager(nil))
 }
 
 func (s *session) operations(ctx context.Context, deployment resourceid.ID) error {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -43,12 +44,17 @@ var sources = map[Kind]struct{ name, right string }{
 	KindWhatIf:      {"what-if result", "Microsoft.Resources/deployments/whatIf/action, which Reader lacks"},
 }
 
+// CodeNotAsked is the Code of a Problem for a question that could not be put.
+const CodeNotAsked = "NotAsked"
+
 // GroupIsGone reports whether Azure said that the resource group does not exist.
 func (p *Problem) GroupIsGone() bool { return p != nil && p.Code == "ResourceGroupNotFound" }
 
 // Remedy says what to do about a listing's Problem.
 func Remedy(listing Listing) string {
 	switch status := listing.Problem.Status; {
+	case listing.Problem.Code == CodeNotAsked:
+		return "Apply what it depends on first, with -target, and plan again."
 	case status == http.StatusUnauthorized:
 		return "Sign in to the tenant that holds the subscription, and collect again."
 	case status == http.StatusForbidden:
@@ -59,6 +65,8 @@ func Remedy(listing Listing) string {
 		return "Check the id, the tenant and --cloud, and collect again."
 	case status == http.StatusTooManyRequests:
 		return "Azure is throttling this identity. Wait a few minutes, and collect again."
+	case listing.Kind == KindWhatIf:
+		return "Run az deployment group what-if with the same template, to see Azure's own message."
 	}
 	return "Collect again; if it fails in the same way, export this with az and add the file as evidence."
 }
@@ -182,10 +190,10 @@ func describe(listings []Listing) string {
 		switch scope := resourceid.From(listing.Scope); {
 		case scope.IsGroup():
 			names = append(names, "group "+scope.Name())
-		case scope.Parent().IsZero():
+		case !scope.Is(arm.DeploymentType):
 			names = append(names, "subscription "+scope.Name())
 		default:
-			names = append(names, fmt.Sprintf("deployment %s in %s", scope.Name(), scope.Parent().Name()))
+			names = append(names, strings.TrimSuffix(fmt.Sprintf("deployment %s in %s", scope.Name(), scope.Parent().Name()), " in "))
 		}
 	}
 	if more := len(listings) - mostNamed; more > 0 {

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/azforensics/azforensics/forensics/internal/activity"
 	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
+	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -44,6 +46,7 @@ func Load(ctx context.Context, paths []string, options evidence.Options) (*evide
 	}
 	set.Skipped, set.Gaps = append(set.Skipped, found.skipped...), append(set.Gaps, found.gaps...)
 	for _, c := range cases {
+		c.forgetGroupsToCome(set.Terraform.Plans)
 		c.annotate(set)
 		set.Gaps = slices.Concat(set.Gaps, c.Gaps(c.root), c.addedGaps(), c.silenceGaps(set))
 	}
@@ -95,6 +98,21 @@ var answeredGaps = []string{arm.GapListHasNextPage, activity.GapHasNextPage, act
 // emptyKinds name a list that is empty, and so cannot say what it lists.
 var emptyKinds = map[Kind]string{
 	KindDeployments: arm.KindDeployments, KindOperations: arm.KindOperations, KindStacks: arm.KindStacks, KindLocks: arm.KindLocks, KindResources: arm.KindInventory,
+}
+
+// forgetGroupsToCome drops what a pre-flight asked about groups that its plan makes: that Azure has none is no gap.
+func (c verified) forgetGroupsToCome(plans []terraform.Plan) {
+	toCome := map[string]bool{}
+	for _, plan := range plans {
+		for _, change := range plan.Changes {
+			if change.Type == "azurerm_resource_group" && change.Creates() {
+				toCome[strings.ToLower(change.After.Text("name"))] = true
+			}
+		}
+	}
+	c.Listings = slices.DeleteFunc(c.Listings, func(listing Listing) bool {
+		return c.Question.LogSource == "" && listing.Problem.GroupIsGone() && toCome[strings.ToLower(resourceid.From(listing.Scope).Group().Name())]
+	})
 }
 
 func (c verified) annotate(set *evidence.Set) {
