@@ -32,7 +32,7 @@ func preflightCommands() []*cli.Command {
 			&cli.StringSliceFlag{Name: "backend-config", Category: terraform, Usage: "`FILE` of backend settings, as given to terraform init; repeatable"},
 			&cli.StringSliceFlag{Name: "state-account", Category: terraform, Usage: "`NAME` or id of a storage account that holds state; repeatable"},
 			&cli.StringFlag{Name: "allow-list", Aliases: []string{"allow"}, Usage: "`FILE` of accepted deletions"},
-		}, outputFlags()),
+		}, livePreflightFlags(), outputFlags()),
 		Action: preflight,
 	}}
 }
@@ -50,7 +50,7 @@ func preflight(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	evidence, err := loadPreflightEvidence(c, paths, options)
+	evidence, err := loadWithEstate(c, paths, options)
 	if err != nil {
 		return err
 	}
