@@ -13,6 +13,7 @@ const (
 	mostHiddenLosses    = 100
 	mostOtherRows       = 30
 	mostPreflightIssues = 15
+	mostSnippetBytes    = 12_000
 )
 
 // predictionTable is one section of the predictions.
@@ -35,7 +36,7 @@ func isOpen(p result.Prediction, fate result.Fate) bool { return p.Fate == fate 
 func preflightDocument(r *result.Result) *document {
 	d := &document{title: "Pre-flight check"}
 	d.verdict(r)
-	d.findings(r.Findings[:min(len(r.Findings), mostPreflightIssues)])
+	d.findings(withinSnippetBudget(r.Findings[:min(len(r.Findings), mostPreflightIssues)]))
 	d.rest(len(r.Findings)-mostPreflightIssues, "finding")
 	d.gaps(r.Gaps[:min(len(r.Gaps), mostPreflightIssues)])
 	d.rest(len(r.Gaps)-mostPreflightIssues, "gap")
@@ -52,6 +53,19 @@ func preflightDocument(r *result.Result) *document {
 		d.sources(r)
 	}
 	return d
+}
+
+// withinSnippetBudget leaves long snippets out whole, since half of the moved blocks would save half of the objects.
+func withinSnippetBudget(findings []result.Finding) []result.Finding {
+	findings, left := slices.Clone(findings), mostSnippetBytes
+	for i, f := range findings {
+		if len(f.Snippet) <= left {
+			left -= len(f.Snippet)
+		} else {
+			findings[i].Snippet, findings[i].Remedy = "", f.Remedy+" The code is too long to show here: it is this finding's snippet in --format json."
+		}
+	}
+	return findings
 }
 
 func (d *document) rest(n int, noun string) {
