@@ -1,0 +1,58 @@
+version: "3"
+
+vars:
+  TOOLS: '{{.TOOLS | default ".tools"}}'
+
+tasks:
+  default:
+    cmds: [task --list]
+    silent: true
+
+  build:
+    desc: Build bin/azforensics
+    env: {CGO_ENABLED: "0"}
+    cmds: ["go build -o bin/azforensics{{exeExt}} ./cmd/azforensics"]
+
+  test:
+    desc: Run the tests; those that need another program skip without it
+    cmds: [go test ./...]
+
+  lint:
+    desc: Check the code, the tests and the GitHub recipes
+    cmds:
+      - go vet ./...
+      - go mod tidy -diff
+      - golangci-lint run ./...
+      - actionlint docs/recipes/github-*.yml
+
+  e2e:
+    desc: Drive real Terraform and azurerm against the loopback Azure
+    env:
+      AZFORENSICS_TERRAFORM_PREFIX: '{{joinPath .ROOT_DIR .TOOLS "conda"}}'
+    preconditions:
+      - sh: test -x "$AZFORENSICS_TERRAFORM_PREFIX/bin/terraform"
+        msg: Terraform is not installed; run .ci/install first
+    cmds: ["go test -count=1 -timeout 20m -v -run RealTerraform ./..."]
+
+  bench:
+    desc: Time investigate beside openssl, DuckDB and jq, then run the Go benchmarks
+    cmds:
+      - go run ./internal/bench {{.CLI_ARGS}}
+      - go test -p 1 -run '^$' -bench . -benchmem ./...
+
+  fuzz:
+    desc: Run each fuzz target for a while (task fuzz TIME=1m)
+    cmds:
+      - |
+        for package in $(go list ./...); do
+          for target in $(go test -list '^Fuzz' "$package" | grep '^Fuzz' || true); do
+            go test -run '^$' -fuzz "^$target\$" -fuzztime {{.TIME | default "20s"}} "$package"
+          done
+        done
+
+  release:
+    desc: Build the archives and checksums for every platform into dist
+    vars:
+      SNAPSHOT:
+        sh: git describe --exact-match --tags >/dev/null 2>&1 || echo --snapshot
+    cmds: ["goreleaser release --clean --skip=publish {{.SNAPSHOT}}"]
