@@ -10,8 +10,9 @@ import (
 )
 
 var (
+	// A pipeline that pins the id can print it instead.
+	correlationLine = regexp.MustCompile(`(?i)(?:Generated Provider Correlation Request Id|ARM_CORRELATION_REQUEST_ID)[:=] ?([0-9a-f-]{36})`)
 	// A response's header is no use: Azure makes up an id when none was sent.
-	correlationLine = regexp.MustCompile(`(?i)Generated Provider Correlation Request Id: ([0-9a-f-]{36})`)
 	correlationSent = regexp.MustCompile(`(?i)X-Ms-Correlation-Request-Id: ([0-9a-f-]{36})`)
 	deleteLine      = regexp.MustCompile(`(?i)(?:^|: )DELETE (?:https://[^/ ]+)?(/subscriptions/[^ ?]+)`)
 	debugLevel      = regexp.MustCompile(`^\[(?:TRACE|DEBUG|INFO|WARN|ERROR)\]`)
@@ -31,7 +32,7 @@ func (r *debugReader) read(current line) bool {
 		r.inRequest = true
 	case strings.Contains(text, "AzureRM Response") || strings.Contains(text, "REQUEST/RESPONSE"):
 		r.inRequest = false
-	case strings.Contains(text, "orrelation"):
+	case strings.Contains(text, "orrelation") || strings.Contains(text, "ARM_CORRELATION"):
 		match := correlationLine.FindStringSubmatch(text)
 		if match == nil && r.inRequest {
 			match = correlationSent.FindStringSubmatch(text)

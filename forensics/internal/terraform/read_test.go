@@ -191,6 +191,14 @@ func TestSecretsAreNoted(t *testing.T) {
 	}
 }
 
+func TestAPinnedCorrelationID(t *testing.T) {
+	const id = "0a1b2c3d-0000-4000-8000-00000000000f"
+	files := read(t, "ARM_CORRELATION_REQUEST_ID="+strings.ToUpper(id)+"\n"+fixture(t, applyJSON), terraform.KindApplyJSON, 0)
+	if !slices.Equal(files.Debugs[0].CorrelationIDs, []string{id}) {
+		t.Errorf("%+v", files.Debugs)
+	}
+}
+
 func TestARealDebugLog(t *testing.T) {
 	data, err := os.ReadFile(sharedtest.Path(t, "rig/captures/complete-mode/debug/apply-debug.log"))
 	if err != nil {
