@@ -68,7 +68,7 @@ func readDeployment(id resourceid.ID, properties gjson.Result, place result.Cita
 // ParseMode reads a mode in any letter case. Anything else is the unknown mode.
 func ParseMode(text string) Mode {
 	for _, mode := range []Mode{Complete, Incremental} {
-		if strings.EqualFold(text, string(mode)) {
+		if strings.EqualFold(strings.TrimSpace(text), string(mode)) {
 			return mode
 		}
 	}

@@ -40,11 +40,12 @@ func (a *Analysis) addUnloggedDestroys() {
 			destroy.Deletion, d.destroy, d.Verdict = d, destroy, *destroy.verdict()
 			d.Rule, d.Recreated = ruleUnloggedDestroy, destroy.Replaced && apply.Log.Completed != nil
 			// Terraform also reports success when something else got there first.
-			if destroy.Step.Done && !sweepableType(d.Type) && !d.Resource.IsGroup() {
+			switch {
+			case destroy.Step.Done && !sweepableType(d.Type) && !d.Resource.IsGroup():
 				d.confirm("a template: the apply log shows the destroy completing, and Complete mode does not delete this type")
-			} else if destroy.Step.Done && apply.Log.Ended && !deploys {
+			case destroy.Step.Done && apply.Log.Ended && !deploys:
 				d.confirm("a template: the apply log shows the destroy completing, and the apply deployed none")
-			} else {
+			default:
 				d.doubt("it may have been gone already: no Activity Log shows the delete")
 			}
 		}

@@ -30,7 +30,9 @@ var (
 	strayColour = regexp.MustCompile(`(?:\^\[|←|␛|\x{FFFD}|\\u001b|\\033|\\x1b|\\e|ESC)?\[[0-9][0-9;]*m`)
 	// linePrefix is the time that pipelines and debug logs put first; gh adds a job and a step.
 	linePrefix = regexp.MustCompile(`^(?:[^\t]*\t[^\t]*\t)?\x{FEFF}?\[?(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d(?:\.\d+)?)(Z|[+-]\d\d:?\d\d)?\]? ?`)
-	totalsLine = regexp.MustCompile(`Plan: (?:\d+ to import, )?(\d+) to add, (\d+) to change, (\d+) to destroy`)
+	// pastedSpace undoes what a browser or a terminal recording does to line ends and spaces.
+	pastedSpace = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ")
+	totalsLine  = regexp.MustCompile(`Plan: (?:\d+ to import, )?(\d+) to add, (\d+) to change, (\d+) to destroy`)
 )
 
 // readConsole reads what Terraform prints. One log may hold a plan, several
@@ -38,7 +40,7 @@ var (
 func (f *Files) readConsole(file, text string) (kind string, records int, gaps []result.Gap) {
 	plans, applies, debug := planTextReader{file: file}, applyReader{file: file}, debugReader{Debug: Debug{File: file}}
 	number := 0
-	for raw := range strings.Lines(text) {
+	for raw := range strings.Lines(pastedSpace.Replace(text)) {
 		number++
 		current := cleanLine(raw)
 		current.place = result.Citation{File: file, Line: number}
@@ -74,7 +76,7 @@ func (f *Files) readConsole(file, text string) (kind string, records int, gaps [
 }
 
 func cleanLine(raw string) line {
-	text := strings.TrimRight(raw, "\r\n")
+	text := strings.TrimSuffix(raw, "\n")
 	if strings.IndexByte(text, ansi.ESC) >= 0 {
 		text = ansi.Strip(text)
 	}

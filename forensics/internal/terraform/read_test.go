@@ -104,6 +104,8 @@ func TestAnApplyLogAsItIsReallySaved(t *testing.T) {
 	}{
 		"escape bytes lost":    {text: strings.ReplaceAll(plain, "\x1b", "")},
 		"escapes spelled out":  {text: strings.ReplaceAll(plain, "\x1b", "^[")},
+		"copied from a page":   {text: strings.ReplaceAll(plain, " ", "\u00a0")},
+		"carriage returns":     {text: strings.ReplaceAll(plain, "\n", "\r")},
 		"terragrunt":           {text: eachLine("14:30:00.000 STDOUT terraform: ")},
 		"times without a zone": {text: eachLine("2026-03-12 15:30:00 ")},
 		"azure pipelines":      {eachLine("2026-03-12T14:30:00.0000000Z "), stamp},
