@@ -154,5 +154,21 @@ func TestRealTerraform(t *testing.T) {
 		}
 		return err
 	}))
-	//AUDIT
+
+	audit := []string{"audit", "--subscription", shopSubscription, "--state", "audit-state", "plan.json", "apply.jsonl"}
+	first := p.live(exitFindings, audit...)
+	p.wantSame("first audit", victims, causesOf(first.Deletions))
+	if again := p.live(exitClean, audit...); len(again.Findings)+len(again.Deletions) > 0 {
+		t.Errorf("the second audit reports again: %+v", again.Findings)
+	}
+
+	p.planRelease("next-plan.json")
+	explained := map[string]string{}
+	for _, drift := range p.live(exitFindings, "drift", "next-plan.json", "--from", released, "--detailed-exitcode").Drift {
+		if drift.Kind.Real() {
+			explained[drift.TerraformAddress] = fmt.Sprint(drift.Kind, " by ", drift.Cause, " as ", drift.Caller)
+		}
+	}
+	swept := "deleted by complete-mode as " + azuretest.Principal
+	p.wantSame("drift", map[string]string{"azurerm_virtual_network.main": swept, "azurerm_subnet.web": swept, "azurerm_network_security_group.web": swept}, explained)
 }

@@ -11,12 +11,22 @@ import (
 
 	"github.com/azforensics/azforensics/forensics"
 	"github.com/azforensics/azforensics/forensics/azure"
+	"github.com/azforensics/azforensics/forensics/resourceid"
 )
 
 func livePreflightFlags() []cli.Flag {
-	return append(cloudFlags(), liveFlag(), caseFlag("keep Azure's replies in `DIR`"), &cli.BoolFlag{
-		Name: "what-if", Category: liveCategory, DisableDefaultText: true, Usage: "also run Azure's what-if, which can make Azure prune deployment history",
-	})
+	return append(cloudFlags(), liveFlag(), caseFlag("keep Azure's replies in `DIR`"),
+		&cli.BoolFlag{Name: "what-if", Category: liveCategory, DisableDefaultText: true, Usage: "also run Azure's what-if, which can make Azure prune deployment history"},
+		&cli.StringFlag{Name: "subscription", Category: liveCategory, EnvVars: []string{"ARM_SUBSCRIPTION_ID"}, Usage: "the provider's subscription `ID`, for a plan that does not show it"},
+	)
+}
+
+// livePreflight loads the same local evidence more than once: first to learn what to ask of Azure.
+type livePreflight struct {
+	*cli.Context
+	paths   []string
+	piped   []byte
+	options forensics.PreflightOptions
 }
 
 // loadWithEstate loads the evidence and, with --live, what Azure now holds in the groups at stake.
@@ -30,12 +40,8 @@ func loadWithEstate(c *cli.Context, paths []string, options forensics.PreflightO
 	if err != nil {
 		return nil, err
 	}
-	c.App.Reader = bytes.NewReader(piped)
-	local, err := loadPreflightEvidence(c, paths, options)
-	if err != nil {
-		return nil, err
-	}
-	deployments, groups, err := local.PlannedDeployments(options)
+	p := livePreflight{c, paths, piped, options}
+	deployments, scopes, err := p.planned()
 	if err != nil {
 		return nil, err
 	}
@@ -45,23 +51,51 @@ func loadWithEstate(c *cli.Context, paths []string, options forensics.PreflightO
 			previews = append(previews, azure.WhatIf(deployment))
 		}
 	}
-	dir := c.String("case")
+	return p.loadWith(c.String("case"), scopes, previews)
+}
+
+// planned returns the deployments and where to look. A first plan names its group but
+// not its subscription, and then the subscription's resource list places the group.
+func (p livePreflight) planned() ([]forensics.PlannedDeployment, []resourceid.ID, error) {
+	evidence, err := p.load()
+	if err != nil {
+		return nil, nil, err
+	}
+	deployments, groups, err := evidence.PlannedDeployments(p.options)
+	isUnplaced := func(d forensics.PlannedDeployment) bool { return d.Scope == "" && d.TerraformAddress != "" }
+	if err != nil || p.String("subscription") == "" || !slices.ContainsFunc(deployments, isUnplaced) {
+		return deployments, groups, err
+	}
+	whole := []resourceid.ID{resourceid.From("/subscriptions/" + p.String("subscription"))}
+	if evidence, err = p.loadWith("", whole, nil); err != nil {
+		return nil, nil, err
+	}
+	deployments, groups, err = evidence.PlannedDeployments(p.options)
+	return deployments, append(groups, whole...), err
+}
+
+func (p livePreflight) load(cases ...string) (*forensics.Evidence, error) {
+	p.App.Reader = bytes.NewReader(p.piped)
+	return loadPreflightEvidence(p.Context, slices.Concat(p.paths, cases), p.options)
+}
+
+// loadWith collects into dir or, if that is "", into a folder that is then removed.
+func (p livePreflight) loadWith(dir string, scopes []resourceid.ID, previews []azure.WhatIf) (*forensics.Evidence, error) {
+	collector, done, err := newCollector(p.Context)
+	if err != nil {
+		return nil, err
+	}
 	if dir == "" {
 		if dir, err = os.MkdirTemp("", "azforensics-"); err != nil {
 			return nil, err
 		}
 		defer os.RemoveAll(dir)
 	}
-	collector, done, err := newCollector(c)
-	if err != nil {
-		return nil, err
-	}
-	err = collector.CollectEstate(c.Context, dir, groups, previews)
+	err = collector.CollectEstate(p.Context.Context, dir, scopes, previews)
 	if done(); err != nil {
 		return nil, err
 	}
-	c.App.Reader = bytes.NewReader(piped)
-	return loadEvidence(c, append(paths, dir))
+	return p.load(dir)
 }
 
 // holdPipe reads the one path that cannot be read twice, and names it "-".

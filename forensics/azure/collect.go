@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -209,7 +210,15 @@ func each[T any](items []T, limit int, do func(T) error) error {
 	var group errgroup.Group
 	group.SetLimit(limit)
 	for _, item := range items {
-		group.Go(func() error { return do(item) })
+		group.Go(func() (err error) {
+			// A panic here would pass the caller's recover by, and exit with the status for findings.
+			defer func() {
+				if cause := recover(); cause != nil {
+					err = fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())
+				}
+			}()
+			return do(item)
+		})
 	}
 	return group.Wait()
 }

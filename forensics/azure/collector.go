@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -65,6 +66,7 @@ func NewCollector(options Options) (*Collector, error) {
 	}
 	if options.Transport == nil {
 		transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSHandshakeTimeout: 20 * time.Second, IdleConnTimeout: time.Minute}
+		transport.DialContext = (&net.Dialer{Timeout: 20 * time.Second}).DialContext
 		transport.ForceAttemptHTTP2, transport.MaxIdleConnsPerHost = true, requestsAtOnce
 		options.Transport = transport
 	}

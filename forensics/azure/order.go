@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -139,7 +141,8 @@ func (c *collection) involved(ctx context.Context, span casefile.Subscription, l
 	var paths []string
 	for _, slice := range log {
 		for _, file := range slice.Files {
-			paths = append(paths, c.Path(file))
+			// In a folder, a reply that no reader knows is passed over; the replay says so.
+			paths = append(paths, filepath.Dir(c.Path(file)))
 		}
 	}
 	if len(paths) == 0 {
@@ -167,7 +170,7 @@ func (c *collection) saveDetails(ctx context.Context, listing casefile.Listing, 
 	rolledBackTo := map[string]bool{}
 	for _, run := range runs {
 		if run.Rollback != nil && isWanted(run) {
-			rolledBackTo[resourceid.From(run.ID.String()[:len(run.ID.String())-len(run.ID.Name())]+run.Rollback.Deployment).Key()] = true
+			rolledBackTo[strings.ToLower(run.Rollback.Deployment)] = true
 		}
 	}
 	var wanted []resourceid.ID
@@ -175,7 +178,7 @@ func (c *collection) saveDetails(ctx context.Context, listing casefile.Listing, 
 		isSaved := func() bool {
 			return c.request.Saved != nil && hasEnded(run) && c.request.Saved(run.ID, run.CorrelationID, run.End)
 		}
-		if (isWanted(run) || rolledBackTo[run.ID.Key()]) && !isSaved() {
+		if (isWanted(run) || rolledBackTo[strings.ToLower(run.ID.Name())]) && !isSaved() {
 			wanted = append(wanted, run.ID)
 		}
 	}
@@ -202,9 +205,8 @@ func (s *session) runsIn(listing casefile.Listing) ([]arm.Deployment, error) {
 		if err != nil {
 			return nil, err
 		}
-		if _, _, err := records.Read(file.Path, string(page)); err != nil {
-			return nil, err
-		}
+		// A page that cannot be read is a gap in the replay, and no reason to stop saving.
+		_, _, _ = records.Read(file.Path, string(page))
 	}
 	return slices.DeleteFunc(records.Deployments, func(run arm.Deployment) bool { return !run.ID.Is(arm.DeploymentType) }), nil
 }

@@ -36,16 +36,16 @@ type WhatIf struct {
 	Template, Parameters []byte
 }
 
-// CollectEstate saves the resources and locks of groups in a new case, with
+// CollectEstate saves the resources and locks of groups or subscriptions in a new case, with
 // Azure's what-if for each deployment given. Nothing is deployed, but a what-if
 // can make Azure prune deployment history: Options.Warn is told first if that is near.
-func (c *Collector) CollectEstate(ctx context.Context, dir string, groups []resourceid.ID, previews []WhatIf) error {
+func (c *Collector) CollectEstate(ctx context.Context, dir string, scopes []resourceid.ID, previews []WhatIf) error {
 	if casefile.IsCase(os.DirFS(dir)) {
 		return fmt.Errorf("%s already holds a case\nhint: collect into a new folder, or give this one as evidence without --live", dir)
 	}
 	return c.write(ctx, dir, casefile.Manifest{Started: time.Now().UTC().Truncate(time.Second)}, func(s *session) error {
-		err := each(distinct(groups), requestsAtOnce, func(group resourceid.ID) error {
-			return together(func() error { return s.resources(ctx, group) }, func() error { return s.locks(ctx, group) })
+		err := each(distinct(scopes), requestsAtOnce, func(scope resourceid.ID) error {
+			return together(func() error { return s.resources(ctx, scope) }, func() error { return s.locks(ctx, scope) })
 		})
 		for i, preview := range previews {
 			preview.Name = cmp.Or(preview.Name, fmt.Sprint("azforensics-preview-", i+1))

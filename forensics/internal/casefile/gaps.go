@@ -102,6 +102,29 @@ func (c verified) addedGaps() []result.Gap {
 	return gaps
 }
 
+// unknownGaps are for files that no reader took: in a case, each was meant to be evidence.
+func (c verified) unknownGaps(set *evidence.Set) []result.Gap {
+	accounted := map[string]bool{}
+	for _, source := range set.Sources {
+		accounted[source.Path] = true
+	}
+	for _, gap := range set.Gaps {
+		accounted[gap.File] = true
+	}
+	var gaps []result.Gap
+	for _, file := range c.evidence() {
+		if name := c.path(file); !accounted[name] {
+			gaps = append(gaps, result.Gap{
+				Code:    evidence.GapUnreadable,
+				File:    name,
+				Message: fmt.Sprintf("%s is in a shape that no reader knows, so what it holds is unseen.", name),
+				Remedy:  "Read the file by eye, and keep the case: a later version may know the shape.",
+			})
+		}
+	}
+	return gaps
+}
+
 func (c verified) silenceGaps(set *evidence.Set) []result.Gap {
 	var gaps []result.Gap
 	for _, span := range c.Subscriptions {

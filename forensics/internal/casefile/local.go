@@ -44,6 +44,11 @@ func ReadLocal(ctx context.Context, paths []string, stdin io.Reader) (LocalFiles
 	if err != nil {
 		return local, err
 	}
+	for _, root := range found.cases {
+		if _, err := ReadManifest(os.DirFS(root)); err != nil {
+			return local, fmt.Errorf("case %s: %w", root, err)
+		}
+	}
 	local.unreadable = found.gaps
 	// A pipe can be read only once.
 	var onDisk []string

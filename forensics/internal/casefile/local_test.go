@@ -44,15 +44,26 @@ func copyIn(t *testing.T, paths ...string) string {
 
 var (
 	folders      = regexp.MustCompile(`(?:/[\w.=-]+)+/([\w.-]+\.(?:jsonl?|log|csv|txt|tfstate))|\b\d+-(PT1H)`)
+	skeleton     = regexp.MustCompile(`^(?:Microsoft\.|https://schema\.|\d{4}-\d\d-\d\d$|westeurope$|logic-orders$)`)
 	placeholders = regexp.MustCompile(`\(sensitive \d+\)`)
 )
 
-// investigated is the whole result, but for where each file lies and its hash.
-func investigated(t *testing.T, paths ...string) []string {
+// analysed is the whole result of each analysis that takes the evidence, but for where each file lies and its hash.
+func analysed(t *testing.T, paths ...string) []string {
 	t.Helper()
 	loaded, err := forensics.Load(t.Context(), paths, forensics.LoadOptions{})
 	check(t, err)
-	r := forensics.Investigate(loaded, forensics.InvestigateOptions{})
+	lines := linesOf(t, forensics.Investigate(loaded, forensics.InvestigateOptions{}))
+	if r, err := forensics.Preflight(loaded, forensics.PreflightOptions{}); err == nil {
+		lines = append(lines, linesOf(t, r)...)
+	}
+	if r, err := forensics.Drift(loaded, forensics.DriftOptions{}); err == nil {
+		lines = append(lines, linesOf(t, r)...)
+	}
+	return lines
+}
+
+func linesOf(t *testing.T, r *result.Result) []string {
 	r.Sources, r.Skipped = nil, nil
 	r.RewriteText(func(text string) string {
 		if !strings.Contains(text, ".") {
@@ -68,7 +79,7 @@ func investigated(t *testing.T, paths ...string) []string {
 func wantSameResultAndNoSecret(t *testing.T, paths ...string) {
 	t.Helper()
 	dir := copyIn(t, paths...)
-	if want, got := investigated(t, paths...), investigated(t, dir); !slices.Equal(want, got) {
+	if want, got := analysed(t, paths...), analysed(t, dir); !slices.Equal(want, got) {
 		t.Errorf("originals (-) and copies (+) differ:\n%.3000s", cmp.Diff(want, got))
 	}
 	originals, err := evidence.Load(t.Context(), paths, evidence.Options{})
@@ -79,8 +90,8 @@ func wantSameResultAndNoSecret(t *testing.T, paths ...string) {
 		content, err := os.ReadFile(name)
 		check(t, err)
 		for _, secret := range slices.Compact(slices.Sorted(slices.Values(originals.Terraform.Secrets))) {
-			// The reader also takes the words of secret_permissions for secrets.
-			if len(secret) > len("Recover") && bytes.Contains(content, []byte(secret)) {
+			// The reader also counts the words of secret_permissions, and what a sensitive template declares.
+			if len(secret) > len("Recover") && !skeleton.MatchString(secret) && bytes.Contains(content, []byte(secret)) {
 				t.Errorf("%s holds the secret %q", filepath.Base(name), secret)
 			}
 		}
@@ -101,8 +112,9 @@ func TestCopiesGiveTheSameResult(t *testing.T) {
 }
 
 func TestCopiesOfOtherTerraformOutput(t *testing.T) {
-	for _, name := range []string{"rig/captures/complete-mode/debug", "rig/captures/complete-mode", "corpus/terraform"} {
+	for _, name := range []string{"rig/captures/complete-mode/debug", "rig/captures/complete-mode", "rig/captures/benign-drift", "rig/captures/unknown-template", "corpus/terraform"} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			dir := sharedtest.Path(t, name)
 			set, err := evidence.Load(t.Context(), []string{dir}, evidence.Options{})
 			check(t, err)
@@ -132,7 +144,7 @@ func TestPackedAndUnreadableFiles(t *testing.T) {
 	}
 	set, err := casefile.Load(t.Context(), []string{copyIn(t, folder)}, evidence.Options{})
 	check(t, err)
-	if len(set.Sources) != 2 || len(set.Terraform.States) != 2 || slices.Contains(set.Terraform.Secrets, "made-up-password") {
+	if len(set.Sources) != 3 || len(set.Terraform.States) != 2 || slices.Contains(set.Terraform.Secrets, "made-up-password") {
 		t.Errorf("sources %v, secrets %v", set.Sources, set.Terraform.Secrets)
 	}
 	if !slices.ContainsFunc(set.Gaps, func(gap result.Gap) bool { return gap.Code == evidence.GapUnreadable }) {

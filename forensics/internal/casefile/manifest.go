@@ -49,6 +49,9 @@ type Manifest struct {
 	// LocalGaps tell of local evidence that could not be read, and so has no copy.
 	LocalGaps []result.Gap `json:"local_gaps,omitempty"`
 	Listings  []Listing    `json:"listings"`
+
+	// fileHash is that of the file it was read from.
+	fileHash string
 }
 
 // Question is what the user asked. Only the same question resumes a case.
@@ -202,7 +205,7 @@ func ReadManifest(folder fs.FS) (*Manifest, error) {
 	if version := gjson.GetBytes(text, "version").Int(); version != Version {
 		return nil, fmt.Errorf("%s has version %d, and this program reads version %d\nhint: use the azforensics that wrote it, or a newer one", ManifestName, version, Version)
 	}
-	manifest := new(Manifest)
+	manifest := &Manifest{fileHash: hash(text)}
 	if err := json.Unmarshal(text, manifest); err != nil {
 		return nil, fmt.Errorf("%s has changed: %w", ManifestName, err)
 	}

@@ -3,6 +3,7 @@ package casefile
 import (
 	"context"
 	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,10 +11,12 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/activity"
 	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
-	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
+
+// KindManifest is the kind of the manifest's own source.
+const KindManifest = "case-manifest"
 
 // verified is a case whose files are as its manifest says.
 type verified struct {
@@ -46,9 +49,11 @@ func Load(ctx context.Context, paths []string, options evidence.Options) (*evide
 	}
 	set.Skipped, set.Gaps = append(set.Skipped, found.skipped...), append(set.Gaps, found.gaps...)
 	for _, c := range cases {
-		c.forgetGroupsToCome(set.Terraform.Plans)
+		// As a source, the manifest is also safe from being overwritten by a report.
+		set.Sources = append(set.Sources, result.Source{Path: c.join(c.root, ManifestName), Kind: KindManifest, SHA256: c.fileHash, Records: len(c.Files())})
+		c.settleGroupsToCome(set)
 		c.annotate(set)
-		set.Gaps = slices.Concat(set.Gaps, c.Gaps(c.root), c.addedGaps(), c.silenceGaps(set))
+		set.Gaps = slices.Concat(set.Gaps, c.Gaps(c.root), c.addedGaps(), c.unknownGaps(set), c.silenceGaps(set))
 	}
 	setCoverage(set, cases)
 	return set, nil
@@ -76,20 +81,42 @@ func (m *Manifest) current() []Listing {
 	return slices.DeleteFunc(slices.Clone(m.Listings), func(listing Listing) bool { return listing.Superseded })
 }
 
-func (c verified) evidencePaths() []string {
-	var paths []string
+// evidence returns the files that a replay reads.
+func (c verified) evidence() []File {
+	var files []File
 	for _, local := range c.Local {
-		paths = append(paths, c.path(local.Copy))
+		files = append(files, local.Copy)
 	}
 	for _, listing := range c.current() {
 		// The list of groups would read as an inventory with nothing in them.
 		if listing.Kind != KindGroups {
-			for _, file := range listing.Files {
-				paths = append(paths, c.path(file))
-			}
+			files = append(files, listing.Files...)
 		}
 	}
-	return paths
+	return files
+}
+
+// evidencePaths names a folder where it holds nothing else, so that one odd reply is a gap and not an error.
+func (c verified) evidencePaths() []string {
+	others := map[string]int{}
+	for _, name := range c.added {
+		others[path.Dir(name)]++
+	}
+	for _, file := range c.Files() {
+		others[path.Dir(file.Path)]++
+	}
+	files := c.evidence()
+	for _, file := range files {
+		others[path.Dir(file.Path)]--
+	}
+	var paths []string
+	for _, file := range files {
+		if folder := path.Dir(file.Path); others[folder] == 0 && folder != "." {
+			file.Path = folder
+		}
+		paths = append(paths, c.path(file))
+	}
+	return slices.Compact(paths)
 }
 
 // answeredGaps are what a page shows on its own, where the manifest knows whether its list is whole.
@@ -100,10 +127,10 @@ var emptyKinds = map[Kind]string{
 	KindDeployments: arm.KindDeployments, KindOperations: arm.KindOperations, KindStacks: arm.KindStacks, KindLocks: arm.KindLocks, KindResources: arm.KindInventory,
 }
 
-// forgetGroupsToCome drops what a pre-flight asked about groups that its plan makes: that Azure has none is no gap.
-func (c verified) forgetGroupsToCome(plans []terraform.Plan) {
+// settleGroupsToCome answers what a pre-flight asked about groups that its plan makes: they hold nothing yet.
+func (c verified) settleGroupsToCome(set *evidence.Set) {
 	toCome := map[string]bool{}
-	for _, plan := range plans {
+	for _, plan := range set.Terraform.Plans {
 		for _, change := range plan.Changes {
 			if change.Type == "azurerm_resource_group" && change.Creates() {
 				toCome[strings.ToLower(change.After.Text("name"))] = true
@@ -111,7 +138,12 @@ func (c verified) forgetGroupsToCome(plans []terraform.Plan) {
 		}
 	}
 	c.Listings = slices.DeleteFunc(c.Listings, func(listing Listing) bool {
-		return c.Question.LogSource == "" && listing.Problem.GroupIsGone() && toCome[strings.ToLower(resourceid.From(listing.Scope).Group().Name())]
+		group := resourceid.From(listing.Scope).Group()
+		isToCome := c.Question.LogSource == "" && listing.Problem.GroupIsGone() && toCome[strings.ToLower(group.Name())]
+		if isToCome && listing.Kind == KindResources {
+			set.ARM.Inventories = append(set.ARM.Inventories, arm.Inventory{File: c.join(c.root, ManifestName), Scope: group})
+		}
+		return isToCome
 	})
 }
 

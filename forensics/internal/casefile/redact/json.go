@@ -2,6 +2,7 @@ package redact
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -71,7 +72,7 @@ func (r *redactor) value(value gjson.Result, at position) string {
 			return `"` + escaped(clean) + `"`
 		}
 	case value.Type == gjson.Number && at.isData && at.isMarked:
-		return "0"
+		return strconv.Itoa(r.number(value.Raw))
 	case value.IsObject() || value.IsArray():
 		return r.members(value, at)
 	}

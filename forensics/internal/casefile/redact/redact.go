@@ -79,10 +79,14 @@ func (r *redactor) hide(value string, isMarked bool) string {
 }
 
 func (r *redactor) placeholder(secret string) string {
+	return fmt.Sprintf("(sensitive %d)", r.number(secret))
+}
+
+func (r *redactor) number(secret string) int {
 	if r.numbers[secret] == 0 {
 		r.numbers[secret] = len(r.numbers) + 1
 	}
-	return fmt.Sprintf("(sensitive %d)", r.numbers[secret])
+	return r.numbers[secret]
 }
 
 // sweep takes known secrets, and whatever looks like a credential, out of any text.
@@ -91,7 +95,13 @@ func (r *redactor) sweep(text string) string {
 	if !strings.ContainsAny(text, "=@") && !strings.Contains(text, "eyJ") && !strings.Contains(text, "earer ") && !strings.Contains(text, "-----") {
 		return text
 	}
-	return credentials.ReplaceAllString(text, "${1}${2}(sensitive)${3}")
+	return credentials.ReplaceAllStringFunc(text, func(found string) string {
+		around := credentials.FindStringSubmatch(found)
+		if around == nil {
+			return r.placeholder(found)
+		}
+		return around[1] + around[2] + r.placeholder(found) + around[3]
+	})
 }
 
 func escaped(text string) string {

@@ -84,11 +84,14 @@ func TestSecretsGoAndTheRestStays(t *testing.T) {
 }
 
 func TestAChangedSecretStillDiffers(t *testing.T) {
-	text := `{"format_version":"1.2","resource_drift":[{"change":{"before":{"password":"one","token":"same"},"after":{"password":"two","token":"same"}}}]}`
+	text := `{"format_version":"1.2","resource_drift":[{"change":{"before_sensitive":{"pin":true},"after_sensitive":{"pin":true},` +
+		`"before":{"password":"one","token":"same","pin":1234,"url":"x?sig=a"},"after":{"password":"two","token":"same","pin":4321,"url":"x?sig=b"}}}]}`
 	Secrets([]*string{&text})
 	change := gjson.Get(text, "resource_drift.0.change")
-	if change.Get("before.password").Str == change.Get("after.password").Str || change.Get("before.token").Str != change.Get("after.token").Str {
-		t.Error(text)
+	for name, isSame := range map[string]bool{"password": false, "pin": false, "url": false, "token": true} {
+		if (change.Get("before."+name).Raw == change.Get("after."+name).Raw) != isSame || strings.Contains(text, "1234") {
+			t.Errorf("%s in %s", name, text)
+		}
 	}
 }
 
