@@ -1,6 +1,7 @@
 package forensics
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"errors"
@@ -152,7 +153,10 @@ func (e *Evidence) bareTemplate(options PreflightOptions) (*preflight.Bare, erro
 		Compiled: options.Template != nil && options.Template.Compiled != nil,
 	}
 	if len(parameters) == 1 {
-		bare.Parameters = parameters[0]
+		// Falling back on the defaults would check another deployment than the one meant.
+		if bare.Parameters = parameters[0]; len(bytes.TrimSpace(bare.Parameters.Text)) == 0 {
+			return nil, fmt.Errorf("%s is empty\nhint: save it again, or leave --parameters out to use the template's defaults", bare.Parameters.File)
+		}
 	}
 	return bare, nil
 }

@@ -25,7 +25,7 @@ var dataTypes = map[string]string{
 	"digitaltwins":            "digitaltwinsinstances",
 	"elasticsan":              "elasticsans elasticsans/volumegroups elasticsans/volumegroups/volumes",
 	"eventhub":                "namespaces namespaces/eventhubs",
-	"hdinsight":               "clusters",
+	"hdinsight":               "clusters", //nolint:misspell // a namespace
 	"healthcareapis":          "services workspaces workspaces/fhirservices workspaces/dicomservices",
 	"insights":                "components",
 	"keyvault":                "vaults vaults/keys vaults/secrets managedhsms",

@@ -16,9 +16,9 @@ type stableKeys map[string]string
 
 // movedBlocks writes the blocks that save a family's objects.
 //
-// Blocks from one index to another do not work: Terraform follows [2] to [1] to [0]
-// as one chain, and will not move onto an address that is taken. So the objects move
-// to keys that are their names, and the instances that did not shift go along.
+// Blocks from one index to another do not work: Terraform refuses to move from an
+// address that is still declared. So the objects move to keys that are their names,
+// and the instances that did not shift go along.
 func (f *family) movedBlocks(keys stableKeys) (remedy, blocks string) {
 	var out []string
 	written := map[string]bool{}
@@ -60,7 +60,7 @@ func (f *family) movedBlocks(keys stableKeys) (remedy, blocks string) {
 		write(from, keys[from])
 	}
 	remedy = "Use for_each with keys that do not depend on position, such as these, and add the blocks. " +
-		"Blocks from one index to another do not work: Terraform chains them."
+		"Terraform refuses blocks from one index to another while both are in use."
 	return remedy, strings.Join(out, "\n\n")
 }
 

@@ -191,7 +191,7 @@ func (a *analysis) reportShift(f *family, keys stableKeys) {
 		}
 		o.MovedTo, o.Explanation = m.to.Address, "it merely moved to "+m.to.Address+", and is destroyed and made again"
 		outcomes = append(outcomes, o)
-		moved = append(moved, strings.TrimSpace(fmt.Sprintf("%s (%s to %s)", m.from.Before.Text("name"), keysOf(m.from), keysOf(m.to))))
+		moved = append(moved, strings.TrimSpace(fmt.Sprintf("%s from %s to %s", m.from.Before.Text("name"), keysOf(m.from), keysOf(m.to))))
 	}
 	t.message = fmt.Sprintf("The keys of %s shifted, so the plan destroys %s that merely moved: %s.", f.address, count(len(moved), "object"), some(moved))
 	t.remedy, t.snippet = f.movedBlocks(keys)

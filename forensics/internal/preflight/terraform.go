@@ -98,7 +98,7 @@ func readTemplate(v view, d *Deployment) {
 	switch {
 	case usesNewSpec:
 		d.doesNotKnow(spec, "a template spec is fetched only when the deployment runs")
-	case v.JSON == nil && v.plan.Plan.File != "":
+	case v.JSON == nil && v.plan.File != "":
 		d.doesNotKnow(attribute, "a text plan does not hold it whole")
 	case text == "":
 		d.doesNotKnow(v.describeUnknown(attribute), untilApply)

@@ -37,8 +37,7 @@ func logical(deciding bool) func(*environment, *syntax.Call) (value.Value, error
 			case err != nil && (isFatal(err) || answer == !deciding):
 				return nil, err
 			case err != nil:
-				// Azure may stop at the unknown argument before this one.
-				return answer, nil
+				return answer, nil //nolint:nilerr // Azure may stop at the unknown argument before this one
 			case v == deciding:
 				return deciding, nil
 			case isUnknown:

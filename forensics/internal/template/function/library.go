@@ -163,8 +163,8 @@ func (a *arguments) fail(err error) value.Value {
 
 func (a *arguments) refuse(cause string) value.Value { return a.fail(errors.New(cause)) }
 
-func (a *arguments) wrong(i int, want string) value.Value {
-	return a.fail(fmt.Errorf("argument %d should be %s, and is %s", i+1, want, value.Kind(a.values[i])))
+func (a *arguments) wrong(i int, want string) {
+	a.fail(fmt.Errorf("argument %d should be %s, and is %s", i+1, want, value.Kind(a.values[i])))
 }
 
 func (a *arguments) has(i int) bool { return i < len(a.values) }
