@@ -47,10 +47,11 @@ func Parse(text string) (moment time.Time, zoned bool, err error) {
 
 // Read is [Parse] for the cells of an export. The order settles only a date that has two readings.
 func Read(text string, order Order) (Stamp, error) {
-	if len(text) >= len("2006-01-02T15:04:05Z") && text[10] == 'T' {
-		if moment, err := time.Parse(time.RFC3339, text); err == nil {
-			return Stamp{Time: moment.UTC(), Zoned: true, Precision: precisionOf(text[19:])}, nil
-		}
+	if stamp, ok := readAzure(text); ok {
+		return stamp, nil
+	}
+	if moment, err := time.Parse(time.RFC3339, text); err == nil && len(text) > 19 {
+		return Stamp{Time: moment.UTC(), Zoned: true, Precision: precisionOf(text[19:])}, nil
 	}
 	const longest = 120
 	if len(text) > longest {
@@ -61,6 +62,31 @@ func Read(text string, order Order) (Stamp, error) {
 		return stamp, nil
 	}
 	return readSpelled(text, order)
+}
+
+// readAzure reads the form that nearly every record has, faster than [time.Parse].
+func readAzure(text string) (Stamp, bool) {
+	const pattern = "0000-00-00T00:00:00.000000000"
+	last := len(text) - 1
+	if last < len("0000-00-00T00:00:00.0") || last > len(pattern) || text[last] != 'Z' {
+		return Stamp{}, false
+	}
+	var parts [7]int
+	for i, part := 0, 0; i < last; i++ {
+		switch c := text[i]; {
+		case pattern[i] == '0' && isDigit(c):
+			parts[part] = parts[part]*10 + int(c-'0')
+		case pattern[i] == c:
+			part++
+		default:
+			return Stamp{}, false
+		}
+	}
+	year, month, day, hour, minute, second := parts[0], time.Month(parts[1]), parts[2], parts[3], parts[4], parts[5]
+	precision := precisionOf(text[19:])
+	moment := time.Date(year, month, day, hour, minute, second, parts[6]*int(precision), time.UTC)
+	valid := month >= 1 && month <= 12 && day >= 1 && hour < 24 && minute < 60 && second < 60 && (day <= 28 || moment.Day() == day)
+	return Stamp{Time: moment, Zoned: true, Precision: precision}, valid
 }
 
 // precisionOf takes what follows the seconds.

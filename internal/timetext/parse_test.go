@@ -56,6 +56,7 @@ func TestParseNamesTheCause(t *testing.T) {
 		"3 hours ago":                "does not say the date",
 		"Mar 14 at 9:30 AM":          "does not say the year",
 		"2026-03-14 09:30 CST":       "zone CST",
+		"2026-02-30T09:30:00.1Z":     "no such date",
 		"2026-02-30 09:30":           "no such date",
 		"2026-03-14 25:30":           "no such time",
 		"2026-03-14 09:30 sometimes": "not known",
@@ -108,9 +109,9 @@ func FuzzRead(f *testing.F) {
 		if err != nil {
 			return
 		}
-		again, _, err := Parse(stamp.Time.Format(time.RFC3339Nano))
-		if err != nil || !again.Equal(stamp.Time) || stamp.Precision <= 0 {
-			t.Errorf("%q gave %+v, which reads back as %v, %v", text, stamp, again, err)
+		standard, err := time.Parse(time.RFC3339, text)
+		if _, quick := readAzure(text); (quick || err == nil) && !standard.Equal(stamp.Time) || stamp.Precision <= 0 {
+			t.Errorf("%q gave %+v, but the standard library %v, %v", text, stamp, standard, err)
 		}
 	})
 }

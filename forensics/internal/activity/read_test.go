@@ -236,6 +236,14 @@ func TestAResourcesOwnLogIsNotTheActivityLog(t *testing.T) {
 	}
 }
 
+func TestQueryNullsAsAzPrintsThem(t *testing.T) {
+	e, want := blocked()
+	text := strings.Replace(written("analytics-az", e), `"TableName"`, `"Claims_d": "None", "Authorization_d": "None", "TableName"`, 1)
+	if diff := cmp.Diff([]Event{want}, readClean(t, Options{}, text).Events, sameFacts); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	e, _ := blocked()
 	for _, shape := range logshape.Shapes {

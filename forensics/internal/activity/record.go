@@ -119,8 +119,11 @@ type record struct {
 	line  int
 }
 
+// set passes over empty values. az prints a query's nulls as "None".
 func (r *record) set(f field, value string) {
-	if value != "" && value != "null" && value != `""` {
+	switch value {
+	case "", "null", `""`, `"None"`:
+	default:
 		r.values[f] = value
 	}
 }
@@ -183,56 +186,6 @@ func member(object string, names ...string) string {
 		}
 	}
 	return ""
-}
-
-// The kinds of export, as sources name them.
-const (
-	KindREST       = "activity-log"
-	KindPortal     = "activity-log-csv"
-	KindDiagnostic = "activity-log-archive"
-	KindAnalytics  = "activity-log-analytics"
-	KindEventGrid  = "activity-log-event-grid"
-	KindGraph      = "resource-changes"
-	// kindForeign is a resource's own log, which is archived and streamed in the same form.
-	kindForeign = "resource-log"
-)
-
-// identify returns the record's kind, or "" if it is no log's. It unwraps the shapes that nest their event.
-func (r *record) identify() string {
-	named := r.has(fieldOperation) || r.has(fieldOperationValue)
-	if !named && !r.has(fieldEventTime) {
-		if r.has(fieldData) && r.has(fieldTime) && member(r.object(fieldData), "operationName") != "" {
-			r.lift(fieldData)
-			return KindEventGrid
-		}
-		if strings.Contains(r.values[fieldProperties], "targetResourceId") {
-			r.lift(fieldProperties)
-		}
-	}
-	placed := r.has(fieldResourceID) || r.has(fieldLoweredID) || r.has(fieldResource) || r.has(fieldSubscription) || r.has(fieldCorrelation)
-	switch {
-	case r.has(fieldChangeType) && r.has(fieldResourceID):
-		if r.lift(fieldChange); r.has(fieldTime) {
-			return KindGraph
-		}
-	case r.has(fieldEventTime):
-		return KindREST
-	case !named:
-	case r.has(fieldGenerated) || r.has(fieldOperationValue):
-		return r.unlessForeign(KindAnalytics)
-	case r.has(fieldTime) && (r.has(fieldResultType) || r.has(fieldIdentity) || placed && r.has(fieldCategory)):
-		return r.unlessForeign(KindDiagnostic)
-	case placed && (r.has(fieldTime) || strings.Contains(r.values[fieldOperation], "/")):
-		return KindREST
-	}
-	return ""
-}
-
-func (r *record) unlessForeign(kind string) string {
-	if categoryOf(r.text(fieldCategoryValue, fieldCategory)) == unknownCategory {
-		return kindForeign
-	}
-	return kind
 }
 
 // resource returns the id that the record is about.

@@ -53,7 +53,7 @@ func (x *export) addRow(l *layout, cells []string, line int, unterminated bool) 
 			r.set(l.columns[i], cell)
 		}
 	}
-	if filled == 0 {
+	if filled == 0 || filled == 1 && strings.HasPrefix(cells[0], "```") {
 		return nil
 	}
 	// Exports that were joined end to end repeat their header, and a header has no digit where the time is.

@@ -16,17 +16,18 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 	header, rows, _ := strings.Cut(clean, "\n")
 	want := readClean(t, Options{}, clean).Events
 	for name, text := range map[string]string{
-		"CRLF":            strings.ReplaceAll(clean, "\n", "\r\n"),
-		"CR":              strings.ReplaceAll(clean, "\n", "\r"),
-		"no last newline": strings.TrimSpace(clean),
-		"tabs":            strings.ReplaceAll(clean, ",", "\t"),
-		"spaces":          strings.ReplaceAll(clean, ",", " , "),
-		"Excel's hint":    "sep=;\n" + strings.ReplaceAll(clean, ",", ";"),
-		"title":           "Deletes, \"prod\", March\n\n" + clean + "\n,,,,\n",
-		"joined":          clean + "\ufeff" + clean,
-		"no header":       rows,
-		"upper header":    strings.ToUpper(header) + "\n" + rows,
-		"extra column":    strings.ReplaceAll(clean, "\n", ",Status\n"),
+		"CRLF":             strings.ReplaceAll(clean, "\n", "\r\n"),
+		"CR":               strings.ReplaceAll(clean, "\n", "\r"),
+		"no last newline":  strings.TrimSpace(clean),
+		"tabs":             strings.ReplaceAll(clean, ",", "\t"),
+		"spaces":           strings.ReplaceAll(clean, ",", " , "),
+		"Excel's hint":     "sep=;\n" + strings.ReplaceAll(clean, ",", ";"),
+		"title":            "Deletes, \"prod\", March\n\n" + clean + "\n,,,,\n",
+		"pasted from chat": "```csv\n" + clean + "```\n",
+		"joined":           clean + "\ufeff" + clean,
+		"no header":        rows,
+		"upper header":     strings.ToUpper(header) + "\n" + rows,
+		"extra column":     strings.ReplaceAll(clean, "\n", ",Status\n"),
 		"Portuguese": "ID de Correlação,Nome da operação,Status,Categoria do evento,Nível,Hora,Assinatura,Evento iniciado por,Tipo de recurso,Grupo de recursos,Recurso\n" +
 			strings.NewReplacer("Succeeded", "Bem-sucedido", "Administrative", "Administrativo").Replace(rows),
 	} {

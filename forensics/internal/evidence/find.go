@@ -11,7 +11,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // quietFolders hold thousands of files and no evidence.
@@ -20,13 +24,14 @@ var quietFolders = []string{".git", ".terraform", "__MACOSX"}
 // finder lists the files that paths name, each once.
 type finder struct {
 	*loader
+	mutex sync.Mutex
 	// found is indexed by what stays the same however a file is reached.
 	found map[string]*input
 }
 
 // find returns the inputs in the order of their paths.
 func (l *loader) find(paths []string) ([]*input, error) {
-	f := finder{l, map[string]*input{}}
+	f := finder{loader: l, found: map[string]*input{}}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(paths))) {
 		if err := f.addNamed(name); err != nil {
 			return nil, err
@@ -79,49 +84,86 @@ func (f *finder) addPipe(name string, source io.Reader) {
 	f.found[name] = &input{path: name, named: true, pipe: &pipe{source: reader}}
 }
 
+// addFolder lists a tree on every core: an archive has two folders for each hour.
 func (f *finder) addFolder(folder string) error {
-	files, join := os.DirFS(folder), filepath.Join
-	if f.options.FS != nil {
-		var err error
-		if files, err = fs.Sub(f.options.FS, folder); err != nil {
-			return describe(folder, err)
-		}
-		join = path.Join
+	entries, err := f.readDir(folder)
+	if err != nil {
+		return describe(folder, err)
 	}
+	var walkers errgroup.Group
+	walkers.SetLimit(runtime.GOMAXPROCS(0))
 	identity := f.identity(folder)
-	return fs.WalkDir(files, ".", func(inner string, entry fs.DirEntry, err error) error {
-		name := join(folder, inner)
-		var info fs.FileInfo
-		switch {
-		case err != nil:
-			return f.settle(&input{path: name, named: inner == "."}, describe(name, err))
-		case entry.IsDir() && slices.Contains(quietFolders, entry.Name()) && inner != ".":
-			return fs.SkipDir
-		case entry.IsDir():
-			return f.ctx.Err()
-		}
-		switch info, err = f.stat(name); {
-		case err != nil:
-			return f.settle(&input{path: name}, describe(name, err))
-		case info.IsDir():
-			f.skip(name, "a link to a folder, which is read only when it is named")
-		case !info.Mode().IsRegular():
-			f.skip(name, "not a regular file")
-		case entry.Type().IsRegular():
-			f.addFile(name, join(identity, inner), info.Size(), false)
-		default:
-			f.addFile(name, f.identity(name), info.Size(), false)
-		}
-		return nil
-	})
+	walkers.Go(func() error { return f.addEntries(&walkers, folder, identity, entries) })
+	return walkers.Wait()
 }
 
+func (f *finder) addEntries(walkers *errgroup.Group, folder, identity string, entries []fs.DirEntry) error {
+	join := filepath.Join
+	if f.options.FS != nil {
+		join = path.Join
+	}
+	for _, entry := range entries {
+		name, identity := join(folder, entry.Name()), join(identity, entry.Name())
+		if !entry.IsDir() {
+			f.addFound(name, identity, entry)
+			continue
+		}
+		descend := func() error {
+			inner, err := f.readDir(name)
+			if err != nil {
+				f.note(name, err)
+			}
+			return f.addEntries(walkers, name, identity, inner)
+		}
+		if slices.Contains(quietFolders, entry.Name()) || len(entries) > 1 && walkers.TryGo(descend) {
+			continue
+		}
+		if err := descend(); err != nil {
+			return err
+		}
+	}
+	return f.ctx.Err()
+}
+
+func (f *finder) addFound(name, identity string, entry fs.DirEntry) {
+	switch info, err := f.stat(name); {
+	case errors.Is(err, fs.ErrNotExist):
+		f.note(name, &notEvidence{reason: "a link to nothing"})
+	case err != nil:
+		f.note(name, err)
+	case info.IsDir():
+		f.note(name, &notEvidence{reason: "a link to a folder, which is read only when it is named"})
+	case !info.Mode().IsRegular():
+		f.note(name, &notEvidence{reason: "not a regular file"})
+	case entry.Type().IsRegular():
+		f.addFile(name, identity, info.Size(), false)
+	default:
+		f.addFile(name, f.identity(name), info.Size(), false)
+	}
+}
+
+// note lists something in a folder that cannot be read, for its turn to be skipped or made a gap.
+func (f *finder) note(name string, err error) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.found[name] = &input{path: name, openFile: func() (io.ReadCloser, error) { return nil, err }}
+}
+
+// addFile keeps the first of a file's names in the alphabet, whichever is met first.
 func (f *finder) addFile(name, identity string, size int64, named bool) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
 	if known := f.found[identity]; known != nil {
-		known.named = known.named || named
-		return
+		name, named = min(name, known.path), named || known.named
 	}
 	f.found[identity] = &input{path: name, named: named, size: size, openFile: func() (io.ReadCloser, error) { return f.open(name) }}
+}
+
+func (f *finder) readDir(name string) ([]fs.DirEntry, error) {
+	if f.options.FS != nil {
+		return fs.ReadDir(f.options.FS, name)
+	}
+	return os.ReadDir(name)
 }
 
 func (f *finder) stat(name string) (fs.FileInfo, error) {

@@ -1,0 +1,55 @@
+package activity
+
+import "strings"
+
+// The kinds of export, as sources name them.
+const (
+	KindREST       = "activity-log"
+	KindPortal     = "activity-log-csv"
+	KindDiagnostic = "activity-log-archive"
+	KindAnalytics  = "activity-log-analytics"
+	KindEventGrid  = "activity-log-event-grid"
+	KindGraph      = "resource-changes"
+	// kindForeign is a resource's own log, which is archived and streamed in the same form.
+	kindForeign = "resource-log"
+)
+
+// identify returns the record's kind, or "" if it is no log's. It unwraps the shapes that nest their event.
+func (r *record) identify() string {
+	named := r.has(fieldOperation) || r.has(fieldOperationValue)
+	if !named && !r.has(fieldEventTime) {
+		if r.has(fieldData) && r.has(fieldTime) && member(r.object(fieldData), "operationName") != "" {
+			r.lift(fieldData)
+			return KindEventGrid
+		}
+		if strings.Contains(r.values[fieldProperties], "targetResourceId") {
+			r.lift(fieldProperties)
+		}
+	}
+	placed := r.has(fieldResourceID) || r.has(fieldLoweredID) || r.has(fieldResource) || r.has(fieldSubscription) || r.has(fieldCorrelation)
+	switch {
+	case r.has(fieldChangeType) && r.has(fieldResourceID):
+		if r.lift(fieldChange); r.has(fieldTime) {
+			return KindGraph
+		}
+	case r.has(fieldEventTime):
+		return KindREST
+	case !named:
+	case r.has(fieldGenerated) || r.has(fieldOperationValue):
+		return r.unlessForeign(KindAnalytics)
+	case r.has(fieldTime) && (r.has(fieldResultType) || r.has(fieldIdentity) || placed && r.has(fieldCategory)):
+		return r.unlessForeign(KindDiagnostic)
+	case placed && (r.has(fieldTime) || strings.Contains(r.values[fieldOperation], "/")):
+		return KindREST
+	}
+	return ""
+}
+
+// unlessForeign goes by the category, but never loses a delete that is named as Resource Manager names them.
+func (r *record) unlessForeign(kind string) string {
+	if categoryOf(r.text(fieldCategoryValue, fieldCategory)) == unknownCategory && !r.has(fieldOperationValue) &&
+		!strings.HasSuffix(strings.ToLower(r.text(fieldOperation)), "/delete") {
+		return kindForeign
+	}
+	return kind
+}
