@@ -153,7 +153,7 @@ func headline(counts map[result.DriftKind]int, callers []string, hidden int) str
 	}
 	text += "."
 	if hidden > 0 {
-		text += fmt.Sprintf(" Terraform's own note leaves out %d of them.", hidden)
+		text += fmt.Sprintf(" Terraform's plan hides %d of them.", hidden)
 	}
 	if harmless != "" {
 		text += " The rest is harmless: " + harmless + "."

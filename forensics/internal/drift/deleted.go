@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/azforensics/azforensics/forensics/internal/activity"
+	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
@@ -21,12 +23,17 @@ func (p *planReader) explainDeleted(e *entry) {
 	}
 	if deletion := p.log.lastDeletion(e.id); deletion != nil {
 		p.blame(e, deletion, deletion.Resource.Equal(e.id) && e.effect == terraform.Deletes)
+		p.weighSecondLife(e, deletion)
+		return
+	}
+	if p.blameHistory(e) {
 		return
 	}
 	// A link or a data-plane object goes with what it refers to.
 	for _, id := range e.change.Before.Mentions() {
 		if deletion := p.log.lastDeletion(id); deletion != nil && e.effect != terraform.Deletes {
 			p.blame(e, deletion, false)
+			p.weighSecondLife(e, deletion)
 			return
 		}
 	}
@@ -37,6 +44,9 @@ func (p *planReader) explainDeleted(e *entry) {
 		return
 	}
 	e.out.Confidence, e.out.Unseen = result.ConfidenceUnknown, p.unseen(e, "delete")
+	if move := p.log.last(e.id.Group(), activity.Move); move != nil {
+		e.out.Explanation += fmt.Sprintf(" It may only have moved: %s moved resources out of its group at %s, which changes their ids.", p.log.caller(move), clock(move.Time))
+	}
 	// Its own writes made it. Only a later one of its parent can have dropped it.
 	if suspects := p.suspects(e, nil); len(suspects) > 0 && suspects[0].closeness == indirect {
 		write := suspects[0]
@@ -45,6 +55,42 @@ func (p *planReader) explainDeleted(e *entry) {
 		e.out.Explanation = fmt.Sprintf("It is gone, and no delete is logged. The suspect is a write of %s by %s at %s, which can drop its children.",
 			write.Resource.Name(), e.out.Caller, clock(write.Time))
 	}
+}
+
+// weighSecondLife allows for what was made again: before the plan, so that the deletion may be of an earlier life, or after it.
+func (p *planReader) weighSecondLife(e *entry, d *attribution.Deletion) {
+	for link := d; link != nil; link = link.With {
+		if p.log.madeAgain(link.Resource, link) {
+			e.out.Explanation += " But " + link.Resource.Name() + " was made again before the plan, so this may have gone a second time."
+			e.doubt()
+			return
+		}
+	}
+	if d.Recreated && d.Resource.Equal(e.id) {
+		e.out.Explanation += " The evidence shows it made again since, so the plan is out of date."
+	}
+}
+
+func (e *entry) doubt() {
+	if e.out.Confidence == result.ConfidenceConfirmed {
+		e.out.Confidence = result.ConfidenceLikely
+	}
+}
+
+// blameHistory is for a template deployment, of which only the record goes. That is no deletion of a resource.
+func (p *planReader) blameHistory(e *entry) bool {
+	if !e.id.Is(arm.DeploymentType) {
+		return false
+	}
+	e.out.Cause, e.out.Confidence = result.CauseUnknown, result.ConfidenceUnknown
+	e.out.Explanation = "Its record is gone from the deployment history, which removes nothing that it deployed. Azure prunes old records, under the identity of whoever deploys."
+	if event := p.log.last(e.id, activity.Delete); event != nil {
+		e.out.Caller, e.out.Time, e.out.Confidence = p.log.caller(event), new(event.Time), result.ConfidenceLikely
+		e.out.Evidence = append(e.out.Evidence, event.Place.Showing("its record was deleted"))
+	} else {
+		e.out.Unseen = p.unseen(e, "delete")
+	}
+	return true
 }
 
 // blame takes the attribution of a deletion: the resource's own, or that of something it cannot outlive.
@@ -62,6 +108,10 @@ func (p *planReader) blame(e *entry, d *attribution.Deletion, isOwn bool) {
 		e.out.Via, e.out.Explanation = result.ViaParent, "It went with "+d.Resource.Name()+". "+d.Root().Explanation
 		if d.Resource.IsGroup() {
 			e.out.Via = result.ViaResourceGroup
+		}
+		// It leaves no event of its own, and may have gone before what it refers to.
+		if e.effect == terraform.DataPlane || e.effect == terraform.EditsAnother && !d.Resource.Equal(e.id) && !e.id.Under(d.Resource) {
+			e.doubt()
 		}
 	}
 }

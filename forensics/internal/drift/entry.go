@@ -2,7 +2,6 @@ package drift
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -38,10 +37,15 @@ type planReader struct {
 	next   map[string]*terraform.Change
 	log    *record
 	mask   masker
+	// denied remembers the answers of peerDenies.
+	denied map[[3]string]bool
 }
 
 func newPlanReader(plan *terraform.Plan, log *record, mask masker) *planReader {
-	p := &planReader{plan, newEstate(plan), map[string]*tfjson.ConfigResource{}, map[string]*terraform.Change{}, log, mask}
+	p := &planReader{
+		plan: plan, estate: newEstate(plan), log: log, mask: mask,
+		blocks: map[string]*tfjson.ConfigResource{}, next: map[string]*terraform.Change{}, denied: map[[3]string]bool{},
+	}
 	if plan.JSON.Config != nil {
 		indexConfiguration("", plan.JSON.Config.RootModule, p.blocks)
 	}
@@ -185,42 +189,4 @@ func (p *planReader) listAttributes(e *entry) {
 	}
 	e.out.Siblings = distinct(e.out.Siblings)
 	slices.SortStableFunc(e.out.Attributes, func(a, b result.DriftAttribute) int { return byGravity(a.Kind, b.Kind) })
-}
-
-// isShown follows Terraform: a normal plan prints only the drift that may have led to one of its changes.
-func (p *planReader) isShown(e *entry) bool {
-	if p.isRefreshOnly() {
-		return true
-	}
-	for _, relevant := range p.plan.JSON.RelevantAttributes {
-		if relevant.Resource != e.change.Address {
-			continue
-		}
-		if e.change.Actions.Delete() || slices.ContainsFunc(e.differences, func(d *difference) bool { return d.path.meets(relevant.Attribute) }) {
-			return p.changesAnything()
-		}
-	}
-	return false
-}
-
-func (p *planReader) changesAnything() bool {
-	for _, output := range p.plan.JSON.OutputChanges {
-		if output != nil && !output.Actions.NoOp() {
-			return true
-		}
-	}
-	return slices.ContainsFunc(p.plan.JSON.ResourceChanges, func(c *tfjson.ResourceChange) bool {
-		return c != nil && c.Change != nil && (!c.Change.Actions.NoOp() || c.PreviousAddress != "" || c.Change.Importing != nil)
-	})
-}
-
-// meets reports whether a path and one of relevant_attributes lie on one line.
-func (p path) meets(steps []json.RawMessage) bool {
-	for i, s := range p[:min(len(p), len(steps))] {
-		var key string
-		if !s.isElement && (json.Unmarshal(steps[i], &key) != nil || key != s.key) {
-			return false
-		}
-	}
-	return true
 }

@@ -3,6 +3,7 @@ package drift
 import (
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -60,15 +61,21 @@ func (p *planReader) judgeDefault(e *entry, d *difference) {
 	}
 }
 
-// appeared reports whether an argument, or a single block of settings, had no value before.
+// appeared reports whether an argument had no value before, and now has one that could be a
+// default: a scalar, a list of words or a single block of settings.
 func (e *entry) appeared(d *difference) bool {
+	if slices.ContainsFunc(leaves(d.cloud.raw), isAzureID) {
+		return false
+	}
 	if !d.last().isElement {
-		return d.state.raw == nil && (isScalar(d.cloud.raw) || isZero(d.cloud.raw)) && !isAzureID(scalarText(d.cloud.raw))
+		return d.state.raw == nil && (isScalar(d.cloud.raw) || isZero(d.cloud.raw))
 	}
 	list := d.path[:len(d.path)-1]
 	before, after := follow(e.state, list), follow(e.cloud, list)
-	return isNamelessBlock(d.cloud.raw) && len(after.elements()) == 1 && !slices.ContainsFunc(leaves(d.cloud.raw), isAzureID) &&
-		(before.raw == nil || isEmpty(before.raw) && isZero(d.cloud.raw))
+	if isScalar(d.cloud.raw) {
+		return before.raw == nil && !slices.ContainsFunc(leaves(after.raw), func(text string) bool { return strings.ContainsAny(text, "./:@*") })
+	}
+	return isNamelessBlock(d.cloud.raw) && len(after.elements()) == 1 && (before.raw == nil || isEmpty(before.raw) && isZero(d.cloud.raw))
 }
 
 // peerDenies looks at the other resources of the type. An upgrade fills in all of them,
@@ -78,13 +85,18 @@ func (p *planReader) peerDenies(e *entry, d *difference) bool {
 		return false
 	}
 	name := d.path.attribute()
-	return slices.ContainsFunc(p.estate.byType[e.change.Type], func(peer *witness) bool {
-		now, defined := peer.current[name]
-		if block := p.blockOf(peer.address); peer.address == e.change.Address || !defined || block != nil && block.Expressions[name] != nil {
-			return false
-		}
-		return now == nil || peer.settled[name] != nil && !reflect.DeepEqual(now, d.cloud.raw)
-	})
+	question := [3]string{e.change.Type, name, canonical(d.cloud.raw)}
+	if _, asked := p.denied[question]; !asked {
+		p.denied[question] = slices.ContainsFunc(p.estate.byType[e.change.Type], func(peer *witness) bool {
+			now, defined := peer.current[name]
+			if differs := now == nil || peer.settled[name] != nil && !reflect.DeepEqual(now, d.cloud.raw); !defined || !differs {
+				return false
+			}
+			block := p.blockOf(peer.address)
+			return block == nil || block.Expressions[name] == nil
+		})
+	}
+	return p.denied[question]
 }
 
 // isOrderFree is true of a set that was sorted anew, and of a list whose order the code has no say in.

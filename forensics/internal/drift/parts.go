@@ -98,9 +98,7 @@ func (p *planReader) findParts(e *entry, signs []*difference) {
 	e.out.Gone, e.out.Explanation = ids, lead+" The "+noun(last.Resource)+" "+last.Resource.Name()+" was deleted. "+last.Explanation
 	if !slices.ContainsFunc(e.change.Before.Mentions(), func(id resourceid.ID) bool { return id.Equal(last.Resource) || id.Under(last.Resource) }) {
 		e.out.Explanation += " The match is by name."
-		if e.out.Confidence == result.ConfidenceConfirmed {
-			e.out.Confidence = result.ConfidenceLikely
-		}
+		e.doubt()
 	}
 }
 

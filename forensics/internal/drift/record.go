@@ -111,6 +111,16 @@ func (r *record) madeAgain(id resourceid.ID, d *attribution.Deletion) bool {
 	})
 }
 
+// last returns the latest request of one kind to the very resource that did not fail, or nil.
+func (r *record) last(id resourceid.ID, verb activity.Verb) *activity.Event {
+	for _, q := range slices.Backward(r.requests[id.Key()]) {
+		if !q.failed && q.event.Verb == verb && q.event.Resource.Equal(id) {
+			return q.event
+		}
+	}
+	return nil
+}
+
 func (r *record) caller(event *activity.Event) string {
 	return r.analysis.Callers.Name(r.analysis.Callers.Of(event))
 }

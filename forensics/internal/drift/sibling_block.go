@@ -83,7 +83,9 @@ func (q inquiry) checkFields(owner *witness, block map[string]any, only string) 
 			found = append(found, source)
 		case slices.ContainsFunc(leaves(value), isAzureID):
 			for _, reference := range leaves(value) {
-				joiners := q.joiners(q.estate.pointingAt(handles(block), q.side, q.entry.change.Address), key, reference)
+				// The far end of a link lists it too, whoever made it.
+				isFarEnd := func(w *witness) bool { return scalarText(q.side(w)["id"]) == reference }
+				joiners := q.joiners(slices.DeleteFunc(q.estate.pointingAt(handles(block), q.side, q.entry.change.Address), isFarEnd), key, reference)
 				if joiners == nil {
 					return nil
 				}
@@ -112,7 +114,7 @@ func (q inquiry) firstToSay(sources []*witness, key string, value any) (source *
 // One name may be the other with a prefix, as volume_size is size.
 func says(values map[string]any, key string, value any) (speaks, agrees bool) {
 	if held, same := values[key]; same {
-		return held != nil || !isZero(value), covers(held, value)
+		return held != nil || !isZero(value), covers(held, value) && covers(value, held)
 	}
 	for name, held := range values {
 		short, long := name, key
