@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/azforensics/azforensics/forensics"
+	"github.com/azforensics/azforensics/internal/redact"
 )
 
 func driftCommands() []*cli.Command {
@@ -36,6 +37,9 @@ func explainDrift(c *cli.Context) error {
 		return err
 	}
 	r.Summary.Notes = append(r.Summary.Notes, q.notes...)
+	if out.redact {
+		r = redact.DriftValues(r)
+	}
 	if err := out.write(c, r); err != nil {
 		return err
 	}

@@ -68,6 +68,9 @@ func (p *planReader) explainLostParts(e *entry) bool {
 		d.kind = result.DriftDeleted
 	}
 	e.out.Kind, e.out.Explanation = result.DriftDeleted, "Part of it is gone, going by "+p.paths(signs)+"."
+	if others := e.ofKind(result.DriftChanged); len(others) > 0 {
+		e.out.Explanation += " Besides, " + p.paths(others) + " changed."
+	}
 	e.out.ReplaceCommand = replaceCommand(e.change.Address)
 	p.findParts(e, signs)
 	return true
