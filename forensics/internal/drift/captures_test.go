@@ -99,6 +99,16 @@ func TestATargetedPlanIsNotClean(t *testing.T) {
 	}
 }
 
+func TestAPlanWithoutATimeSaysSo(t *testing.T) {
+	const id, operation = network + "/publicIPAddresses/p", "Microsoft.Network/publicIPAddresses/"
+	plan := planOf(t, resource{address: "azurerm_public_ip.p", state: `'id':'` + id + `'`, gone: true})
+	delete(plan, "timestamp")
+	r := explain(t, plan, logged(30, alice, operation+"delete", id, done), logged(-5, pipeline, operation+"write", id, done))
+	if r.Drift[0].Caller != alice || len(r.Gaps) != 1 || r.Gaps[0].Code != "plan-has-no-time" {
+		t.Errorf("got %+v and %+v", r.Drift, r.Gaps)
+	}
+}
+
 // rules makes a security group and its rules, of which those in opened were changed in the cloud alone.
 func rules(count int, opened map[int]bool) []resource {
 	const id = "$NET/networkSecurityGroups/g"

@@ -53,8 +53,11 @@ func (p *planReader) listGaps(r *result.Result, entries []*entry) {
 			Message: p.plan.File + " was made with -target, failed or put off some changes, so it may not have refreshed every resource.",
 		})
 	}
-	if p.plan.Time.IsZero() && slices.ContainsFunc(entries, func(e *entry) bool { return e.out.Caller != "" }) && r.Scope.To == nil {
-		r.Summary.Notes = append(r.Summary.Notes, p.plan.File+" has no timestamp, so events after it were counted too. Give its time with --to.")
+	if p.log.until.IsZero() && slices.ContainsFunc(entries, func(e *entry) bool { return e.out.Caller != "" }) {
+		r.Gaps = append(r.Gaps, result.Gap{
+			Code: "plan-has-no-time", File: p.plan.File, Remedy: "Give the time of the plan with --to.",
+			Message: p.plan.File + " has no timestamp that can be read, so a caller may be one who came after the plan.",
+		})
 	}
 }
 

@@ -61,7 +61,7 @@ func (p *planReader) explainDeleted(e *entry) {
 func (p *planReader) weighSecondLife(e *entry, d *attribution.Deletion) {
 	for link := d; link != nil; link = link.With {
 		if p.log.madeAgain(link.Resource, link) {
-			e.out.Explanation += " But " + link.Resource.Name() + " was made again before the plan, so this may have gone a second time."
+			e.out.Explanation += " But " + link.Resource.Name() + " was made again afterwards, so this may have gone a second time."
 			e.doubt()
 			return
 		}

@@ -61,7 +61,9 @@ func (p *planReader) blockOf(address string) *tfjson.ConfigResource {
 	return p.blocks[instanceKeys.ReplaceAllString(address, "")]
 }
 
-func (p *planReader) isRefreshOnly() bool { return len(p.plan.JSON.ResourceChanges) == 0 }
+func (p *planReader) isRefreshOnly() bool {
+	return len(p.plan.JSON.ResourceChanges) == 0 && !p.plan.Partial
+}
 
 func (p *planReader) explain() []*entry {
 	entries := make([]*entry, len(p.plan.Drift))

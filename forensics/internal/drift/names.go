@@ -114,7 +114,7 @@ func (n *naming) stance(id resourceid.ID) (agrees, differs bool) {
 	var elsewhere bool
 	for _, held := range n.texts {
 		if callsIt(held.attribute, noun(id)) {
-			agrees, differs = agrees || held.text == name, true
+			agrees = agrees || held.text == name
 		} else {
 			elsewhere = elsewhere || held.text == name
 		}

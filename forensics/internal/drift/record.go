@@ -96,7 +96,8 @@ func isTags(id resourceid.ID) bool { return id.Is("Microsoft.Resources/tags") }
 func (r *record) lastDeletion(id resourceid.ID) *attribution.Deletion {
 	for above := id; !above.IsZero(); above = above.Parent() {
 		if all := r.deletions[removal.Key(above)]; len(all) > 0 {
-			if last := all[len(all)-1]; !r.madeAgain(id, last) {
+			// Without the plan's time, a later write may as well be the apply that followed it.
+			if last := all[len(all)-1]; r.until.IsZero() || !r.madeAgain(id, last) {
 				return last
 			}
 		}
