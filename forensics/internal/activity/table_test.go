@@ -29,7 +29,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"upper header":     strings.ToUpper(header) + "\n" + rows,
 		"extra column":     strings.ReplaceAll(clean, "\n", ",Status\n"),
 		"Portuguese": "ID de Correlação,Nome da operação,Status,Categoria do evento,Nível,Hora,Assinatura,Evento iniciado por,Tipo de recurso,Grupo de recursos,Recurso\n" +
-			strings.NewReplacer("Succeeded", "Bem-sucedido", "Administrative", "Administrativo").Replace(rows),
+			strings.NewReplacer("Succeeded", "Bem-sucedido", "Administrative", "Administrativo").Replace(rows), //nolint:misspell // Portuguese
 	} {
 		t.Run(name, func(t *testing.T) {
 			if diff := cmp.Diff(want, readClean(t, Options{}, text).Events, sameFacts); diff != "" {

@@ -58,7 +58,7 @@ const (
 var categoryWords = invert(map[category]string{
 	administrative: "administrative write delete action",
 	otherCategory: "policy security servicehealth resourcehealth alert recommendation autoscale " +
-		"política directiva stratégie richtlinie criteri beleid ポリシー 策略 정책",
+		"política directiva stratégie richtlinie criteri beleid ポリシー 策略 정책", //nolint:misspell // French
 })
 
 func categoryOf(text string) category {
