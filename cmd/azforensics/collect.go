@@ -20,7 +20,7 @@ func collectCommand() *cli.Command {
 		Description: `Saves Azure's replies, and a copy of any local evidence without its secrets.
 
 Examples:
-   azforensics collect --case release-42 --subscription ID --at 2026-03-14T09:30Z plan.json apply.log
+   azforensics collect --case release-42 --subscription ID --at 2026-03-14T09:30:00Z plan.json apply.log
    azforensics investigate release-42`,
 		Flags: slices.Concat(windowFlags(), placeFlags(), logSourceFlags(), cloudFlags(), []cli.Flag{
 			caseFlag("save into `DIR`; an unfinished case there is resumed"),

@@ -78,6 +78,8 @@ func Start(t testing.TB, options Options) *Server {
 	s.server = httptest.NewUnstartedServer(http.HandlerFunc(s.serve))
 	s.server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	s.server.StartTLS()
+	// The default of two would make a concurrent client shake hands again for most requests.
+	s.server.Client().Transport.(*http.Transport).MaxIdleConnsPerHost = 32
 	s.stranger = httptest.NewTLSServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		t.Errorf("azuretest: the client followed a link to another host: %s", r.URL.Path)
 	}))

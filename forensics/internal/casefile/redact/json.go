@@ -14,9 +14,11 @@ import (
 
 // file cleans the plans, states and templates in text as JSON, and the rest as console output.
 func (r *redactor) file(text string) string {
-	if standard, err := hujson.Standardize([]byte(text)); err == nil {
+	if !gjson.Valid(text) {
 		// Templates may have comments, which become spaces.
-		text = string(standard)
+		if standard, err := hujson.Standardize([]byte(text)); err == nil {
+			text = string(standard)
+		}
 	}
 	isDebug := debugLine.MatchString(text)
 	var clean strings.Builder
