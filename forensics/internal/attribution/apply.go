@@ -18,6 +18,8 @@ type Apply struct {
 	Destroys []*Destroy
 	// Actor is the identity that it ran as, where the Activity Log shows that.
 	Actor identity.Actor
+	// ClockOffset is what was added to the log's times to set them beside Azure's.
+	ClockOffset time.Duration
 	// correlations are the ids that its requests carried, each with the number of records that agree.
 	correlations map[string]int
 	// from and to are when its requests reached Azure; zero if none is found.
@@ -59,11 +61,8 @@ func (p *Apply) Totals() *terraform.Totals {
 // not known when the beginning and end of the log are both missing.
 func (p *Apply) Unseen() (count int, known bool) {
 	totals := p.Totals()
-	switch {
-	case totals == nil:
+	if totals == nil {
 		return 0, false
-	case p.Log != nil && p.Log.Failed && p.Log.Planned != nil:
-		return 0, true
 	}
 	return max(0, totals.Destroy-len(p.Destroys)), true
 }
@@ -71,6 +70,11 @@ func (p *Apply) Unseen() (count int, known bool) {
 func (p *Apply) namesEveryDestroy() bool {
 	count, known := p.Unseen()
 	return known && count == 0
+}
+
+// ShouldBeLogged reports whether it deletes or deploys anything, so that the Activity Log of its time would show it.
+func (p *Apply) ShouldBeLogged() bool {
+	return len(p.deployments()) > 0 || slices.ContainsFunc(p.Destroys, func(destroy *Destroy) bool { return destroy.Effect == terraform.Deletes })
 }
 
 // notBefore is the earliest that it could have run.

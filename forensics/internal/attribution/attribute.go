@@ -17,6 +17,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/identity"
 	"github.com/azforensics/azforensics/forensics/internal/removal"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
+	"github.com/azforensics/azforensics/forensics/resourceid"
 )
 
 // rules go from the records that name a resource to those that only surround it.
@@ -60,6 +61,8 @@ type Analysis struct {
 	byCorrelation         map[string][]*Apply
 	templateDestroys      []*Destroy
 	unloggedRuns          []*Run
+	// contentsLogged marks the groups whose deletion logged what they held.
+	contentsLogged map[*Deletion]bool
 	// unmatched holds the destroys for which no delete was found.
 	unmatched map[string]*Destroy
 	sent      map[string][]terraform.Request
@@ -83,13 +86,15 @@ func Attribute(set *evidence.Set) *Analysis {
 	}
 	a.wrapRuns()
 	a.matchApplies()
+	a.dropIdleDestroys()
 	a.bindTerraformDeployments()
 	a.learnDeclared()
 	a.matchRecordedDeletes()
 	a.findTemplateDestroys()
+	a.profileRuns()
+	a.findSweptAgain()
 	a.indexOwners()
 	a.indexSentRequests()
-	a.profileRuns()
 
 	for _, deletion := range slices.Clone(a.Deletions) {
 		a.decide(deletion)
@@ -104,17 +109,18 @@ func Attribute(set *evidence.Set) *Analysis {
 	return a
 }
 
-func (a *Analysis) addLogged(logged *removal.Removal) {
+func (a *Analysis) addLogged(logged *removal.Removal) *Deletion {
 	deletion := &Deletion{Removal: logged}
 	// A history record is no resource, but its delete shows when Terraform destroyed a deployment.
 	if logged.Type == deploymentType {
 		a.byKey[removal.Key(logged.Resource)] = append(a.byKey[removal.Key(logged.Resource)], deletion)
-		return
+		return deletion
 	}
 	a.add(deletion)
 	a.requestsByCorrelation[logged.Request.Correlation()]++
 	key := typeKey{logged.Resource.Subscription(), logged.Type}
 	a.byType[key] = append(a.byType[key], deletion)
+	return deletion
 }
 
 func (a *Analysis) add(deletion *Deletion) {
@@ -132,6 +138,9 @@ func (a *Analysis) decide(deletion *Deletion) {
 			deletion.Verdict = *verdict
 			break
 		}
+	}
+	if deletion.mayBeRepeat && deletion.isConfirmed() {
+		deletion.doubt("it may still exist: this success could be Azure's repeat of the earlier delete")
 	}
 	if deletion.Contested && deletion.isConfirmed() {
 		deletion.doubt("another request to delete it was running at the same time")
@@ -152,3 +161,6 @@ func within(moment, from, to time.Time) bool { return !moment.Before(from) && !m
 const skew = 2 * time.Minute
 
 var deploymentType = strings.ToLower(arm.DeploymentType)
+
+// WasDeleted reports whether anything tried to delete a resource, at any time.
+func (a *Analysis) WasDeleted(id resourceid.ID) bool { return len(a.byKey[removal.Key(id)]) > 0 }

@@ -28,7 +28,9 @@ type Deletion struct {
 	recordedProof result.Citation
 	// recordedApart is true when the record's time is not this removal's, so that it may be of a later one.
 	recordedApart bool
-	inherited     bool
+	// mayBeRepeat is true when it was split from an earlier deletion on circumstance alone.
+	mayBeRepeat bool
+	inherited   bool
 }
 
 // Verdict is one rule's answer.

@@ -3,6 +3,7 @@ package attribution
 import (
 	"maps"
 	"slices"
+	"sort"
 	"time"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -17,6 +18,8 @@ import (
 // Estate is what Terraform's files and the resource lists say existed.
 type Estate struct {
 	known map[string]*Known
+	// sorted holds the same in order of key, which puts each parent before its children.
+	sorted []*Known
 	// byAddress recovers what a log masks or leaves out.
 	byAddress map[string][]terraform.Resource
 	// hasWholeState is true when a resource's absence shows that Terraform did not manage it.
@@ -27,7 +30,9 @@ type Estate struct {
 type Known struct {
 	ID resourceid.ID
 	// Managed is its entry in a state, plan or log; its Address is "" if there is none.
-	Managed   terraform.Resource
+	Managed terraform.Resource
+	// Listed is true when a resource list has it.
+	Listed    bool
 	sightings []sighting
 }
 
@@ -75,8 +80,11 @@ func newEstate(set *evidence.Set) *Estate {
 	}
 	for _, inventory := range set.ARM.Inventories {
 		for _, resource := range inventory.Resources {
-			e.see(resource.ID, sighting{since: resource.Created, place: resource.Place.Showing("it was in a resource list")})
+			e.see(resource.ID, sighting{since: resource.Created, place: resource.Place.Showing("it was in a resource list")}).Listed = true
 		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(e.known)) {
+		e.sorted = append(e.sorted, e.known[key])
 	}
 	return e
 }
@@ -118,12 +126,16 @@ func (e *Estate) see(id resourceid.ID, seen sighting) *Known {
 func (e *Estate) Find(id resourceid.ID) *Known { return e.known[removal.Key(id)] }
 
 // All returns every known resource, each parent before its children.
-func (e *Estate) All() []*Known {
-	all := make([]*Known, 0, len(e.known))
-	for _, key := range slices.Sorted(maps.Keys(e.known)) {
-		all = append(all, e.known[key])
+func (e *Estate) All() []*Known { return slices.Clone(e.sorted) }
+
+// In returns the known resources that lie in a group.
+func (e *Estate) In(group resourceid.ID) []*Known {
+	first := sort.Search(len(e.sorted), func(i int) bool { return e.sorted[i].ID.Key() >= group.Key()+"/" })
+	end := first
+	for end < len(e.sorted) && e.sorted[end].ID.Under(group) {
+		end++
 	}
-	return all
+	return e.sorted[first:end:end]
 }
 
 // describe returns the fullest account of the resource that a step destroyed.

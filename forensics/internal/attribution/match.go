@@ -47,6 +47,7 @@ func (a *Analysis) matchApplies() {
 		writes = a.startedWrites()
 	}
 	for _, apply := range a.Applies {
+		a.alignClock(apply)
 		candidates := make([][]*Deletion, len(apply.Destroys))
 		for i, destroy := range apply.Destroys {
 			candidates[i] = a.candidates(destroy)
@@ -88,6 +89,9 @@ func (a *Analysis) candidates(destroy *Destroy) []*Deletion {
 		start := deletion.Request.Start()
 		switch {
 		case deletion.Request.Sender != removal.Own || start.Before(apply.notBefore()):
+			return true
+		// Its own attempt is the one that failed, and something else then succeeded.
+		case step != nil && step.Failed && deletion.Outcome == result.OutcomeDeleted && len(deletion.Requests) > 1:
 			return true
 		case step != nil && !step.Start.IsZero():
 			end := cmp.Or(step.End, step.Start.Add(time.Hour))
@@ -155,6 +159,9 @@ func (a *Analysis) identify(apply *Apply, candidates [][]*Deletion, writes map[s
 			}
 		}
 	}
+	maps.DeleteFunc(votes, func(correlation string, count int) bool {
+		return a.mayBeAnothersSweep(apply, candidates, correlation, count)
+	})
 	// Provider aliases have an id each, but so has another apply that touched the same resources.
 	ranked := slices.SortedFunc(maps.Keys(votes), func(x, y string) int { return cmp.Or(votes[y]-votes[x], strings.Compare(x, y)) })
 	if len(ranked) == 0 || votes[ranked[0]] < 2 {
@@ -166,6 +173,15 @@ func (a *Analysis) identify(apply *Apply, candidates [][]*Deletion, writes map[s
 			apply.correlations[correlation] = votes[correlation]
 		}
 	}
+}
+
+// mayBeAnothersSweep keeps a plan that was never applied from claiming a correlation
+// id under which far more was deleted than it names, all of types that a sweep takes.
+func (a *Analysis) mayBeAnothersSweep(apply *Apply, candidates [][]*Deletion, correlation string, votes int) bool {
+	if apply.Log != nil || a.requestsByCorrelation[correlation] <= 2*votes || len(apply.deployments()) > 0 {
+		return false
+	}
+	return !slices.ContainsFunc(slices.Concat(candidates...), func(d *Deletion) bool { return d.Request.Correlation() == correlation && !sweepableType(d.Type) })
 }
 
 // writingSteps returns the steps that send a PUT to the id they print.
@@ -192,7 +208,7 @@ func (a *Analysis) choose(destroy *Destroy, candidates []*Deletion, taken map[*D
 		isTimed := step != nil && !step.Start.IsZero()
 		sharesID := apply.correlations[request.Correlation()] > 0
 		switch {
-		case isTimed && agreesByClock(step, deletion.Removal) && (sharesID || len(apply.correlations) == 0 || request.Start().Sub(step.Start).Abs() <= tight):
+		case isTimed && agreesByClock(step, deletion.Removal) && (sharesID || startsWith(step, request)):
 			strength = byClock
 		case sharesID && step != nil:
 			strength = byLogLine
@@ -224,9 +240,16 @@ func agreesByClock(step *terraform.Step, logged *removal.Removal) bool {
 	if end.IsZero() {
 		end = step.Start.Add(skew)
 	}
-	return slices.ContainsFunc(logged.Requests, func(request *removal.Request) bool {
-		return request.Correlation() == logged.Request.Correlation() && within(request.Start(), step.Start.Add(-tight), end.Add(tight))
-	}) && (step.End.IsZero() || logged.Outcome != result.OutcomeFailed)
+	isRetry := len(logged.Requests) > 1 && logged.Outcome == result.OutcomeDeleted
+	if step.End.IsZero() && isRetry || !step.End.IsZero() && logged.Outcome == result.OutcomeFailed {
+		return false
+	}
+	return within(logged.Request.Start(), step.Start.Add(-tight), end.Add(tight))
+}
+
+// startsWith is the stricter test for a request that has no correlation id to vouch for it.
+func startsWith(step *terraform.Step, request *removal.Request) bool {
+	return within(request.Start(), step.Start.Add(-2*time.Second), step.Start.Add(tight))
 }
 
 // applyBehind returns the apply whose correlation id a request carries, preferring the fullest account.
@@ -238,6 +261,20 @@ func (a *Analysis) applyBehind(correlation string, moment time.Time) *Apply {
 		}
 	}
 	return best
+}
+
+// cutApplyBehind returns an apply whose log is too short to show its correlation
+// id, if this id is shared as only a provider's is.
+func (a *Analysis) cutApplyBehind(correlation string, actor identity.Actor, moment time.Time) *Apply {
+	if correlation == "" || a.requestsByCorrelation[correlation] < 2 {
+		return nil
+	}
+	for _, apply := range a.Applies {
+		if apply.Log != nil && len(apply.correlations) == 0 && !apply.namesEveryDestroy() && apply.mayHaveSent(moment) && (apply.Actor == "" || apply.Actor == actor) {
+			return apply
+		}
+	}
+	return nil
 }
 
 func (p *Apply) rank() int {

@@ -1,7 +1,9 @@
 package attribution
 
 import (
+	"cmp"
 	"slices"
+	"time"
 
 	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
@@ -81,6 +83,9 @@ func (a *Analysis) standsApart(d *Deletion, run *Run) bool {
 		return false
 	case seen.authorized >= enoughAlike || seen.named >= enoughAlike && run.State != history.Running && !a.operationsMayBePartial(run):
 		return true
+	// An export that starts late cuts off requests too, but not most of a run's.
+	case d.Request.HasStart() && !run.StartUnseen && run.Logged.File != "" && seen.bare >= enoughAlike && seen.bare*2 > seen.correlated+seen.sameCaller && len(a.set.Gaps) == 0:
+		return true
 	case !run.sharesCorrelation(d.Request):
 		return seen.correlated >= enoughAlike && !a.couldAllBeTerraforms(run) && seen.correlated > seen.sameCaller
 	}
@@ -94,10 +99,11 @@ func (a *Analysis) operationsMayBePartial(run *Run) bool {
 // couldAllBeTerraforms reports whether the lines missing from an apply log could
 // account for all the unexplained deletes under the run's correlation id.
 func (a *Analysis) couldAllBeTerraforms(run *Run) bool {
-	if run.Apply == nil {
+	apply := cmp.Or(run.Apply, a.applyBehind(run.Correlation, run.Start), a.cutApplyBehind(run.Correlation, run.Actor, run.Start))
+	if apply == nil {
 		return false
 	}
-	unseen, known := run.Apply.Unseen()
+	unseen, known := apply.Unseen()
 	return known && run.profile.correlated <= unseen
 }
 
@@ -107,6 +113,10 @@ func (a *Analysis) whyTerraformMayHaveSent(d *Deletion, run *Run) string {
 	switch {
 	case apply == nil || !run.firmly && run.Kind != history.Rollback:
 		return "a delete by the client that started the deployment, such as Terraform, which would carry the same correlation id"
+	case d.Request.HasStart() && !run.End.IsZero() && d.Request.Start().After(run.End.Add(time.Second)):
+		return "a later request under the same correlation id: it began after the deployment had ended"
+	case apply.Log == nil:
+		return "a destroy of Terraform's that this plan lacks: without the apply log, nothing shows that this is the plan that ran"
 	case !apply.namesEveryDestroy():
 		return "one of Terraform's own destroys that the evidence does not name, which would carry the same correlation id"
 	case a.stackBehind(d.Request) != nil:

@@ -86,6 +86,8 @@ func (a *Analysis) recordedOwner(d *Deletion) *Verdict {
 					return verdict.doubt(rival.Title() + ", which ran at the same time under the same identity")
 				}
 				return verdict.confirm("a script under the same identity: it carries the correlation id of its owner's destroy")
+			case record.byProvider && request.Actor == owner.Request.Actor && owner.destroy != nil && stepOutlasted(owner, d) && a.rivalRun(d) == nil:
+				return verdict.doubt("a script under the same identity")
 			case !record.byProvider && request.Actor == owner.Request.Actor && d.Outcome != result.OutcomeFailed:
 				if sameRequest && (d.Resource.IsGroup() || a.rivalRun(d) == nil) {
 					return verdict.confirm("a delete in its own right: it carries the correlation id of its owner's delete")

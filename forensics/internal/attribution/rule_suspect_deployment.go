@@ -27,7 +27,10 @@ func (a *Analysis) suspectDeployment(d *Deletion) *Verdict {
 	if request.Sender == removal.ByDeployment {
 		return a.authorizedAsDeployment(d, run)
 	}
-	if run == nil || a.standsApart(d, run) {
+	if run == nil {
+		return a.suspectRollback(d)
+	}
+	if a.standsApart(d, run) {
 		return nil
 	}
 	verdict := run.verdict(ruleSuspectDeployment, "It was deleted while %s ran, under the same identity, and no destroy of Terraform's accounts for it.", run.Title())
@@ -49,6 +52,19 @@ func (a *Analysis) suspectDeployment(d *Deletion) *Verdict {
 	verdict.Cause, verdict.Confidence = result.CauseUnknown, result.ConfidenceUnknown
 	verdict.Explanation = "It was deleted while " + run.Title() + " ran, under the same identity, and that deployment's mode is not known."
 	verdict.Rival = run.Title() + " in Complete mode, or Terraform or a script under the same identity"
+	return verdict
+}
+
+// suspectRollback: the delete carries the correlation id of a deployment that had just failed, and whose record is missing.
+func (a *Analysis) suspectRollback(d *Deletion) *Verdict {
+	request := d.Request
+	run := a.failedJustBefore(request)
+	if run == nil || !run.sharesCorrelation(request) || d.destroy != nil {
+		return nil
+	}
+	verdict := run.verdict(ruleSuspectDeployment, "It was deleted just after %s failed, under the same correlation id.", run.Title())
+	verdict.Cause, verdict.Confidence = result.CauseUnknown, result.ConfidenceUnknown
+	verdict.Rival = "a rollback in Complete mode, or the client that started the deployment"
 	return verdict
 }
 
@@ -74,7 +90,7 @@ func (a *Analysis) authorizedAsDeployment(d *Deletion, run *Run) *Verdict {
 func (a *Analysis) failedJustBefore(request *removal.Request) *Run {
 	var found *Run
 	for _, run := range a.history.Failed(request.First.Resource.Group(), request.Start()) {
-		if a.runs[run].couldHaveSent(request) && run.Record == nil {
+		if a.runs[run].couldHaveSent(request) && run.Record == nil && (found == nil || !found.sharesCorrelation(request)) {
 			found = a.runs[run]
 		}
 	}

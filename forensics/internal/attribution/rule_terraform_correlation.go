@@ -14,6 +14,9 @@ func (a *Analysis) terraformCorrelation(d *Deletion) *Verdict {
 	}
 	request := d.Request
 	apply := a.applyBehind(request.Correlation(), request.Start())
+	if apply == nil && request.HasStart() {
+		apply = a.cutApplyBehind(request.Correlation(), request.Actor, request.Start())
+	}
 	if apply == nil && !a.inDebugLog(request.Correlation()) {
 		return nil
 	}

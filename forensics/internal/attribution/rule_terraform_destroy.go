@@ -27,6 +27,8 @@ func (a *Analysis) terraformDestroy(d *Deletion) *Verdict {
 		return verdict.confirm("another sender: it is the only delete of this id since the plan, and took as long as the apply log says")
 	case d.match == byIDAlone:
 		return verdict.doubt("a delete by other means at about that time: only the id ties it to Terraform's destroy")
+	case step != nil && !step.Done && len(d.Requests) > 1:
+		return verdict.doubt("a later delete under the same correlation id: the apply log does not show Terraform's attempt succeeding")
 	case rival == nil:
 		return verdict.confirm("another sender: it carries the correlation id of Terraform's other requests")
 	// Under one correlation id, a sweep's delete of the new object looks just like the destroy of the old.

@@ -14,7 +14,12 @@ const ruleUnloggedChild = "unlogged-child"
 // addUnloggedChildren lists what lay under a deleted resource. Subnets, rules and
 // containers leave no event, so only a state or resource list shows them.
 func (a *Analysis) addUnloggedChildren() {
-	a.unmatched = map[string]*Destroy{}
+	a.unmatched, a.contentsLogged = map[string]*Destroy{}, map[*Deletion]bool{}
+	for _, d := range a.Deletions {
+		if d.Via == result.ViaResourceGroup {
+			a.contentsLogged[d.With] = true
+		}
+	}
 	for _, apply := range a.Applies {
 		for _, destroy := range apply.Destroys {
 			if key := removal.Key(destroy.Target); destroy.Deletion == nil && (destroy.Unlogged || a.unmatched[key] == nil) {
@@ -28,7 +33,7 @@ func (a *Analysis) addUnloggedChildren() {
 		}
 		above := a.deletedAbove(known)
 		for _, parent := range above {
-			if seen, ok := a.existedUntil(known, parent, above); ok {
+			if seen, ok := a.existedUntil(known, parent, above); ok && !a.wouldBeLogged(known, parent, seen) {
 				a.addChild(known, parent, seen)
 			}
 		}
@@ -69,6 +74,8 @@ func (a *Analysis) existedUntil(known *Known, parent *Deletion, above []*Deletio
 		case !parent.Time.IsZero() && seen.since.After(parent.Time.Add(skew)) || !seen.until.IsZero() && seen.until.Before(parent.Time):
 		case seen.created && (seen.since.IsZero() && !madeBefore(parent) || seen.since.After(parent.Time)):
 		case gone != nil && !seen.since.After(gone.Time) && (!seen.created || !seen.since.IsZero() || gone.Time.IsZero()):
+		// A whole plan from before the delete would have had it.
+		case mayBeFromRebuild(parent, seen) && known.Managed.Address != "" && a.plannedBefore(parent.Time):
 		// A state has no date, so it is taken to describe the latest incident.
 		case seen.since.IsZero() && above[len(above)-1].Time.Sub(parent.Time) > sameIncident && !parent.Time.IsZero():
 		default:
@@ -78,9 +85,30 @@ func (a *Analysis) existedUntil(known *Known, parent *Deletion, above []*Deletio
 	return sighting{}, false
 }
 
+// wouldBeLogged holds for a resource directly in a group whose other contents
+// have their events. One with none was not there: its record is stale, or from the rebuild.
+func (a *Analysis) wouldBeLogged(known *Known, parent *Deletion, seen sighting) bool {
+	if !parent.Resource.IsGroup() || !known.ID.IsTopLevel() || !sweepableType(strings.ToLower(known.ID.Type())) {
+		return false
+	}
+	return a.contentsLogged[parent] && len(a.set.Gaps) == 0 || mayBeFromRebuild(parent, seen)
+}
+
+// mayBeFromRebuild holds for an undated record of something whose parent was made again.
+func mayBeFromRebuild(parent *Deletion, seen sighting) bool {
+	return seen.since.IsZero() && seen.until.IsZero() && !seen.created && (parent.Recreated || parent.Root().Recreated)
+}
+
 // madeBefore tells whether what an untimed log created came before this delete of
 // its parent. An apply makes children after it replaces their parent, and before a sweep.
 func madeBefore(parent *Deletion) bool { return parent.Root().Cause == result.CauseCompleteMode }
+
+func (a *Analysis) plannedBefore(moment time.Time) bool {
+	return slices.ContainsFunc(a.Applies, func(apply *Apply) bool {
+		plan := apply.Plan
+		return plan != nil && !plan.Partial && !plan.Time.IsZero() && within(moment, plan.Time, plan.Time.Add(24*time.Hour))
+	})
+}
 
 func (a *Analysis) addChild(known *Known, parent *Deletion, seen sighting) {
 	d := &Deletion{Inferred: true, Removal: &removal.Removal{
@@ -92,9 +120,12 @@ func (a *Analysis) addChild(known *Known, parent *Deletion, seen sighting) {
 	}
 	d.Verdict = *wentWith(ruleUnloggedChild, via, parent, "It lay under "+parent.Resource.Name()+", and went with it without an event of its own.")
 	d.Evidence = []result.Citation{seen.place.Showing("inferred: " + seen.place.Shows + ", and nothing outlives what it lies under")}
-	if via == result.ViaResourceGroup && known.ID.IsTopLevel() || len(a.set.Gaps) > 0 && sweepableType(d.Type) || a.mayHaveDestroyed(known, parent) {
+	switch {
+	case mayBeFromRebuild(parent, seen):
+		d.doubt("it may have been made only after " + parent.Resource.Name() + " was: the record of it has no date")
+	case via == result.ViaResourceGroup && known.ID.IsTopLevel(), len(a.set.Gaps) > 0 && sweepableType(d.Type), a.mayHaveDestroyed(known, parent):
 		d.doubt("a delete of its own that is missing from the evidence")
-	} else {
+	default:
 		d.confirm("a delete of its own: the evidence has none")
 	}
 	a.add(d)

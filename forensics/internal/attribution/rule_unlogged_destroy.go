@@ -41,6 +41,8 @@ func (a *Analysis) addUnloggedDestroys() {
 			d.Rule, d.Recreated = ruleUnloggedDestroy, destroy.Replaced && apply.Log.Completed != nil
 			// Terraform also reports success when something else got there first.
 			switch {
+			case apply.from.IsZero() && len(a.set.Log.Coverage) > 0:
+				d.doubt("this apply may be of another time: the Activity Log at hand shows none of it")
 			case destroy.Step.Done && !sweepableType(d.Type) && !d.Resource.IsGroup():
 				d.confirm("a template: the apply log shows the destroy completing, and Complete mode does not delete this type")
 			case destroy.Step.Done && apply.Log.Ended && !deploys:
@@ -89,7 +91,8 @@ func (a *Analysis) toldElsewhere(destroy *Destroy, id resourceid.ID) bool {
 		if other.Request == nil && other.destroy != nil && isMasked(id.String()) && other.destroy.Address != destroy.Address {
 			return false
 		}
-		return moment.IsZero() || other.Time.IsZero() || other.Time.Sub(moment).Abs() < time.Hour
+		return moment.IsZero() || other.Time.IsZero() || other.Time.Sub(moment).Abs() < time.Hour ||
+			other.destroy == nil && destroy.Apply.from.IsZero() && other.Time.Sub(moment).Abs() < widestSkew
 	})
 }
 

@@ -33,6 +33,9 @@ type Run struct {
 // majority shows what this run's look like.
 type profile struct {
 	named, authorized, correlated, sameCaller int
+	// bare counts those with an outcome and no request, and sample is one of them.
+	bare   int
+	sample *Deletion
 }
 
 // enoughAlike is how many deletes of one kind show a pattern.
@@ -130,6 +133,9 @@ func (a *Analysis) profileRuns() {
 			continue
 		}
 		for _, run := range a.sweepers(d) {
+			if !d.Request.HasStart() {
+				run.profile.bare, run.profile.sample = run.profile.bare+1, d
+			}
 			switch {
 			case d.Request.Sender == removal.ByDeployment:
 				run.profile.authorized++
@@ -141,3 +147,6 @@ func (a *Analysis) profileRuns() {
 		}
 	}
 }
+
+// Swept reports whether any delete could be this run's, in scope or not.
+func (r *Run) Swept() bool { return r.profile != profile{} }

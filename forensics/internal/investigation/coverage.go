@@ -9,7 +9,9 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/azforensics/azforensics/forensics/internal/activity"
+	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
+	"github.com/azforensics/azforensics/forensics/internal/catalog"
 	"github.com/azforensics/azforensics/forensics/internal/history"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -54,6 +56,7 @@ func (v *Investigation) checkCoverage() {
 			v.checkSpan(coverage)
 		}
 	}
+	v.checkAppliesAreLogged(cmp.Or(subscriptions...))
 }
 
 // subscriptionsInQuestion are those asked for or, failing that, those that Terraform and the deployments changed.
@@ -114,11 +117,44 @@ func (v *Investigation) checkSpan(coverage result.Coverage) {
 		if !run.MayBeComplete() || run.ID.Subscription() != coverage.Subscription && !run.ID.IsZero() {
 			continue
 		}
-		if run.Logged.File == "" && run.Kind == history.Deployment && (run.Apply != nil || misses(run.Start, run.End, applyMargin)) || run.StartUnseen && run.Logged.File != "" {
-			report("apply-outside-log", "all of "+run.Title(), earlier(run.Start, time.Hour), noEnd)
+		start := earlier(run.Start, time.Hour)
+		switch {
+		case run.Kind == history.Rollback && misses(noEnd, run.Start.Add(shortestApply), 0) && v.deleted[run] == 0, run.StartUnseen && run.Logged.File != "":
+			report("apply-outside-log", "all of "+run.Title(), start, noEnd)
+			return
+		case run.Kind == history.Deployment && run.Logged.File == "":
+			v.gap("apply-outside-log", activity.ExportCommand(coverage.Subscription, start, noEnd), activity.PortalSteps,
+				"The Activity Log at hand has no event of %s, so it is of another time or is filtered, and may lack what that deleted.", run.Title())
 			return
 		}
 	}
+}
+
+// checkAppliesAreLogged catches Terraform's files and a log that have nothing to do with each other.
+func (v *Investigation) checkAppliesAreLogged(subscription string) {
+	isFound := func(apply *attribution.Apply) bool {
+		from, _ := apply.Span()
+		return !from.IsZero()
+	}
+	// Beside an apply that is found, a plan that is not is simply the next one.
+	anyFound := slices.ContainsFunc(v.Analysis.Applies, isFound)
+	var unseen *attribution.Apply
+	for _, apply := range v.Analysis.Applies {
+		if !isFound(apply) && (apply.Log != nil || !anyFound) && v.applyInWindow(apply) && apply.ShouldBeLogged() {
+			unseen = cmp.Or(unseen, apply)
+		}
+	}
+	if unseen != nil && !slices.ContainsFunc(v.Result.Gaps, func(gap result.Gap) bool { return gap.Code == "apply-outside-log" }) {
+		v.gap("apply-outside-log", v.exportCommand(subscription), activity.PortalSteps,
+			"The Activity Log at hand shows none of the deletes and deployments in %s. The apply did not run, or the log is of another time or is filtered.", fileOf(unseen))
+	}
+}
+
+func fileOf(apply *attribution.Apply) string {
+	if apply.Log != nil {
+		return apply.Log.File
+	}
+	return apply.Plan.File
 }
 
 // showsTheEnd reports whether the evidence shows the apply, or a deployment, finishing.
@@ -146,4 +182,25 @@ func (v *Investigation) exportCommand(subscription string) string {
 		}
 	}
 	return activity.ExportCommand(subscription, from, to)
+}
+
+// checkSweepsAreLogged catches a log without its deletes: a Complete run took
+// nothing, though its template leaves out resources that no later list has.
+func (v *Investigation) checkSweepsAreLogged() {
+	for _, run := range v.runs {
+		if run.Mode != arm.Complete || run.State != history.Succeeded || run.Logged.File == "" || v.blamed[run] || !v.scope.holds(run.ID, "") || run.Swept() {
+			continue
+		}
+		var names []string
+		for _, known := range v.Analysis.Estate.In(run.ID.Group()) {
+			kept, sure := run.Declares(known.ID)
+			if deletes, _ := catalog.CompleteModeDeletes(known.ID.Type()); deletes && sure && !kept && !known.Listed && !v.Analysis.WasDeleted(known.ID) && v.lockOn(known.ID) == nil {
+				names = append(names, known.ID.Name())
+			}
+		}
+		if len(names) > 0 {
+			v.gap("sweep-not-logged", "Export the log again without filters, and list what is left: az resource list > resources.json", activity.PortalSteps,
+				"%s ran in Complete mode without %s in its template, yet the log has no delete of them.", capitalized(run.Title()), some(names, 5))
+		}
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/azforensics/azforensics/forensics/internal/activity"
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
@@ -21,6 +22,7 @@ const (
 func (v *Investigation) listGaps() {
 	v.checkModes()
 	v.checkCoverage()
+	v.checkSweepsAreLogged()
 	v.checkApplies()
 	v.checkStillRunning()
 	v.checkQuestion()
@@ -72,12 +74,16 @@ func (v *Investigation) checkApplies() {
 		if apply.Log == nil || !v.applyInWindow(apply) {
 			continue
 		}
+		if apply.ClockOffset != 0 {
+			v.note("The clock of %s differs from Azure's, so %s was added to its times.", apply.Log.File, apply.ClockOffset.Round(time.Second))
+		}
 		const remedy, portal = "Download the step's whole log from the pipeline, or add the plan: terraform show -json PLANFILE > plan.json", "Azure Pipelines: the run > More actions > Download logs. GitHub: the run > the gear > Download log archive."
 		unseen, known := apply.Unseen()
 		switch {
 		case !apply.Log.Ended:
 			v.gap("apply-log-cut-short", remedy, portal, "%s stops before the apply ended%s.", apply.Log.File, unseenDestroys(unseen, known))
-		case unseen > 0:
+		// An apply that failed may never have begun the rest.
+		case unseen > 0 && !apply.Log.Failed:
 			v.gap("apply-log-cut-short", remedy, portal, "%s lacks part of the apply%s.", apply.Log.File, unseenDestroys(unseen, known))
 		}
 		var unlogged []string
@@ -123,7 +129,7 @@ func (v *Investigation) checkStillRunning() {
 			"%s had no outcome where the log ends: %s. Export the log again, up to now.", capitalized(count(len(names), "delete")), some(names, 5))
 	}
 	for _, run := range v.runs {
-		if run.State == history.Running && (run.LooksComplete() || v.blamed[run]) {
+		if run.State == history.Running && (run.LooksComplete() || run.Kind == history.Stack || v.blamed[run]) {
 			v.gap("deployment-still-running", activity.ExportCommand(run.ID.Subscription(), run.Start, noEnd), activity.PortalSteps,
 				"%s had not ended where the evidence stops, so it may have deleted more.", capitalized(run.Title()))
 		}
@@ -140,16 +146,22 @@ func (v *Investigation) checkQuestion() {
 	if len(v.Deletions) > 0 || len(v.scope.ResourceGroups)+len(v.scope.Resources) == 0 {
 		return
 	}
+	groups := map[string]bool{}
 	for _, event := range v.set.Log.Events {
 		if v.scope.holds(event.Resource, "") {
 			return
 		}
+		groups[event.Resource.Group().Key()] = true
 	}
-	for _, known := range v.Analysis.Estate.All() {
-		if v.scope.holds(known.ID, known.Managed.Address) {
-			return
-		}
+	asked := some(slices.Concat(v.scope.ResourceGroups, v.scope.Resources), 5)
+	all := v.Analysis.Estate.All()
+	at := slices.IndexFunc(all, func(known *attribution.Known) bool { return v.scope.holds(known.ID, known.Managed.Address) })
+	switch {
+	case at < 0:
+		v.gap("scope-not-seen", "Check the spelling, or add a state or resource list that shows it: az resource list > resources.json", "",
+			"No delete, deployment, state or resource list in the evidence mentions %s.", asked)
+	case len(groups) < 2 && !groups[all[at].ID.Group().Key()] && v.set.Log.Files > 0 && !slices.ContainsFunc(v.set.Log.Coverage, func(c result.Coverage) bool { return c.Queried }):
+		v.gap("scope-not-seen", v.exportCommand(all[at].ID.Subscription()), activity.PortalSteps,
+			"The Activity Log at hand shows nothing of %s, and may have been exported for another resource group.", asked)
 	}
-	v.gap("scope-not-seen", "Check the spelling, or add a state or resource list that shows it: az resource list > resources.json", "",
-		"No delete, deployment, state or resource list in the evidence mentions %s.", some(slices.Concat(v.scope.ResourceGroups, v.scope.Resources), 5))
 }

@@ -66,7 +66,7 @@ func (v *Investigation) Sentence(o *Origin) string {
 	run := o.Run
 	switch {
 	case o.Cause == result.CauseUnknown && run != nil:
-		return fmt.Sprintf("The cause of %s%s is unknown. The suspect is %s, which ran at the time under the same identity; its mode would settle it.",
+		return fmt.Sprintf("The cause of %s%s is unknown. The suspect is %s, which ran just then under the same identity; its record would settle it.",
 			count(len(o.Members), "deletion"), inGroup(run), run.Title())
 	case o.Cause == result.CauseUnknown:
 		return fmt.Sprintf("The cause of %s is unknown: the records name no caller.", count(len(o.Members), "deletion"))

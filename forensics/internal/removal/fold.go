@@ -27,8 +27,9 @@ type Removal struct {
 	Requests []*Request
 	// Contested is true when another sender's request was running as well.
 	Contested bool
-	// Recreated is true when the log shows the id in use again afterwards.
-	Recreated bool
+	// Recreated is true when the log shows the id in use again afterwards, and
+	// Rewritten when it shows the very write, before any next removal.
+	Recreated, Rewritten bool
 }
 
 const (
@@ -121,8 +122,15 @@ func (f *folder) fold(events []*activity.Event) []*Removal {
 		slices.SortStableFunc(removals, func(a, b *Removal) int { return a.Time.Compare(b.Time) })
 	}
 	for i, removal := range removals {
-		usedAgain := i+1 < len(removals) || len(f.writes) > 0 && f.writes[len(f.writes)-1].After(removal.Time)
-		removal.Recreated = removal.Outcome == result.OutcomeDeleted && usedAgain
+		if removal.Outcome != result.OutcomeDeleted {
+			continue
+		}
+		isLast, until := i+1 == len(removals), removal.Time.AddDate(100, 0, 0)
+		if !isLast {
+			until = removals[i+1].Time
+		}
+		removal.Rewritten = f.recreated(removal.Time, until)
+		removal.Recreated = removal.Rewritten || !isLast
 	}
 	return removals
 }
