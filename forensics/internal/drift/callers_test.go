@@ -142,7 +142,7 @@ func TestAResourceThatStandsForSeveral(t *testing.T) {
 		}
 	})
 	t.Run("the provider drops the whole", func(t *testing.T) {
-		if got := explain(t, planOf(t, resource{address: address, state: names, gone: true}), queueGone, elsewhere).Drift[0]; got.Caller != alice {
+		if got := explain(t, planOf(t, resource{address: address, state: names, gone: true}), queueGone, elsewhere).Drift[0]; got.Caller != alice || !strings.HasSuffix(got.ReplaceCommand, "' -refresh=false") {
 			t.Errorf("got %+v", got)
 		}
 	})

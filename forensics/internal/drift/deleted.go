@@ -19,6 +19,10 @@ func (p *planReader) explainDeleted(e *entry) {
 	if e.effect == terraform.NotAzure {
 		e.out.Explanation = "The provider no longer finds it."
 		p.findParts(e, nil)
+		if command := replaceCommand(e.change.Address); command != "" && p.mayHavePartsLeft(e) {
+			// A refresh would drop it from the state, and leave nothing to replace.
+			e.out.ReplaceCommand = command + " -refresh=false"
+		}
 		return
 	}
 	if deletion := p.log.lastDeletion(e.id); deletion != nil {

@@ -16,6 +16,8 @@ func (p *planReader) foretell(e *entry) {
 	case e.out.ReplaceCommand == "":
 	case e.out.NextAction == result.NextReplace:
 		e.out.NextApply += " That brings back what is missing, so -replace adds nothing to this plan."
+	case e.change.Actions.Delete():
+		e.out.NextApply += " To clear away the parts that are left, with any messages or data in them, replace it without a refresh before applying anything else."
 	default:
 		e.out.NextApply += " Replacing it brings back what is missing, but first destroys the parts that are left, with any messages or data in them."
 	}

@@ -105,6 +105,13 @@ func (p *planReader) findParts(e *entry, signs []*difference) {
 	}
 }
 
+// mayHavePartsLeft reports whether a resource that its provider has dropped stands for more objects than are known to be gone.
+func (p *planReader) mayHavePartsLeft(e *entry) bool {
+	parts := max(len(ownedIDs(e.change.Before)), len(nounsIn(strings.Join(p.naming(e).attributes, "_"))))
+	tookAll := slices.ContainsFunc(e.deletions, func(d *attribution.Deletion) bool { return d.Resource.IsGroup() || noun(d.Resource) == "namespace" })
+	return p.isInAzure(e) && parts > max(1, len(e.out.Gone)) && !tookAll
+}
+
 func lostIDs(signs []*difference) []resourceid.ID {
 	var ids []resourceid.ID
 	for _, d := range signs {
