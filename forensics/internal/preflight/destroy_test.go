@@ -31,6 +31,12 @@ func TestRemovingAModuleTakesTheGroupItQuietlyDeclared(t *testing.T) {
 		expect(t, "gap:"+GapCannotTell, "rg delete planned", "data cannot-tell resource-group", "net cannot-tell resource-group")
 }
 
+func TestGuardIsNotAssumedWithoutAProviderBlock(t *testing.T) {
+	changes := newScene().destroys("azurerm_resource_group.g", object{"id": group}).changes
+	newScene().file("plan.json", object{"format_version": "1.2", "resource_changes": changes, "configuration": object{}}).
+		expect(t, "gap:"+GapNoResourceList, "rg delete planned")
+}
+
 func TestAzapiHasNoGroupGuard(t *testing.T) {
 	newScene().destroys("azapi_resource.g", object{"id": group}).expect(t, "gap:"+GapNoResourceList, "rg delete planned")
 }
@@ -41,6 +47,7 @@ func TestReplacingADeploymentDeletesWhatItMade(t *testing.T) {
 			replaces(deployment, deploymentValues("Incremental", templateOf(resources...)), object{"name": "u"})
 	}
 	planned(declare(workflow)).expect(t, RuleTemplateDestroy, "t delete planned", "flow delete template-destroy")
+	planned(declare(storage)).lists(workflow).expect(t, "gap:"+GapStaleResourceList, "t delete planned")
 	planned(declare(workflow)).feature("template_deployment", nestedItemsFlag, false).expect(t, "", "t delete planned")
 	planned(declare(workflow, object{"name": "[newGuid()]"}), declare(storage, object{"name": "[utcNow()]"})).lists(workflow, storage).
 		expect(t, "gap:"+GapCannotTell, "t delete planned", "data cannot-tell template-destroy")

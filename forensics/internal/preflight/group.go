@@ -32,6 +32,8 @@ func (a *analysis) groupDestroy(c *change) {
 	if c.Type == "azurerm_resource_group" {
 		major := c.providerMajor()
 		guarded, known = c.feature("resource_group", groupGuard, major == 0 || major >= 3)
+		// A default that protects is trusted only when the provider block is there to see.
+		known = known && len(c.providers()) > 0
 		t.snippet = fmt.Sprintf("features {\n  resource_group {\n    %s = true\n  }\n}", groupGuard)
 	}
 	var left []*resource

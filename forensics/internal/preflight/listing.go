@@ -35,15 +35,11 @@ func isListable(resourceType string) bool {
 
 // requireListing raises a gap unless everything in the group is in sight.
 func (a *analysis) requireListing(group resourceid.ID) {
-	remedy := fmt.Sprintf("az resource list --resource-group %s > resources.json", shellWord(group.Name()))
-	if isWhole(group) {
-		remedy = fmt.Sprintf("az resource list --subscription %s --resource-group %s > resources.json", shellWord(group.Subscription()), shellWord(group.Name()))
-	}
 	lists := a.estate.listingsOf(group)
 	if len(lists) == 0 {
 		if len(a.estate.listings) == 0 || !a.createsGroup(group) {
 			a.gap(result.Gap{
-				Code: GapNoResourceList, Remedy: remedy,
+				Code: GapNoResourceList, Remedy: listCommand(group),
 				Message: fmt.Sprintf("No resource list covers the group %s, so what Terraform does not manage there cannot be seen.", group.Name()),
 			})
 		}
@@ -51,17 +47,33 @@ func (a *analysis) requireListing(group resourceid.ID) {
 	}
 	var missing []string
 	for _, r := range a.estate.node(group).children {
-		isListed := slices.ContainsFunc(lists, func(list listing) bool { return list.keys[r.id.Key()] || !list.scope.IsZero() })
+		isListed := slices.ContainsFunc(lists, func(list listing) bool { return list.keys[r.id.Key()] })
 		if !isListed && len(r.addresses) > 0 && len(a.indexed) > 0 && isListable(r.resourceType) {
 			missing = append(missing, r.id.Name())
 		}
 	}
 	if slices.Sort(missing); len(missing) > 0 {
+		a.gapForUnlisted(group, some(missing)+", which Terraform has there")
+	}
+}
+
+// gapForUnlisted doubts a saved list that lacks something known from elsewhere. A live one is believed.
+func (a *analysis) gapForUnlisted(group resourceid.ID, what string) {
+	lists := a.estate.listingsOf(group)
+	if !slices.ContainsFunc(lists, func(list listing) bool { return !list.scope.IsZero() }) {
 		a.gap(result.Gap{
-			Code: GapStaleResourceList, File: lists[0].file, Remedy: remedy,
-			Message: fmt.Sprintf("The list of %s lacks %s, which Terraform has there. It is old or filtered, and may lack more.", group.Name(), some(missing)),
+			Code: GapStaleResourceList, File: lists[0].file, Remedy: listCommand(group),
+			Message: fmt.Sprintf("The list of %s lacks %s. It may be old or filtered, and lack more.", group.Name(), what),
 		})
 	}
+}
+
+func listCommand(group resourceid.ID) string {
+	subscription := ""
+	if isWhole(group) {
+		subscription = " --subscription " + shellWord(group.Subscription())
+	}
+	return fmt.Sprintf("az resource list%s --resource-group %s > resources.json", subscription, shellWord(group.Name()))
 }
 
 // createsGroup reports whether the plan makes the group, which the provider refuses to do if it exists.

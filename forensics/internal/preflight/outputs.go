@@ -63,7 +63,13 @@ func (a *analysis) takeOutputs(t *threat, old *Deployment, via result.Via, judge
 		}
 	}
 	for _, id := range ids {
-		if id.Is(arm.DeploymentType) || a.estate.lacks(id) {
+		if id.Is(arm.DeploymentType) {
+			continue
+		}
+		if a.estate.lacks(id) {
+			if judge(a.estate.node(id)).fate != result.FateKeep {
+				a.gapForUnlisted(id.Group(), id.Name()+", which "+t.subject.Name()+" deployed")
+			}
 			continue
 		}
 		r := a.estate.add(id, old.Place)

@@ -63,9 +63,9 @@ func (c *change) setting(name string) string {
 	return agreed
 }
 
-// feature reads azurerm's features block as it applies to c.
+// feature reads azurerm's features block as it applies to c. With no provider block in the plan, it is the default.
 func (c *change) feature(block, name string, byDefault bool) (value, known bool) {
-	if c.plan.JSON == nil || c.plan.JSON.Config == nil {
+	if c.plan.JSON == nil {
 		return byDefault, false
 	}
 	narrowed := terraform.Plan{JSON: &tfjson.Plan{Config: &tfjson.Config{ProviderConfigs: c.providers()}}}
