@@ -1,0 +1,143 @@
+package audit
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/azforensics/azforensics/forensics/internal/activity"
+	"github.com/azforensics/azforensics/forensics/internal/audit/memory"
+	"github.com/azforensics/azforensics/forensics/internal/casefile"
+	"github.com/azforensics/azforensics/forensics/internal/investigation"
+	"github.com/azforensics/azforensics/forensics/resourceid"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+const (
+	gapMissedStretch = "missed-stretch"
+	gapVanished      = "subscription-vanished"
+	gapOutcomeUnseen = "delete-outcome-unseen"
+
+	// quietSpell is how long an export, which shows only its first and last event, may be silent at its edge.
+	quietSpell = time.Hour
+)
+
+// advance moves each subscription's place in the log, and names what that passes over.
+func (a *audit) advance() {
+	maps.DeleteFunc(a.memory.Subscriptions, func(id string, _ *memory.Subscription) bool { return a.isExcluded(id) })
+	a.r.Coverage = []result.Coverage{}
+	present := map[string]bool{}
+	for _, coverage := range a.set.Log.Coverage {
+		if present[coverage.Subscription] = true; !a.watches(coverage.Subscription) {
+			continue
+		}
+		a.r.Coverage = append(a.r.Coverage, coverage)
+		s := a.memory.Of(coverage.Subscription)
+		if coverage.Problem == "" && coverage.From != nil && coverage.To != nil {
+			a.advanceOver(s, coverage)
+		} else if coverage.Problem != "" && s.ResumeFrom.IsZero() {
+			// However long it stays unreadable, it is read from where this run would have started.
+			s.ResumeFrom = a.Now.Add(-memory.LookBack)
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(a.memory.Subscriptions)) {
+		if s := a.memory.Subscriptions[id]; id != "" && !present[id] && a.watches(id) && s.IsWatched() {
+			present[id] = true
+			a.r.Coverage = append(a.r.Coverage, result.Coverage{Subscription: id, Problem: "an earlier run watched it, and this run has none of its log"})
+			a.gap(gapVanished, "Add its log. If it is gone for good, list it under scope.exclude_subscriptions in the config file.",
+				"Subscription %s was watched by an earlier run, and this run has none of its Activity Log.", id)
+		}
+	}
+	for _, asked := range a.Scope.Subscriptions {
+		if id := SubscriptionID(asked); !present[id] && !a.isExcluded(id) {
+			present[id] = true
+			a.r.Coverage = append(a.r.Coverage, result.Coverage{Subscription: id, Problem: "the evidence has none of its log"})
+		}
+	}
+	slices.SortFunc(a.r.Coverage, func(x, y result.Coverage) int { return strings.Compare(x.Subscription, y.Subscription) })
+}
+
+// SubscriptionID returns a subscription, given as its id or its path, as the memory names it.
+func SubscriptionID(asked string) string {
+	if id := resourceid.From(asked); !id.IsZero() {
+		return id.Subscription()
+	}
+	return strings.ToLower(strings.TrimSpace(asked))
+}
+
+func (a *audit) advanceOver(s *memory.Subscription, coverage result.Coverage) {
+	from, to := *coverage.From, *coverage.To
+	if asked := a.Scope.From; asked != nil && asked.After(from) {
+		from = *asked
+	}
+	if asked := a.Scope.To; asked != nil && asked.Before(to) {
+		to = *asked
+	}
+	if to.Before(from) {
+		return
+	}
+	margin, caveat := quietSpell, " An export shows only its first and last event, so make each overlap the one before."
+	if coverage.Queried {
+		margin, caveat = 0, ""
+	}
+	if id := coverage.Subscription; id != "" && !s.ReadTo.IsZero() && from.Sub(s.ReadTo) > margin {
+		a.gap(gapMissedStretch, activity.ExportCommand(id, s.ReadTo, from),
+			"No run has read the Activity Log of subscription %s from %s to %s.%s", id, clock(s.ReadTo), clock(from), caveat)
+	}
+	if coverage.Queried {
+		s.ReadTo, s.ResumeFrom = to, to.Add(-memory.Overlap)
+	} else if to.After(s.ReadTo) {
+		s.ReadTo = to
+	}
+}
+
+// sideSources only sharpen an attribution, and the Reader role cannot export a template at all.
+var sideSources = []casefile.Kind{casefile.KindTemplate, casefile.KindOperations, casefile.KindChanges}
+
+// keepGaps keeps the gaps that could hide a deletion or a hazard, or that bear on a finding.
+func (a *audit) keepGaps() {
+	a.set.Gaps = slices.DeleteFunc(slices.Clone(a.set.Gaps), func(gap result.Gap) bool {
+		isSide := slices.ContainsFunc(sideSources, func(kind casefile.Kind) bool { return gap.Code == string(kind)+"-unread" })
+		if isSide {
+			a.note("%s That can make a cause less sure, and hides no deletion.", gap.Message)
+		}
+		return isSide
+	})
+	isQueried := slices.ContainsFunc(a.r.Coverage, func(coverage result.Coverage) bool { return coverage.Queried })
+	for _, gap := range a.news.Result.Gaps {
+		matters := true
+		switch gap.Code {
+		case investigation.GapNoTerraform, "destroy-not-logged":
+			matters = false
+		case investigation.GapUnknownMode, "deployment-record-overwritten", "stack-record-missing", "apply-log-cut-short":
+			matters = len(a.r.Findings) > 0
+		case investigation.GapStillRunning:
+			matters = a.r.Summary.InProgress > 0
+		case "deployment-still-running":
+			matters = !a.continues
+		case "apply-outside-log":
+			// History reaches back further than any one run reads.
+			matters = len(a.analysis.Applies) > 0 && !isQueried && a.r.Audit.StartedAfresh
+		case "scope-not-seen":
+			matters = a.r.Audit.StartedAfresh || isQueried
+		}
+		if matters {
+			a.r.Gaps = append(a.r.Gaps, gap)
+		}
+	}
+	if abandoned := a.memory.GiveUp(); len(abandoned) > 0 {
+		var names []string
+		for _, entry := range abandoned {
+			names = append(names, entry.Resource.Name())
+		}
+		first := abandoned[0]
+		a.gap(gapOutcomeUnseen, activity.ExportCommand(first.Resource.Subscription(), first.Time, time.Time{}),
+			"An earlier run saw the delete of %s begin, and no log since shows how that ended.", some(names))
+	}
+}
+
+func (a *audit) gap(code, remedy, format string, values ...any) {
+	a.r.Gaps = append(a.r.Gaps, result.Gap{Code: code, Message: fmt.Sprintf(format, values...), Remedy: remedy})
+}

@@ -1,0 +1,65 @@
+package audit
+
+import (
+	"fmt"
+	"slices"
+	"sort"
+
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+const (
+	ruleMassDeletion    = "mass-deletion"
+	defaultMassDeletion = 20
+)
+
+// massDeletion: one event took many resources, or one caller did within half an hour.
+// Whoever it was, that is never routine.
+func (a *audit) massDeletion(o *origin, deletions []*deletion) []*deletion {
+	taken := map[*deletion]int{}
+	total := 0
+	for _, d := range deletions {
+		if d.Outcome != result.OutcomeFailed {
+			taken[d.Root()]++
+			total++
+		}
+	}
+	isOneEvent := o.Run != nil || o.Cause == result.CauseTerraform
+	mass, rest := withTheirChains(deletions, func(d *deletion) bool {
+		// A few planned destroys beside a sweep, under the same identity, are no part of it.
+		isBurst := o.Cause != result.CauseTerraform && d.Outcome != result.OutcomeFailed && a.inBurst(d)
+		return isBurst || taken[d.Root()] >= a.MassDeletion || isOneEvent && total >= a.MassDeletion
+	})
+	if o.Run != nil && len(mass) > 0 {
+		mass, rest = deletions, nil
+	}
+	events := sittings(o, mass)
+	isExpected := o.Cause == result.CauseTerraform && o.Unplanned == 0 || len(mass) > 0 && !slices.ContainsFunc(mass, func(d *deletion) bool { return !a.isHousekeeping(d) })
+	if isExpected && len(mass) > 0 {
+		events = [][]*deletion{mass}
+	}
+	for _, event := range events {
+		a.report(ruleMassDeletion, o, event, func(finding *result.Finding, part *origin) {
+			finding.Severity, finding.Remedy = result.SeverityCritical, "Stop whatever is deleting, then take the recovery steps before anything is deployed again."
+			if isExpected {
+				finding.Severity, finding.Remedy = result.SeverityLow, "Check that so many were meant to go."
+			}
+			if part.Deleted+part.InProgress < a.MassDeletion {
+				finding.Message += fmt.Sprintf(" That is part of %d or more by the same caller.", a.MassDeletion)
+			}
+		})
+	}
+	return rest
+}
+
+// inBurst counts what earlier runs saw too, so that a run's edge cannot cut a mass deletion into routine halves.
+func (a *audit) inBurst(d *deletion) bool {
+	times := a.deleteTimes[string(d.Root().Actor())]
+	first := sort.Search(len(times), func(i int) bool { return !times[i].Before(d.Time.Add(-sitting)) })
+	for ; first+a.MassDeletion <= len(times) && !times[first].After(d.Time); first++ {
+		if times[first+a.MassDeletion-1].Sub(times[first]) <= sitting && d.Time.Sub(times[first]) <= sitting {
+			return true
+		}
+	}
+	return false
+}
