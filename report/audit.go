@@ -1,15 +1,129 @@
 package report
 
-import "github.com/azforensics/azforensics/forensics/result"
+import (
+	"slices"
+
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// mostAuditSources keeps the thousands of replies of a live run out of the formats that people read.
+const mostAuditSources = 20
 
 func auditDocument(r *result.Result) *document {
+	audit := valueOf(r.Audit)
 	d := &document{title: "Deletion audit"}
 	d.verdict(r)
+	d.auditCounts(r, audit)
 	d.findings(r.Findings)
-	d.recovery(r)
 	d.gaps(r.Gaps)
+	d.recovery(r)
+	d.standingHazards(audit.Hazards)
+	d.routine(audit.Routine)
+	d.suppressed(audit.Suppressed)
+	d.newDeletions(r, audit.Routine)
 	d.coverage(r)
-	d.sources(r)
+	if len(r.Sources)+len(r.Skipped) <= mostAuditSources {
+		d.sources(r)
+	}
 	d.notes(r)
 	return d
+}
+
+func (d *document) auditCounts(r *result.Result, audit result.Audit) {
+	news := "none"
+	if len(r.Deletions) > 0 {
+		news = outcomes(r.Summary.Deleted, r.Summary.Failed, r.Summary.InProgress)
+	}
+	counts := facts{{label: "New deletions", value: line{plain(news)}}}
+	add := func(label string, n int, text string) {
+		if n > 0 {
+			counts = append(counts, fact{label: label, value: line{plain(text)}})
+		}
+	}
+	add("Still running", len(audit.Running), shortNames(audit.Running)+"; a later run lists how that ended")
+	add("Reported before", audit.AlreadyReported, count(audit.AlreadyReported, "deletion"))
+	add("Standing hazards", len(audit.Hazards), number(len(audit.Hazards)))
+	if audit.StartedAfresh {
+		add("State", 1, "started afresh")
+	}
+	d.add(counts)
+}
+
+func shortNames(ids []string) string {
+	const mostNamed = 4
+	names := make([]string, len(ids))
+	for i, id := range ids {
+		names[i] = shortName(id)
+	}
+	return some(names, mostNamed)
+}
+
+// standingHazards leaves out those that are among the findings.
+func (d *document) standingHazards(hazards []result.Hazard) {
+	var items []item
+	for _, h := range hazards {
+		if !h.Changed {
+			items = append(items, item{lead: line{
+				severitySpan(h.Finding.Severity), plain(" " + h.Finding.Message + " "), faint("(" + h.Finding.Rule + ", since " + minuteStamp(h.Since) + " UTC)"),
+			}})
+		}
+	}
+	if len(items) > 0 {
+		d.heading("Standing hazards, no worse than before")
+		d.list(items...)
+	}
+}
+
+func (d *document) routine(routine []result.Routine) {
+	if len(routine) == 0 {
+		return
+	}
+	d.heading("Routine deletions")
+	rows := make([][]span, len(routine))
+	for i, r := range routine {
+		rows[i] = []span{plain(r.Kind), plain(r.Caller), plain(number(len(r.Resources))), plain(shortNames(r.Resources))}
+	}
+	d.table([]string{"Kind", "Caller", "Count", "Resources"}, rows)
+}
+
+func (d *document) suppressed(suppressed []result.Suppressed) {
+	if len(suppressed) == 0 {
+		return
+	}
+	d.heading("Suppressed")
+	items := make([]item, len(suppressed))
+	for i, s := range suppressed {
+		items[i] = item{lead: line{plain(s.Finding.Message + " "), faint("(" + s.Finding.Rule + ")")}}
+		items[i].detail("Until "+minuteStamp(s.Expires)+" UTC", s.Reason)
+	}
+	d.list(items...)
+}
+
+// newDeletions lists the first of those that are not routine.
+func (d *document) newDeletions(r *result.Result, routine []result.Routine) {
+	const mostRows = 100
+	isRoutine := map[string]bool{}
+	for _, group := range routine {
+		for _, id := range group.Resources {
+			isRoutine[group.Caller+id] = true
+		}
+	}
+	listed := slices.DeleteFunc(slices.Clone(r.Deletions), func(deletion result.Deletion) bool { return isRoutine[deletion.Caller+deletion.ResourceID] })
+	if len(listed) == 0 {
+		return
+	}
+	d.heading("New deletions")
+	rows := make([][]span, min(len(listed), mostRows))
+	for i := range rows {
+		deletion := &listed[i]
+		cause := string(deletion.Cause)
+		if deletion.Confidence == result.ConfidenceLikely {
+			cause += " (likely)"
+		}
+		rows[i] = []span{{stamp(deletion.Time), styleTime}, outcomeSpan(deletion), plain(cause), plain(shortName(deletion.ResourceID) + " (" + shortType(deletion.ResourceType) + ")")}
+	}
+	d.table([]string{"Time (UTC)", "Outcome", "Cause", "Resource"}, rows)
+	if more := len(listed) - len(rows); more > 0 {
+		d.paragraph(faint(number(more) + " more are left out here: --format json lists them all."))
+	}
 }

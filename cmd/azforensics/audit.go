@@ -1,5 +1,162 @@
 package main
 
-import "github.com/urfave/cli/v2"
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 
-func auditCommands() []*cli.Command { return nil }
+	"github.com/urfave/cli/v2"
+
+	"github.com/azforensics/azforensics/forensics"
+	"github.com/azforensics/azforensics/internal/auditconfig"
+	"github.com/azforensics/azforensics/internal/auditstate"
+)
+
+const jobCategory = "As a job:"
+
+func auditCommands() []*cli.Command {
+	return []*cli.Command{{
+		Name:      "audit",
+		Usage:     "what is new since the last run, and what is waiting to go wrong",
+		ArgsUsage: "[EVIDENCE...]",
+		Description: `Exits 0 when clean, 2 for findings, 3 when the evidence has a hole, and 1 for an error.
+
+Examples:
+   azforensics audit --live --all-subscriptions --state audit-state
+   azforensics audit exports/ --state audit-state --config audit.yaml --output audit.html`,
+		Flags: slices.Concat([]cli.Flag{
+			&cli.StringFlag{Name: "state", Category: jobCategory, Usage: "remember in `DIR` how far the log was read and what was reported"},
+			&cli.StringFlag{Name: "config", Category: jobCategory, Usage: "YAML `FILE` of scopes, known identities and suppressions"},
+			&cli.StringFlag{Name: "fail-on", Category: jobCategory, Usage: "least `SEVERITY` that exits 2: critical, high, medium or low", DefaultText: "low"},
+			&cli.StringFlag{Name: "webhook", Category: jobCategory, Usage: "post findings and gaps to `URL`; $" + webhookVariable + " keeps it off the command line"},
+			&cli.BoolFlag{Name: "job-summary", Category: jobCategory, Usage: "add the report to the GitHub Actions or Azure Pipelines job's summary", DisableDefaultText: true},
+			&cli.StringFlag{Name: "from", Category: scopeCategory, Usage: "report deletions from `TIME`; with --live, read back at least that far"},
+			&cli.StringFlag{Name: "to", Category: scopeCategory, Usage: "report deletions up to `TIME`"},
+			&cli.BoolFlag{Name: "all-subscriptions", Category: liveCategory, Usage: "read every subscription that can be seen, or that an earlier run saw", DisableDefaultText: true},
+			liveFlag(), caseFlag("keep what is collected in `DIR`, which is new or empty"), nowFlag(),
+		}, placeFlags(), cloudFlags(), readerFlags(), outputFlags()),
+		Action: runAudit,
+	}}
+}
+
+// auditJob is one run of audit. Its store and state are nil without --state.
+type auditJob struct {
+	*cli.Context
+	auditconfig.Config
+	notes []string
+	store *auditstate.Store
+	state *forensics.AuditState
+}
+
+func runAudit(c *cli.Context) error {
+	out, err := readOutputs(c)
+	if err != nil {
+		return err
+	}
+	recipients, err := readRecipients(c)
+	if err != nil {
+		return err
+	}
+	job, err := readAuditJob(c)
+	if err != nil {
+		return err
+	}
+	if c.IsSet("state") {
+		if job.store, err = auditstate.Open(c.String("state")); err != nil {
+			return err
+		}
+		defer job.store.Close()
+		if err := job.loadState(out); err != nil {
+			return err
+		}
+	}
+	collected, err := job.collect()
+	defer collected.release()
+	if err != nil {
+		return err
+	}
+	evidence, err := loadEvidence(c, slices.Concat(c.Args().Slice(), collected.paths()))
+	if err != nil {
+		return err
+	}
+	r, next := forensics.Audit(evidence, job.state, job.Options)
+	if err := collected.settle(r); err != nil {
+		return err
+	}
+	r.Summary.Notes = append(r.Summary.Notes, job.notes...)
+
+	// The order is what makes a killed run safe: all that tells of a finding is on disk before the state says it was told.
+	if err := out.write(c, r); err != nil {
+		return err
+	}
+	deliver, err := recipients.prepare(job, out, r)
+	if err != nil {
+		return err
+	}
+	if job.store != nil {
+		if err := job.store.Save(next); err != nil {
+			return err
+		}
+	}
+	if err := deliver(); err != nil {
+		// Findings are told once, so their exit status must not give way to this one.
+		if !errors.Is(gate(r.Verdict), verdictStatus(exitFindings)) {
+			return err
+		}
+		warn(c, err)
+	}
+	return gate(r.Verdict)
+}
+
+// readAuditJob reads the config file, and lets each flag take the place of its setting there.
+func readAuditJob(c *cli.Context) (*auditJob, error) {
+	live, err := isLive(c)
+	if err != nil {
+		return nil, err
+	}
+	q, err := readQuestion(c)
+	if err != nil {
+		return nil, err
+	}
+	job := &auditJob{Context: c, notes: q.notes}
+	if c.IsSet("config") {
+		if job.Config, err = auditconfig.Read(c.String("config")); err != nil {
+			return nil, err
+		}
+	}
+	if c.IsSet("fail-on") {
+		if job.Options.FailOn, err = auditconfig.ParseSeverity(c.String("fail-on")); err != nil {
+			return nil, fmt.Errorf("--fail-on: %w", err)
+		}
+	}
+	switch all := c.Bool("all-subscriptions"); {
+	case c.IsSet("state") && c.String("state") == "":
+		return nil, errors.New("--state is empty\nhint: if it comes from a variable, that variable is not set")
+	case all && !live:
+		return nil, errors.New("--all-subscriptions needs --live\nhint: from files, every subscription in them is read")
+	case all && c.IsSet("subscription"):
+		return nil, errors.New("give --all-subscriptions or --subscription, not both")
+	case all || c.IsSet("subscription"):
+		job.AllSubscriptions = all
+	default:
+		q.scope.Subscriptions = job.Options.Scope.Subscriptions
+	}
+	if !c.IsSet("resource-group") {
+		q.scope.ResourceGroups = job.Options.Scope.ResourceGroups
+	}
+	job.Options.Scope, job.Options.Now = q.scope, q.now
+	return job, nil
+}
+
+func (j *auditJob) loadState(out outputs) (err error) {
+	folder, _ := os.Stat(filepath.Dir(j.store.Path()))
+	for _, file := range out.files {
+		if beside, err := os.Stat(filepath.Dir(file.path)); err == nil && os.SameFile(folder, beside) && filepath.Base(file.path) == filepath.Base(j.store.Path()) {
+			return fmt.Errorf("--output %s is the state itself", file.path)
+		}
+	}
+	j.state, err = j.store.Load()
+	return err
+}

@@ -51,7 +51,7 @@ type audit struct {
 	news        *investigation.Investigation
 	described   map[*deletion]*result.Deletion
 	deadlines   map[string]time.Time
-	deleteTimes map[string][]time.Time
+	deleteTimes map[memory.Sender][]time.Time
 	estate      *estate
 	r           *result.Result
 }
@@ -107,7 +107,6 @@ func (a *audit) findNews() {
 		return !a.selection.Deletion(d) || a.isExcluded(d.Resource.Subscription())
 	})
 	a.statuses = a.memory.Recall(inScope, a.Now, a.mayWait)
-	a.deleteTimes = a.memory.DeleteTimes()
 	counts := map[memory.Status]int{}
 	for _, d := range inScope {
 		status := a.statuses[d]
@@ -133,7 +132,7 @@ func (a *audit) findNews() {
 	summary.Causes, summary.InState = listed.Summary.Causes, listed.Summary.InState
 	summary.Deleted, summary.Failed, summary.InProgress = listed.Summary.Deleted, listed.Summary.Failed, listed.Summary.InProgress
 	if len(a.news.Deletions) > 0 {
-		summary.StillDeleting = a.news.Result.Summary.StillDeleting
+		summary.StillDeleting, a.deleteTimes = a.news.Result.Summary.StillDeleting, a.memory.DeleteTimes()
 	}
 
 	a.described, a.deadlines = map[*deletion]*result.Deletion{}, map[string]time.Time{}

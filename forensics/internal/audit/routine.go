@@ -22,7 +22,8 @@ func (a *audit) routine(o *origin, deletions []*deletion) []*deletion {
 	if o.Cause != result.CauseDirect || a.identityOf(o.Actor) == nil || len(a.appliesOf(o.Actor)) > 0 {
 		return rest
 	}
-	rest, everyday := withTheirChains(rest, a.isWeighty)
+	// What follows close on a sweep may be its tail, in a log that no longer shows the deployment.
+	rest, everyday := withTheirChains(rest, func(d *deletion) bool { return a.isWeighty(d) || a.inBurst(d, "") })
 	a.countRoutine("pipeline", everyday)
 	return rest
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/azforensics/azforensics/forensics/internal/audit/memory"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
@@ -26,8 +27,8 @@ func (a *audit) massDeletion(o *origin, deletions []*deletion) []*deletion {
 	}
 	isOneEvent := o.Run != nil || o.Cause == result.CauseTerraform
 	mass, rest := withTheirChains(deletions, func(d *deletion) bool {
-		// A few planned destroys beside a sweep, under the same identity, are no part of it.
-		isBurst := o.Cause != result.CauseTerraform && d.Outcome != result.OutcomeFailed && a.inBurst(d)
+		// A few other deletes beside a sweep, under the same identity, are no part of it.
+		isBurst := o.Cause != result.CauseTerraform && d.Outcome != result.OutcomeFailed && a.inBurst(d, o.Cause)
 		return isBurst || taken[d.Root()] >= a.MassDeletion || isOneEvent && total >= a.MassDeletion
 	})
 	if o.Run != nil && len(mass) > 0 {
@@ -53,11 +54,12 @@ func (a *audit) massDeletion(o *origin, deletions []*deletion) []*deletion {
 }
 
 // inBurst counts what earlier runs saw too, so that a run's edge cannot cut a mass deletion into routine halves.
-func (a *audit) inBurst(d *deletion) bool {
-	times := a.deleteTimes[string(d.Root().Actor())]
+// An empty cause counts all of the caller's deletes.
+func (a *audit) inBurst(d *deletion, cause result.Cause) bool {
+	times := a.deleteTimes[memory.Sender{Caller: string(d.Root().Actor()), Cause: cause}]
 	first := sort.Search(len(times), func(i int) bool { return !times[i].Before(d.Time.Add(-sitting)) })
 	for ; first+a.MassDeletion <= len(times) && !times[first].After(d.Time); first++ {
-		if times[first+a.MassDeletion-1].Sub(times[first]) <= sitting && d.Time.Sub(times[first]) <= sitting {
+		if times[first+a.MassDeletion-1].Sub(times[first]) <= sitting {
 			return true
 		}
 	}

@@ -16,10 +16,11 @@ type Mark struct {
 	// Start is when the deciding request arrived; zero if only its outcome was seen.
 	Start time.Time `json:"start,omitzero"`
 	// Time is that of the outcome, and Last that of the latest attempt or repeat.
-	Time         time.Time `json:"time"`
-	Last         time.Time `json:"last"`
-	Caller       string    `json:"caller,omitempty"`
-	Correlations []string  `json:"correlations,omitempty"`
+	Time         time.Time    `json:"time"`
+	Last         time.Time    `json:"last"`
+	Caller       string       `json:"caller,omitempty"`
+	Cause        result.Cause `json:"cause,omitempty"`
+	Correlations []string     `json:"correlations,omitempty"`
 	// Hearsay is true when the caller's own events were not seen, so that Time is rough.
 	Hearsay bool `json:"hearsay,omitempty"`
 	// Undated is true when nothing gave a time, and Time is that of the run.
@@ -41,7 +42,7 @@ const (
 )
 
 func markOf(d *attribution.Deletion, now time.Time) Mark {
-	mark := Mark{Outcome: d.Outcome, Time: d.Time, Last: d.Time, Caller: string(d.Root().Actor())}
+	mark := Mark{Outcome: d.Outcome, Time: d.Time, Last: d.Time, Caller: string(d.Root().Actor()), Cause: d.Cause}
 	if d.Time.IsZero() {
 		mark.Time, mark.Last, mark.Undated = now, now, true
 	}

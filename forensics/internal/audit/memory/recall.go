@@ -191,14 +191,23 @@ func (m *Memory) GiveUp() []Entry {
 	return abandoned
 }
 
-// DeleteTimes returns, by caller and in order, when the remembered deletes that did not fail took place.
-func (m *Memory) DeleteTimes() map[string][]time.Time {
-	times := map[string][]time.Time{}
+// Sender is a caller's deletes of one cause or, with no Cause, of any.
+type Sender struct {
+	Caller string
+	Cause  result.Cause
+}
+
+// DeleteTimes returns, in order, when the remembered deletes that did not fail took place.
+func (m *Memory) DeleteTimes() map[Sender][]time.Time {
+	times := map[Sender][]time.Time{}
 	for _, s := range m.Subscriptions {
 		for _, marks := range s.Marks {
 			for _, mark := range marks {
-				if mark.Outcome != result.OutcomeFailed && !mark.Undated {
-					times[mark.Caller] = append(times[mark.Caller], mark.Time)
+				if mark.Outcome == result.OutcomeFailed || mark.Undated {
+					continue
+				}
+				for _, sender := range []Sender{{mark.Caller, mark.Cause}, {mark.Caller, ""}} {
+					times[sender] = append(times[sender], mark.Time)
 				}
 			}
 		}

@@ -1,0 +1,112 @@
+package auditstate
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+const (
+	recordsName = "records"
+	casesName   = "cases"
+	// recordsKept is as long as Azure keeps the log that a record would explain.
+	recordsKept = 90 * 24 * time.Hour
+	casesKept   = 3
+)
+
+// SaveRecords keeps each deployment record, stack record and list of operations among the
+// sources, as Azure sent it. A file is named for its run and lies under the day of that run,
+// so that neither saving nor pruning has to read what earlier runs saved.
+func (s *Store) SaveRecords(sources []result.Source, now time.Time) error {
+	oldest := now.Add(-recordsKept).UTC().Format(time.DateOnly)
+	for _, source := range sources {
+		if !slices.Contains([]string{"deployment", "deployment-operations", "deployment-stack"}, source.Kind) {
+			continue
+		}
+		page, err := os.ReadFile(source.Path)
+		if err != nil {
+			return err
+		}
+		list := gjson.GetBytes(page, "value")
+		records := list.Array()
+		if source.Kind == "deployment-operations" && len(records) > 0 {
+			records = []gjson.Result{list}
+		}
+		for _, record := range records {
+			if err := s.saveRecord(source.Kind, record, oldest); err != nil {
+				return fmt.Errorf("cannot save the deployment records: %w", err)
+			}
+		}
+	}
+	for _, day := range names(filepath.Join(s.dir, recordsName)) {
+		if _, err := time.Parse(time.DateOnly, day); err == nil && day < oldest {
+			if err := os.RemoveAll(filepath.Join(s.dir, recordsName, day)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Store) saveRecord(kind string, record gjson.Result, oldest string) error {
+	first := record
+	if record.IsArray() {
+		first = record.Get("0")
+	}
+	moment := first.Get("properties.timestamp")
+	if !moment.Exists() {
+		moment = first.Get("systemData.lastModifiedAt")
+	}
+	day := moment.Time().UTC().Format(time.DateOnly)
+	if day < oldest {
+		return nil
+	}
+	path := filepath.Join(s.dir, recordsName, day, fmt.Sprintf("%s-%.10x.json", kind, sha256.Sum256([]byte(record.Raw))))
+	if _, err := os.Stat(path); err == nil {
+		return nil
+	}
+	return write(path, []byte(record.Raw))
+}
+
+var caseName = regexp.MustCompile(`^\d{6,}-\d{8}T\d{6}Z$`)
+
+func (s *Store) cases() []string {
+	return slices.DeleteFunc(names(filepath.Join(s.dir, casesName)), func(name string) bool { return !caseName.MatchString(name) })
+}
+
+// NewCase returns the path for this run's collection. It clears away those that a killed run left unfinished.
+func (s *Store) NewCase(now time.Time, isFinished func(dir string) bool) (string, error) {
+	last := 0
+	for _, name := range s.cases() {
+		number, _, _ := strings.Cut(name, "-")
+		last, _ = strconv.Atoi(number)
+		if dir := filepath.Join(s.dir, casesName, name); !isFinished(dir) {
+			if err := os.RemoveAll(dir); err != nil {
+				return "", err
+			}
+		}
+	}
+	dir := filepath.Join(s.dir, casesName, fmt.Sprintf("%06d-%s", last+1, now.UTC().Format("20060102T150405Z")))
+	return dir, os.MkdirAll(dir, 0o700)
+}
+
+// PruneCases keeps only the newest few.
+func (s *Store) PruneCases() error {
+	var failures []error
+	kept := s.cases()
+	for _, name := range kept[:max(0, len(kept)-casesKept)] {
+		failures = append(failures, os.RemoveAll(filepath.Join(s.dir, casesName, name)))
+	}
+	return errors.Join(failures...)
+}
