@@ -33,14 +33,21 @@ var predictionTables = []predictionTable{
 
 func isOpen(p result.Prediction, fate result.Fate) bool { return p.Fate == fate && p.Accepted == "" }
 
-func preflightDocument(r *result.Result) *document {
+func preflightDocument(r *result.Result, format Format) *document {
 	d := &document{title: "Pre-flight check"}
 	d.verdict(r)
-	d.findings(withinSnippetBudget(r.Findings[:min(len(r.Findings), mostPreflightIssues)]))
-	d.rest(len(r.Findings)-mostPreflightIssues, "finding")
-	d.gaps(r.Gaps[:min(len(r.Gaps), mostPreflightIssues)])
-	d.rest(len(r.Gaps)-mostPreflightIssues, "gap")
+	findings, gaps := r.Findings, r.Gaps
+	if format == Markdown {
+		findings, gaps = withinSnippetBudget(findings[:min(len(findings), mostPreflightIssues)]), gaps[:min(len(gaps), mostPreflightIssues)]
+	}
+	d.findings(findings)
+	d.rest(len(r.Findings)-len(findings), "finding")
+	d.gaps(gaps)
+	d.rest(len(r.Gaps)-len(gaps), "gap")
 	for _, section := range predictionTables {
+		if format != Markdown {
+			section.most = len(r.Predictions)
+		}
 		d.predictions(r, section)
 	}
 	if plan := r.Summary.Plan; plan != nil && len(plan.DeleteNothing) > 0 {

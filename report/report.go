@@ -95,7 +95,7 @@ func Write(w io.Writer, r *result.Result, format Format, options Options) error 
 func compose(r *result.Result, format Format) *document {
 	switch r.Command {
 	case result.CommandPreflight:
-		return preflightDocument(r)
+		return preflightDocument(r, format)
 	case result.CommandAudit:
 		return auditDocument(r)
 	case result.CommandDrift:

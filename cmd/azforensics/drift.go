@@ -6,7 +6,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/azforensics/azforensics/forensics"
-	"github.com/azforensics/azforensics/internal/redact"
 )
 
 func driftCommands() []*cli.Command {
@@ -18,8 +17,13 @@ func driftCommands() []*cli.Command {
 		Name:      "drift",
 		Usage:     `who is behind each "changed outside of Terraform"`,
 		ArgsUsage: "PLAN.json [EVIDENCE...]",
-		Flags:     slices.Concat(window, placeFlags(), liveFlags(), readerFlags(), outputFlags(), []cli.Flag{nowFlag(), detailedExitFlag()}),
-		Action:    explainDrift,
+		Description: `PLAN.json is from terraform show -json. With the Activity Log it also says who made each change.
+
+Examples:
+   azforensics drift plan.json
+   azforensics drift plan.json activity-log.json --detailed-exitcode`,
+		Flags:  slices.Concat(window, placeFlags(), liveFlags(), readerFlags(), outputFlags(), []cli.Flag{nowFlag(), detailedExitFlag()}),
+		Action: explainDrift,
 	}}
 }
 
@@ -28,7 +32,11 @@ func explainDrift(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	q, evidence, err := driftEvidence(c)
+	q, err := readQuestion(c)
+	if err != nil {
+		return err
+	}
+	evidence, err := gatherEvidence(c, &q)
 	if err != nil {
 		return err
 	}
@@ -37,24 +45,8 @@ func explainDrift(c *cli.Context) error {
 		return err
 	}
 	r.Summary.Notes = append(r.Summary.Notes, q.notes...)
-	if out.redact {
-		r = redact.DriftValues(r)
-	}
 	if err := out.write(c, r); err != nil {
 		return err
 	}
 	return gateIfAsked(c, r.Verdict)
-}
-
-func driftEvidence(c *cli.Context) (question, *forensics.Evidence, error) {
-	q, err := readQuestion(c)
-	if err != nil {
-		return q, nil, err
-	}
-	paths, err := collectIfLive(c, &q)
-	if err != nil {
-		return q, nil, err
-	}
-	evidence, err := loadEvidence(c, paths)
-	return q, evidence, err
 }

@@ -19,9 +19,15 @@ func preflightCommands() []*cli.Command {
 		Name:      "preflight",
 		Usage:     "what this plan or template would delete",
 		ArgsUsage: "[EVIDENCE...]",
-		Description: "EVIDENCE is a plan from terraform show -json, with a resource list, locks or a what-if result if you have them.\n" +
-			"Exits 0 when clean, 2 for findings and 3 when it cannot tell.",
+		Description: `EVIDENCE is a plan from terraform show -json, with a resource list, locks or a what-if result if you have them.
+Exits 0 when clean, 2 for findings and 3 when it cannot tell.
+
+Examples:
+   azforensics preflight --example
+   azforensics preflight plan.json resources.json --output preflight.sarif
+   azforensics preflight --template main.json --mode Complete resources.json`,
 		Flags: slices.Concat([]cli.Flag{
+			exampleFlag(),
 			&cli.StringFlag{Name: "template", Category: bare, Usage: "check the ARM or Bicep template in `FILE`"},
 			&cli.StringFlag{Name: "parameters", Category: bare, Usage: "its parameter `FILE`, JSON or .bicepparam"},
 			&cli.StringFlag{Name: "mode", Category: bare, Usage: "`MODE` of the deployment: Complete or Incremental", DefaultText: "Incremental"},
@@ -50,7 +56,13 @@ func preflight(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	evidence, err := loadWithEstate(c, paths, options)
+	var q question
+	var evidence *forensics.Evidence
+	if c.Bool("example") {
+		evidence, err = loadExample(c, &q, "example/plan.json")
+	} else {
+		evidence, err = loadWithEstate(c, paths, options)
+	}
 	if err != nil {
 		return err
 	}
@@ -58,6 +70,7 @@ func preflight(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	r.Summary.Notes = slices.Concat(q.notes, r.Summary.Notes)
 	if err := out.write(c, r); err != nil {
 		return err
 	}

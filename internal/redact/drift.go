@@ -13,9 +13,9 @@ const withheld = "(redacted)"
 // harmlessValue is a switch, a small number, an empty value or the tool's own words for none.
 var harmlessValue = regexp.MustCompile(`^(?:true|false|null|-?\d{1,5}|""|"\*"|\[\]|\{\}|\([a-z ]+\))$`)
 
-// DriftValues returns a copy of r without the attribute values and foreign ids of its drift.
+// withoutDriftValues returns a copy of r without the attribute values and foreign ids of its drift.
 // They can be any text at all, so no rule could pick the names out of them.
-func DriftValues(r *result.Result) *result.Result {
+func withoutDriftValues(r *result.Result) *result.Result {
 	copied := *r
 	copied.Drift, copied.Findings = slices.Clone(r.Drift), slices.Clone(r.Findings)
 	foreign := map[string]bool{}

@@ -22,6 +22,7 @@ var ownFields = setOf("tool_version rule code kind mode state lane resource_type
 
 // Result returns a redacted copy of r.
 func Result(r *result.Result) *result.Result {
+	r = withoutDriftValues(r)
 	names := newNames()
 	rewrite(reflect.ValueOf(r), "", func(field, text string) string {
 		names.learn(field, text)

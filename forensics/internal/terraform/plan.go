@@ -66,8 +66,8 @@ func salvagePlan(document jsondoc.Document) string {
 		}
 		return strings.Join(whole, ",")
 	}
-	return fmt.Sprintf(`{"format_version":%q,"resource_changes":[%s],"resource_drift":[%s]}`,
-		document.Get("format_version").String(), list("resource_changes"), list("resource_drift"))
+	return fmt.Sprintf(`{"format_version":%q,"timestamp":%q,"resource_changes":[%s],"resource_drift":[%s],"relevant_attributes":[%s]}`,
+		document.Get("format_version").String(), document.Get("timestamp").String(), list("resource_changes"), list("resource_drift"), list("relevant_attributes"))
 }
 
 func (f *Files) changes(file string, entries []*tfjson.ResourceChange) []Change {

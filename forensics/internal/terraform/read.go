@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/azforensics/azforensics/forensics/internal/jsondoc"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -33,12 +35,19 @@ func (f *Files) Read(file, text string) (result.Source, []result.Gap, error) {
 				continue
 			}
 			source.Kind, source.Records = kind, source.Records+records
+			if kind == KindPlan && strings.Contains(document.Raw, `"errored"`) && document.Get("errored").Bool() {
+				gaps = append(gaps, result.Gap{
+					Code: "plan-errored", File: file, Remedy: "Mend the error that terraform plan printed, and plan again.",
+					Message: file + " is of a plan that stopped at an error, so it lists only some of the changes.",
+				})
+			}
 			if document.Damage != nil {
 				gaps = append(gaps, jsondoc.DamageGap(file, records, document.Damage))
 			}
 		}
 	}
-	if source.Kind == "" {
+	// One whole JSON document is no console log, unless it is a line of apply -json.
+	if source.Kind == "" && (!gjson.Valid(text) || strings.Contains(text, `"@level"`)) {
 		source.Kind, source.Records, gaps = f.readConsole(file, text)
 	}
 	return source, gaps, nil

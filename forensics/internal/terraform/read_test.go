@@ -162,6 +162,10 @@ func TestADamagedFileKeepsItsWholeRecords(t *testing.T) {
 	read(t, text[:len(text)*2/3], terraform.KindPlanText, 1)
 }
 
+func TestAPlanThatStoppedAtAnErrorIsAGap(t *testing.T) {
+	read(t, `{"format_version":"1.2","resource_changes":[],"errored":true}`, terraform.KindPlan, 1)
+}
+
 func TestAWrapperMayPrintAroundThePlan(t *testing.T) {
 	read(t, "[command]terraform show -json plan\n"+fixture(t, "captures/index-shift/plan.json")+"\n::debug::exitcode: 0\n", terraform.KindPlan, 0)
 }
