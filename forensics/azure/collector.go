@@ -129,7 +129,9 @@ func (c *Collector) checkSignIn(ctx context.Context) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		return fmt.Errorf("cannot sign in: %w\nhint: run az login, or set ARM_CLIENT_ID and ARM_TENANT_ID with a secret, certificate or OIDC token", err)
+		// azidentity indents with tabs, which an error line may not hold.
+		return fmt.Errorf("cannot sign in: %s\nhint: run az login, or set ARM_CLIENT_ID and ARM_TENANT_ID with a secret, certificate or OIDC token",
+			strings.ReplaceAll(err.Error(), "\t", "  "))
 	}
 	return nil
 }

@@ -120,10 +120,10 @@ func (r *redactor) members(parent gjson.Result, at position) string {
 		done = member.Index + len(member.Raw)
 		return true
 	})
-	// In a file that was cut short, what is left may be half a secret.
+	// What could not be walked may hold a secret. It goes, but the damage still shows, and the rest still parses.
 	rest := parent.Raw[done:]
 	if at := strings.IndexByte(rest, '"'); at >= 0 {
-		rest = rest[:at]
+		rest = rest[:at] + "?" + rest[max(len(strings.TrimRight(rest, "}]")), len(rest)-1):]
 	}
 	return clean.String() + rest
 }
