@@ -115,6 +115,10 @@ func (r *redactor) members(parent gjson.Result, at position) string {
 		if member.Index < done || member.Index+len(member.Raw) > len(parent.Raw) {
 			return false
 		}
+		// After damage, gjson can take a value for a key.
+		if between := parent.Raw[done:member.Index]; strings.Trim(between, "{[,: \t\r\n") != key.Raw || parent.IsObject() && !strings.HasSuffix(strings.TrimSpace(between), ":") {
+			return false
+		}
 		clean.WriteString(parent.Raw[done:member.Index])
 		clean.WriteString(r.value(member, inner))
 		done = member.Index + len(member.Raw)

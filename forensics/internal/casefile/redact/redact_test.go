@@ -37,7 +37,7 @@ var files = map[string]struct {
 		[]string{id, `"shown"`, `"value":"inner"`}},
 	"state cut short": {`{"version":4,"lineage":"x","resources":[{"instances":[{"attributes":{"id":"` + id + `"}}]},{"instances":[{"attributes":{"custom_data":"LEAK-unmarked-yet","primary_key":"LEAK-cu`,
 		[]string{id}},
-	"plan with damage": {`{"format_version":"1.2","planned_values":{"a":NaN,"b":"LEAK-after"},"resource_changes":[{"address":"x.y"}]}`, []string{`?},"resource_changes":[{"address":"x.y"}]}`}},
+	"plan with damage": {`{"format_version":"1.2","planned_values":{"values":{"a":NaN,"b":"LEAK-after","c":"d"}},"resource_changes":[{"address":"x.y"}]}`, []string{`?}},"resource_changes":[{"address":"x.y"}]}`}},
 	"parameters": {`{"$schema":"https://example.com/deploymentParameters.json#", // was LEAK-comment
  "parameters":{"adminPassword":{"value":"LEAK-admin"},"phrase":{"value":"LEAK-secure"},"prefix":{"value":"shop"}}}`, []string{`"shop"`}},
 	"template": {`{"contentVersion":"1","parameters":{"phrase":{"type":"securestring"}},"resources":[{"name":"a
