@@ -100,6 +100,12 @@ func parseResult(text []byte) (*result.Result, error) {
 	case !slices.Contains([]result.Verdict{result.VerdictClean, result.VerdictFindings, result.VerdictInconclusive}, r.Verdict):
 		return nil, fmt.Errorf("not a saved result: its verdict is %q", r.Verdict)
 	}
+	for i, d := range r.Deletions {
+		// Counts that rest on these would be wrong without a word.
+		if !slices.Contains([]result.Outcome{result.OutcomeDeleted, result.OutcomeFailed, result.OutcomeInProgress}, d.Outcome) {
+			return nil, fmt.Errorf("deletion %d: the outcome is %q: expected deleted, failed or in-progress", i+1, d.Outcome)
+		}
+	}
 	r.Normalize()
 	return r, nil
 }

@@ -31,6 +31,7 @@ var (
 	wholeEmail    = regexp.MustCompile(`^` + emailPattern + `$`)
 	wholeWord     = regexp.MustCompile(`^` + wordPattern + `$`)
 	attributePath = regexp.MustCompile(`^[a-z0-9_.\[\]]+$`)
+	position      = regexp.MustCompile(`^\d{1,3}$`)
 	hasWord       = regexp.MustCompile(`[\pL\pN]`)
 	extension     = regexp.MustCompile(`^\.(json|jsonl|csv|log|txt|tfstate|zip|gz|tf|md)$`)
 )
@@ -137,7 +138,7 @@ func (n *names) seal() {
 // whole gives the stand-in for an identifier. Its sort is used if the name was not learned as another.
 func (n *names) whole(name, sort string) string {
 	key := strings.ToLower(name)
-	if n.issued[name] || name == "" || azureOwn[key] {
+	if n.issued[name] || name == "" || azureOwn[key] || position.MatchString(name) {
 		return name
 	}
 	if standIn, known := n.standIns[key]; known {

@@ -38,6 +38,7 @@ func TestProse(t *testing.T) {
 		"The callers are: Acme Deploy Bot, janitor and 3 more.":         "The callers are: caller-1, caller-3 and 3 more.",
 		"Written in this window: acmelogs, ledger. It ends: succeeded.": "Written in this window: name-1, name-2. It ends: succeeded.",
 		"The update dropped frontend from its subnets.":                 "The update dropped name-1 from its subnets.",
+		`azurerm_managed_disk.data["2"] to ["0"]`:                       `azurerm_managed_disk.label-1["2"] to ["0"]`,
 		"from 203.0.113.9 and 2001:db8::1 at 17:22:30":                  "from ip-1 and ip-2 at 17:22:30",
 		"see https://acme.blob.core.windows.net/x?sig=y, or acme.test":  "see https://example.com/url-1, or name-1",
 		"az group show --name finance --output json":                    "az group show --name name-1 --output json",

@@ -15,7 +15,7 @@ var commonWords = setOf(`a account action activity address all an and any app ap
 
 // ownWords are the tool's own that look like names.
 var ownWords = setOf(`64-bit activity-log allow-list clean-up diagnostic-settings get-azactivitylog audit-state built-in case-insensitive complete-mode cut-short data-plane deployment-stack do-not-delete
-	incremental-mode in-place in-progress last-good list-deleted log-analytics long-term ltr-backup pre-flight re-apply re-applying re-create re-created
+	incremental-mode in-place in-progress last-good list-deleted log-analytics long-term made-up ltr-backup pre-flight re-apply re-applying re-create re-created
 	read-only restore-disks revive-dropped flexible-server share-rm sign-in soft-deleted top-level what-if sha256 sha-256 utf-8 utf-16 base64 ipv4 ipv6`)
 
 // quotedWords are values that the tool quotes.

@@ -95,7 +95,7 @@ func (in incident) impact() string {
 	}
 	var parts []string
 	if open > 0 {
-		parts = append(parts, fmt.Sprintf("%d may still be restored", open))
+		parts = append(parts, fmt.Sprintf("%d with a way back to try", open))
 	}
 	words := map[result.Prospect]string{result.ProspectExpired: "past the deadline", result.ProspectPurged: "purged", result.ProspectNone: "with no way back", result.ProspectUnknown: "with no known way back"}
 	for _, prospect := range slices.Sorted(maps.Keys(closed)) {
