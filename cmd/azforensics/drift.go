@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/azforensics/azforensics/forensics"
+	"github.com/azforensics/azforensics/forensics/result"
 )
 
 func driftCommands() []*cli.Command {
@@ -28,25 +29,7 @@ Examples:
 }
 
 func explainDrift(c *cli.Context) error {
-	out, err := readOutputs(c)
-	if err != nil {
-		return err
-	}
-	q, err := readQuestion(c)
-	if err != nil {
-		return err
-	}
-	evidence, err := gatherEvidence(c, &q)
-	if err != nil {
-		return err
-	}
-	r, err := forensics.Drift(evidence, forensics.DriftOptions{Scope: q.scope, Now: q.now})
-	if err != nil {
-		return err
-	}
-	r.Summary.Notes = append(r.Summary.Notes, q.notes...)
-	if err := out.write(c, r); err != nil {
-		return err
-	}
-	return gateIfAsked(c, r.Verdict)
+	return answer(c, func(evidence *forensics.Evidence, q question) (*result.Result, error) {
+		return forensics.Drift(evidence, forensics.DriftOptions{Scope: q.scope, Now: q.now})
+	})
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/azforensics/azforensics/forensics"
+	"github.com/azforensics/azforensics/forensics/result"
 )
 
 func investigateCommand() *cli.Command {
@@ -27,6 +28,13 @@ Examples:
 }
 
 func investigate(c *cli.Context) error {
+	return answer(c, func(evidence *forensics.Evidence, q question) (*result.Result, error) {
+		return forensics.Investigate(evidence, forensics.InvestigateOptions{Scope: q.scope, Now: q.now}), nil
+	})
+}
+
+// answer is the whole of a command that explains and is no gate.
+func answer(c *cli.Context, analyse func(*forensics.Evidence, question) (*result.Result, error)) error {
 	out, err := readOutputs(c)
 	if err != nil {
 		return err
@@ -39,7 +47,10 @@ func investigate(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	r := forensics.Investigate(evidence, forensics.InvestigateOptions{Scope: q.scope, Now: q.now})
+	r, err := analyse(evidence, q)
+	if err != nil {
+		return err
+	}
 	r.Summary.Notes = slices.Concat(q.notes, r.Summary.Notes)
 	if err := out.write(c, r); err != nil {
 		return err

@@ -13,6 +13,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/audit/memory"
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
 	"github.com/azforensics/azforensics/forensics/internal/investigation"
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/recovery"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -116,7 +117,7 @@ func (a *audit) findNews() {
 	}
 	a.r.Audit.AlreadyReported = counts[memory.Reported] + counts[memory.Forgotten]
 	if n := counts[memory.Forgotten]; n > 0 {
-		a.note("The state no longer remembers the time of %s in this evidence, and takes that time as reported. A run without --state lists everything.", count(n, "deletion"))
+		a.note("The state no longer remembers the time of %s in this evidence, and takes that time as reported. A run without --state lists everything.", phrase.Count(n, "deletion"))
 	}
 
 	narrow := func(wanted ...memory.Status) *investigation.Investigation {

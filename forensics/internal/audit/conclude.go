@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/azforensics/azforensics/forensics/internal/audit/memory"
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
@@ -19,7 +20,7 @@ func (a *audit) noteStart() {
 	}
 	for _, suppression := range a.Suppressions {
 		if !a.Now.Before(suppression.Expires) {
-			a.note("A suppression expired at %s, and no longer applies: %s", clock(suppression.Expires), suppression.Reason)
+			a.note("A suppression expired at %s, and no longer applies: %s", phrase.Clock(suppression.Expires), suppression.Reason)
 		}
 	}
 }
@@ -41,13 +42,13 @@ func (a *audit) conclude() {
 	case len(r.Findings) > 0:
 		r.Verdict = result.VerdictClean
 	default:
-		r.Verdict, r.Summary.Headline = result.VerdictClean, "Nothing new needs attention in the Activity Log up to "+clock(a.readTo())+"."
+		r.Verdict, r.Summary.Headline = result.VerdictClean, "Nothing new needs attention in the Activity Log up to "+phrase.Clock(a.readTo())+"."
 	}
 	if len(r.Findings) > 0 {
 		r.Summary.Headline = strings.TrimSpace(fmt.Sprintf("%s %s, below the %s that fails a run.", r.Summary.Headline, tally(r.Findings), a.FailOn))
 	}
 	if end := a.readTo(); !end.IsZero() && a.Now.Sub(end) > day {
-		a.note("The log at hand ends %s ago, and says nothing of the time since.", count(int(a.Now.Sub(end)/day), "day"))
+		a.note("The log at hand ends %s ago, and says nothing of the time since.", phrase.Count(int(a.Now.Sub(end)/day), "day"))
 	}
 }
 
@@ -74,7 +75,7 @@ func tally(findings []result.Finding) string {
 		}
 		parts, rest = append(parts, fmt.Sprintf("%d %s", n, rest[0].Severity)), rest[n:]
 	}
-	return fmt.Sprintf("%s (%s)", count(len(findings), "new finding"), strings.Join(parts, ", "))
+	return fmt.Sprintf("%s (%s)", phrase.Count(len(findings), "new finding"), strings.Join(parts, ", "))
 }
 
 func (a *audit) note(format string, values ...any) {

@@ -11,6 +11,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/audit/memory"
 	"github.com/azforensics/azforensics/forensics/internal/casefile"
 	"github.com/azforensics/azforensics/forensics/internal/investigation"
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -84,7 +85,7 @@ func (a *audit) advanceOver(s *memory.Subscription, coverage result.Coverage) {
 	}
 	if id := coverage.Subscription; id != "" && !s.ReadTo.IsZero() && from.Sub(s.ReadTo) > margin {
 		a.gap(gapMissedStretch, activity.ExportCommand(id, s.ReadTo, from),
-			"No run has read the Activity Log of subscription %s from %s to %s.%s", id, clock(s.ReadTo), clock(from), caveat)
+			"No run has read the Activity Log of subscription %s from %s to %s.%s", id, phrase.Clock(s.ReadTo), phrase.Clock(from), caveat)
 	}
 	if coverage.Queried {
 		s.ReadTo, s.ResumeFrom = to, to.Add(-memory.Overlap)
@@ -134,7 +135,7 @@ func (a *audit) keepGaps() {
 		}
 		first := abandoned[0]
 		a.gap(gapOutcomeUnseen, activity.ExportCommand(first.Resource.Subscription(), first.Time, time.Time{}),
-			"An earlier run saw the delete of %s begin, and no log since shows how that ended.", some(names))
+			"An earlier run saw the delete of %s begin, and no log since shows how that ended.", phrase.Some(names, mostNamed))
 	}
 }
 

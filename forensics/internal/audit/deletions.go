@@ -8,6 +8,7 @@ import (
 
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
 	"github.com/azforensics/azforensics/forensics/internal/investigation"
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -73,9 +74,9 @@ func (a *audit) findingOf(rule string, o *origin) result.Finding {
 func (a *audit) whenAndDeadline(deletions []*deletion) string {
 	text := ""
 	if first := deletions[0]; len(deletions) == 1 && !first.Time.IsZero() {
-		text = fmt.Sprintf(" It was %s, at %s.", first.Resource.Name(), clock(first.Time))
+		text = fmt.Sprintf(" It was %s, at %s.", first.Resource.Name(), phrase.Clock(first.Time))
 	} else if !first.Time.IsZero() {
-		text = fmt.Sprintf(" The first was at %s.", clock(first.Time))
+		text = fmt.Sprintf(" The first was at %s.", phrase.Clock(first.Time))
 	}
 	var nearest time.Time
 	name := ""
@@ -86,7 +87,7 @@ func (a *audit) whenAndDeadline(deletions []*deletion) string {
 		}
 	}
 	if name != "" {
-		text += fmt.Sprintf(" The nearest recovery deadline is %s, for %s.", clock(nearest), name)
+		text += fmt.Sprintf(" The nearest recovery deadline is %s, for %s.", phrase.Clock(nearest), name)
 	}
 	return text
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
 	"github.com/azforensics/azforensics/forensics/internal/history"
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -159,12 +160,12 @@ func (f forecast) sentence(subject string) string {
 	case f.blind:
 		return "No resource list or state at hand shows what is there to lose."
 	case len(f.taken) > 0:
-		text = subject + " would delete " + count(len(f.taken), "resource") + ": " + namesOf(dataFirst(f.taken)) + "."
+		text = subject + " would delete " + phrase.Count(len(f.taken), "resource") + ": " + namesOf(dataFirst(f.taken)) + "."
 		if len(f.doubtful) > 0 {
 			text += " It may also delete " + namesOf(dataFirst(f.doubtful)) + "."
 		}
 	case len(f.doubtful) > 0:
-		text = subject + " may delete " + count(len(f.doubtful), "resource") + ", which the evidence cannot settle: " + namesOf(dataFirst(f.doubtful)) + "."
+		text = subject + " may delete " + phrase.Count(len(f.doubtful), "resource") + ", which the evidence cannot settle: " + namesOf(dataFirst(f.doubtful)) + "."
 	}
 	if len(f.locked) > 0 {
 		text += " Only a lock keeps " + namesOf(dataFirst(f.locked)) + "."

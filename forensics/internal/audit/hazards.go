@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/azforensics/azforensics/forensics/internal/audit/memory"
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -108,7 +109,7 @@ func (a *audit) forgetHazards(standing map[string]bool) {
 		return false
 	})
 	if unseen > 0 {
-		a.note("This run lacks the records to check %s that an earlier one found.", count(unseen, "standing hazard"))
+		a.note("This run lacks the records to check %s that an earlier one found.", phrase.Count(unseen, "standing hazard"))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/azforensics/azforensics/forensics/internal/arm"
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/template"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
@@ -56,7 +57,7 @@ func (a *audit) completeModeHazard(sweepers []sweeper) hazard {
 	message := fmt.Sprintf("Deployment %s runs in Complete mode in resource group %s. %s", first.id.Name(), group.Name(), next.sentence("Its next run"))
 	if len(sweepers) > 1 {
 		message = fmt.Sprintf("Deployments %s run in Complete mode in resource group %s. %s",
-			some(each(sweepers, func(s sweeper) string { return s.id.Name() })), group.Name(), next.sentence("Running them again"))
+			phrase.Some(each(sweepers, func(s sweeper) string { return s.id.Name() }), mostNamed), group.Name(), next.sentence("Running them again"))
 	}
 	severity := result.SeverityMedium
 	if slices.ContainsFunc(next.taken, isData) {

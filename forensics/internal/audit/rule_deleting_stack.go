@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/azforensics/azforensics/forensics/internal/arm"
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -24,7 +25,7 @@ func (a *audit) deletingStacks() []hazard {
 		})
 		h := hazard{place: stack.ID, stakes: stakes, reach: stakes, Finding: result.Finding{
 			Rule: ruleDeletingStack, Severity: result.SeverityMedium, ResourceID: stack.ID.String(),
-			Message:  fmt.Sprintf("Deployment stack %s deletes what leaves its template, and manages %s.", stack.ID.Name(), count(len(stack.Managed), "resource")),
+			Message:  fmt.Sprintf("Deployment stack %s deletes what leaves its template, and manages %s.", stack.ID.Name(), phrase.Count(len(stack.Managed), "resource")),
 			Remedy:   "Update it with --action-on-unmanage detachAll, or lock what must stay.",
 			Evidence: []result.Citation{stack.Place.Showing("the stack's actionOnUnmanage is delete")},
 		}}

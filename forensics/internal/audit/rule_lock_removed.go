@@ -10,6 +10,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/audit/memory"
 	"github.com/azforensics/azforensics/forensics/internal/identity"
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/removal"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -89,7 +90,7 @@ func (a *audit) reportRemovedLock(lock memory.Entry, freed []resourceid.ID, cite
 	a.file(result.Finding{
 		Rule: ruleLockRemoved, Severity: result.SeverityHigh, ResourceID: lock.Resource.String(), Resources: each(freed, resourceid.ID.String),
 		Message: fmt.Sprintf("%s removed the lock %s at %s, and within the hour a delete was sent for what it protected: %s.",
-			cmp.Or(a.analysis.Callers.Name(actor), lock.Caller), lock.Resource.Name(), clock(lock.Time), namesOf(freed)),
+			cmp.Or(a.analysis.Callers.Name(actor), lock.Caller), lock.Resource.Name(), phrase.Clock(lock.Time), namesOf(freed)),
 		Remedy: "Check that this was meant, and put the lock back on what is left.", Evidence: slices.Clone(cited),
 	}, a.suppressionOf(ruleLockRemoved, actor, freed...))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
@@ -32,7 +33,7 @@ func (a *audit) lockStopped(o *origin, deletions []*deletion) []*deletion {
 		if o.Run != nil && o.Cause != result.CauseUnknown {
 			sender = o.Run.Title()
 		}
-		finding.Message = fmt.Sprintf("A lock stopped %s from deleting %s%s.", sender, count(len(part.Members), "resource"), sureness)
+		finding.Message = fmt.Sprintf("A lock stopped %s from deleting %s%s.", sender, phrase.Count(len(part.Members), "resource"), sureness)
 		finding.Remedy = "Leave the lock in place until you know why the delete was sent: it may be sent again."
 	})
 	return rest

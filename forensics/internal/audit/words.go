@@ -3,20 +3,18 @@ package audit
 import (
 	"time"
 
-	"github.com/azforensics/azforensics/forensics/internal/investigation"
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 )
 
 const day = 24 * time.Hour
 
-var count, clock = investigation.Count, investigation.Clock
+// mostNamed is how many of a list a sentence spells out.
+const mostNamed = 3
 
-func some(names []string) string {
-	const mostNamed = 3
-	return investigation.Some(names, mostNamed)
+func namesOf(ids []resourceid.ID) string {
+	return phrase.Some(each(ids, resourceid.ID.Name), mostNamed)
 }
-
-func namesOf(ids []resourceid.ID) string { return some(each(ids, resourceid.ID.Name)) }
 
 func each[From, To any](list []From, convert func(From) To) []To {
 	converted := make([]To, len(list))

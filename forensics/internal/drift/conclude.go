@@ -11,6 +11,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/activity"
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
 	"github.com/azforensics/azforensics/forensics/internal/investigation"
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -33,17 +34,17 @@ func (p *planReader) listGaps(r *result.Result, entries []*entry) {
 	}
 	for _, subscription := range slices.Sorted(maps.Keys(unnamed)) {
 		gap := result.Gap{
-			Code: "drift-not-in-log", Message: "The Activity Log at hand does not show who is behind " + few(unnamed[subscription]) + ".",
+			Code: "drift-not-in-log", Message: "The Activity Log at hand does not show who is behind " + phrase.Some(unnamed[subscription], mostNamed) + ".",
 			Remedy: activity.ExportCommand(subscription, time.Time{}, time.Time{}), Portal: activity.PortalSteps,
 		}
 		if from, _ := p.log.span(subscription); from.IsZero() {
-			gap.Code, gap.Message = "no-activity-log", "No Activity Log is at hand to show who is behind "+few(unnamed[subscription])+"."
+			gap.Code, gap.Message = "no-activity-log", "No Activity Log is at hand to show who is behind "+phrase.Some(unnamed[subscription], mostNamed)+"."
 		}
 		r.Gaps = append(r.Gaps, gap)
 	}
 	if len(blind) > 0 {
 		r.Gaps = append(r.Gaps, result.Gap{
-			Code: "data-plane-not-logged", Message: "The Activity Log cannot see data-plane requests, which may be behind " + few(blind) + ".",
+			Code: "data-plane-not-logged", Message: "The Activity Log cannot see data-plane requests, which may be behind " + phrase.Some(blind, mostNamed) + ".",
 			Remedy: "Read the service's own resource logs, if a diagnostic setting was sending them at the time.",
 		})
 	}
@@ -79,7 +80,7 @@ func checkScope(r *result.Result, plans []*terraform.Plan) {
 			}
 		}
 	}
-	r.Gaps = append(r.Gaps, result.Gap{Code: "scope-not-seen", Message: "Nothing in the plan matches " + few(asked) + ".", Remedy: "Check the spelling, and that this is the plan of the right state."})
+	r.Gaps = append(r.Gaps, result.Gap{Code: "scope-not-seen", Message: "Nothing in the plan matches " + phrase.Some(asked, mostNamed) + ".", Remedy: "Check the spelling, and that this is the plan of the right state."})
 }
 
 func unnoticedFinding(e *entry) result.Finding {
@@ -141,7 +142,7 @@ func headline(counts map[result.DriftKind]int, callers []string, hidden int) str
 				parts = append(parts, fmt.Sprint(counts[kind], " ", kind))
 			}
 		}
-		return few(parts)
+		return phrase.Some(parts, mostNamed)
 	}
 	actual, harmless := tally(result.DriftDeleted, result.DriftChanged), tally(result.DriftSibling, result.DriftNoise)
 	switch {
@@ -152,7 +153,7 @@ func headline(counts map[result.DriftKind]int, callers []string, hidden int) str
 	}
 	text := actual + " outside of Terraform"
 	if !slices.Contains(callers, "") {
-		text += "; the log points to " + few(callers)
+		text += "; the log points to " + phrase.Some(callers, mostNamed)
 	}
 	text += "."
 	if hidden > 0 {

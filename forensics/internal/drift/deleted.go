@@ -8,6 +8,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/activity"
 	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -49,7 +50,7 @@ func (p *planReader) explainDeleted(e *entry) {
 	}
 	e.out.Confidence, e.out.Unseen = result.ConfidenceUnknown, p.unseen(e, "delete")
 	if move := p.log.last(e.id.Group(), activity.Move); move != nil {
-		e.out.Explanation += fmt.Sprintf(" It may only have moved: %s moved resources out of its group at %s, which changes their ids.", p.log.caller(move), clock(move.Time))
+		e.out.Explanation += fmt.Sprintf(" It may only have moved: %s moved resources out of its group at %s, which changes their ids.", p.log.caller(move), phrase.Clock(move.Time))
 	}
 	// Its own writes made it. Only a later one of its parent can have dropped it.
 	if suspects := p.suspects(e, nil); len(suspects) > 0 && suspects[0].closeness == indirect {
@@ -57,7 +58,7 @@ func (p *planReader) explainDeleted(e *entry) {
 		e.out.Caller, e.out.Time, e.out.Confidence = p.log.caller(write.Event), new(write.Time), result.ConfidenceLikely
 		e.out.Evidence = append(e.out.Evidence, write.Place.Showing("its parent was written"))
 		e.out.Explanation = fmt.Sprintf("It is gone, and no delete is logged. The suspect is a write of %s by %s at %s, which can drop its children.",
-			write.Resource.Name(), e.out.Caller, clock(write.Time))
+			write.Resource.Name(), e.out.Caller, phrase.Clock(write.Time))
 	}
 }
 
@@ -142,7 +143,7 @@ func (p *planReader) unseen(e *entry, act string) string {
 	}
 	text := "No Activity Log of its subscription is at hand, so the caller is not known."
 	if from, to := p.log.span(e.subscription()); !from.IsZero() {
-		text = fmt.Sprintf("The Activity Log at hand (%s to %s) has no such %s before the plan; it may lie outside that span.", clock(from), clock(to), act)
+		text = fmt.Sprintf("The Activity Log at hand (%s to %s) has no such %s before the plan; it may lie outside that span.", phrase.Clock(from), phrase.Clock(to), act)
 	}
 	if e.effect == terraform.NotAzure || hasDataPlane(e.id) {
 		text += " The Activity Log cannot see a data-plane " + act + ", sent to the service's own endpoint by an SDK or a tool."

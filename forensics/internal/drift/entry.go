@@ -8,6 +8,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -141,7 +142,7 @@ func (p *planReader) paths(differences []*difference) string {
 	for i, d := range differences {
 		names[i] = d.path.text(p.mask)
 	}
-	return few(distinct(names))
+	return phrase.Some(distinct(names), mostNamed)
 }
 
 func (p *planReader) explainUpdate(e *entry) {

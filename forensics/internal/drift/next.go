@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -39,7 +40,7 @@ func (p *planReader) nextApply(e *entry) (result.NextAction, string) {
 	case next.Actions.Create():
 		return result.NextCreate, "Creates it again."
 	case next.Actions.Replace() && len(next.ForcedBy) > 0:
-		return result.NextReplace, "Destroys it and creates it again, because of " + few(next.ForcedBy) + "."
+		return result.NextReplace, "Destroys it and creates it again, because of " + phrase.Some(next.ForcedBy, mostNamed) + "."
 	case next.Actions.Replace():
 		return result.NextReplace, "Destroys it and creates it again."
 	case next.Actions.Delete():

@@ -8,6 +8,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -87,7 +88,7 @@ func (p *planReader) findParts(e *entry, signs []*difference) {
 	if len(found) == 0 || areNamesakes(found) {
 		e.out.Cause, e.out.Confidence, e.out.Unseen = result.CauseUnknown, result.ConfidenceUnknown, p.unseen(e, "delete")
 		if len(found) > 0 {
-			e.out.Unseen = "Its names fit several deletes, and it does not say which place is its own: " + few(ids) + "."
+			e.out.Unseen = "Its names fit several deletes, and it does not say which place is its own: " + phrase.Some(ids, mostNamed) + "."
 		}
 		for _, id := range lostIDs(signs) {
 			e.out.Gone = append(e.out.Gone, id.String())

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
@@ -150,5 +151,5 @@ func addresses(witnesses []*witness) string {
 	for i, w := range witnesses {
 		names[i] = w.address
 	}
-	return few(names)
+	return phrase.Some(names, mostNamed)
 }

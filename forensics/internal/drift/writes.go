@@ -8,6 +8,7 @@ import (
 
 	"github.com/azforensics/azforensics/forensics/internal/activity"
 	"github.com/azforensics/azforensics/forensics/internal/identity"
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -140,7 +141,7 @@ func (p *planReader) nameWriter(e *entry, changed []*difference) {
 	if prime.Verb == activity.Delete {
 		verb = "deleted"
 	}
-	e.out.Explanation += fmt.Sprintf(" %s %s %s at %s.", e.out.Caller, verb, what, clock(prime.Time))
+	e.out.Explanation += fmt.Sprintf(" %s %s %s at %s.", e.out.Caller, verb, what, phrase.Clock(prime.Time))
 	var others []string
 	for i, s := range suspects {
 		caller := p.log.caller(s.Event)
@@ -152,10 +153,10 @@ func (p *planReader) nameWriter(e *entry, changed []*difference) {
 		}
 	}
 	if len(others) > 0 {
-		e.out.Explanation += " The log does not say which write made the change, and also has writes by " + few(distinct(others)) + "."
+		e.out.Explanation += " The log does not say which write made the change, and also has writes by " + phrase.Some(distinct(others), mostNamed) + "."
 	}
 	if _, to := p.log.span(prime.Resource.Subscription()); p.log.until.Sub(to) > time.Hour {
-		e.out.Explanation += " The log at hand ends at " + clock(to) + ", well before the plan, so a later write would not show."
+		e.out.Explanation += " The log at hand ends at " + phrase.Clock(to) + ", well before the plan, so a later write would not show."
 	}
 }
 

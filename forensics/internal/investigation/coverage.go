@@ -13,6 +13,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
 	"github.com/azforensics/azforensics/forensics/internal/history"
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
@@ -89,7 +90,7 @@ func (v *Investigation) checkSpan(coverage result.Coverage) {
 	}
 	report := func(code, what string, start, end time.Time) {
 		remedy := activity.ExportCommand(coverage.Subscription, start, end)
-		v.gap(code, remedy, activity.PortalSteps, "The Activity Log at hand runs from %s to %s, and does not cover %s.", clock(from), clock(to), what)
+		v.gap(code, remedy, activity.PortalSteps, "The Activity Log at hand runs from %s to %s, and does not cover %s.", phrase.Clock(from), phrase.Clock(to), what)
 	}
 	if at := v.scope.At; at != nil {
 		end := at.Add(shortestApply)
@@ -97,7 +98,7 @@ func (v *Investigation) checkSpan(coverage result.Coverage) {
 			end = *at
 		}
 		if misses(*at, end, applyMargin) {
-			report("apply-outside-log", "the apply at "+clock(*at)+" and the time after it", v.scope.from, v.scope.to)
+			report("apply-outside-log", "the apply at "+phrase.Clock(*at)+" and the time after it", v.scope.from, v.scope.to)
 			return
 		}
 	} else if misses(v.scope.from, v.scope.to, windowMargin) || !v.scope.overlaps(from, to) {
@@ -200,7 +201,7 @@ func (v *Investigation) checkSweepsAreLogged() {
 		}
 		if len(names) > 0 {
 			v.gap("sweep-not-logged", "Export the log again without filters, and list what is left: az resource list > resources.json", activity.PortalSteps,
-				"%s ran in Complete mode without %s in its template, yet the log has no delete of them.", capitalized(run.Title()), some(names, 5))
+				"%s ran in Complete mode without %s in its template, yet the log has no delete of them.", capitalized(run.Title()), phrase.Some(names, 5))
 		}
 	}
 }

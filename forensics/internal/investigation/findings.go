@@ -8,6 +8,7 @@ import (
 
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
@@ -75,7 +76,7 @@ func (v *Investigation) findReplacedData() {
 	}
 	if len(names) > 0 {
 		finding.Message = fmt.Sprintf("Terraform replaced %s that held data, as planned: %s. What has the same name now is new and empty.",
-			count(len(names), "resource"), some(names, 5))
+			phrase.Count(len(names), "resource"), phrase.Some(names, 5))
 		v.Result.Findings = append(v.Result.Findings, finding)
 	}
 }
@@ -96,7 +97,7 @@ func (v *Investigation) findOtherEnvironment(apply *attribution.Apply) {
 		v.Result.Findings = append(v.Result.Findings, result.Finding{
 			Rule: "rebuilt-in-another-group", Severity: result.SeverityHigh, ResourceID: moves[pair][0], Resources: moves[pair],
 			Message: fmt.Sprintf("Terraform set out to destroy %s in %s and create them anew in %s. That is no move: nothing in them is carried over.",
-				count(len(moves[pair]), "resource"), pair[0], pair[1]),
+				phrase.Count(len(moves[pair]), "resource"), pair[0], pair[1]),
 			Remedy:   "Check that this run used the state of its own environment, and that the group's name was meant to change.",
 			Evidence: []result.Citation{{File: apply.Plan.File, Shows: "the plan changes resource_group_name"}},
 		})

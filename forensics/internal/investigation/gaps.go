@@ -9,6 +9,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/activity"
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
 	"github.com/azforensics/azforensics/forensics/internal/history"
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
@@ -55,7 +56,7 @@ func (v *Investigation) checkModes() {
 				"No record at hand lists what %s deleted in that operation. Its next update replaces the list.", run.Title())
 		case run.Overwritten:
 			v.gap("deployment-record-overwritten", "Add the plan of that apply (terraform show -json PLANFILE), or the pipeline's log with the --mode it passed.", "",
-				"A later run replaced the record of %s, so Azure no longer says what mode it had at %s.", run.Title(), clock(run.Start))
+				"A later run replaced the record of %s, so Azure no longer says what mode it had at %s.", run.Title(), phrase.Clock(run.Start))
 		default:
 			group, name := argument(run.ID.Group().Name(), "GROUP"), argument(run.ID.Name(), "NAME")
 			v.gap(GapUnknownMode,
@@ -94,7 +95,7 @@ func (v *Investigation) checkApplies() {
 		}
 		if len(unlogged) > 0 {
 			v.gap("destroy-not-logged", "Check each with: az resource show --ids ID", "",
-				"Terraform destroyed %s, but the Activity Log has no such delete. It may have been an update of the parent, and is not counted.", some(unlogged, 5))
+				"Terraform destroyed %s, but the Activity Log has no such delete. It may have been an update of the parent, and is not counted.", phrase.Some(unlogged, 5))
 		}
 	}
 	if len(v.Analysis.Applies) > 0 {
@@ -126,7 +127,7 @@ func (v *Investigation) checkStillRunning() {
 	}
 	if first != nil {
 		v.gap(GapStillRunning, activity.ExportCommand(first.Resource.Subscription(), first.Time, noEnd), activity.PortalSteps,
-			"%s had no outcome where the log ends: %s. Export the log again, up to now.", capitalized(count(len(names), "delete")), some(names, 5))
+			"%s had no outcome where the log ends: %s. Export the log again, up to now.", capitalized(phrase.Count(len(names), "delete")), phrase.Some(names, 5))
 	}
 	for _, run := range v.runs {
 		if run.State == history.Running && (run.LooksComplete() || run.Kind == history.Stack || v.blamed[run]) {
@@ -141,7 +142,7 @@ func (v *Investigation) checkQuestion() {
 	if v.scope.Principal != "" && v.principal == "" && len(v.Analysis.Callers.Names()) > 0 {
 		v.gap("principal-not-seen", "Give one of those. The portal's CSV holds object ids only: az ad sp show --id APPLICATION_ID --query id",
 			"Microsoft Entra ID > Enterprise applications > the application > Object ID.",
-			"No delete or deployment in the log is by %s. The callers are: %s.", v.scope.Principal, some(v.Analysis.Callers.Names(), 20))
+			"No delete or deployment in the log is by %s. The callers are: %s.", v.scope.Principal, phrase.Some(v.Analysis.Callers.Names(), 20))
 	}
 	if len(v.Deletions) > 0 || len(v.scope.ResourceGroups)+len(v.scope.Resources) == 0 {
 		return
@@ -153,7 +154,7 @@ func (v *Investigation) checkQuestion() {
 		}
 		groups[event.Resource.Group().Key()] = true
 	}
-	asked := some(slices.Concat(v.scope.ResourceGroups, v.scope.Resources), 5)
+	asked := phrase.Some(slices.Concat(v.scope.ResourceGroups, v.scope.Resources), 5)
 	all := v.Analysis.Estate.All()
 	at := slices.IndexFunc(all, func(known *attribution.Known) bool { return v.scope.holds(known.ID, known.Managed.Address) })
 	switch {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
 	"github.com/azforensics/azforensics/forensics/internal/history"
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
@@ -67,9 +68,9 @@ func (v *Investigation) Sentence(o *Origin) string {
 	switch {
 	case o.Cause == result.CauseUnknown && run != nil:
 		return fmt.Sprintf("The cause of %s%s is unknown. The suspect is %s, which ran just then under the same identity; its record would settle it.",
-			count(len(o.Members), "deletion"), inGroup(run), run.Title())
+			phrase.Count(len(o.Members), "deletion"), inGroup(run), run.Title())
 	case o.Cause == result.CauseUnknown:
-		return fmt.Sprintf("The cause of %s is unknown: the records name no caller.", count(len(o.Members), "deletion"))
+		return fmt.Sprintf("The cause of %s is unknown: the records name no caller.", phrase.Count(len(o.Members), "deletion"))
 	case run != nil && run.Kind == history.Stack:
 		return fmt.Sprintf("%s %s that it no longer managed (%s).", capitalized(run.Title()), took, sure)
 	case run != nil && (run.Kind == history.Rollback || run.State == history.Failed && !run.Covers(o.Members[0].Root().Time)):
@@ -104,15 +105,15 @@ func (o *Origin) took() string {
 	case own == 1 && o.WithOthers > 0 && o.Cause != result.CauseTerraform:
 		parts = append(parts, fmt.Sprintf("deleted 1 resource and %d more with it", o.WithOthers))
 	case own > 1 && o.WithOthers > 0 && o.Cause != result.CauseTerraform:
-		parts = append(parts, fmt.Sprintf("deleted %s and %d more with them", count(own, "resource"), o.WithOthers))
+		parts = append(parts, fmt.Sprintf("deleted %s and %d more with them", phrase.Count(own, "resource"), o.WithOthers))
 	case o.Deleted > 0:
-		parts = append(parts, "deleted "+count(o.Deleted, "resource"))
+		parts = append(parts, "deleted "+phrase.Count(o.Deleted, "resource"))
 	}
 	if o.Failed > 0 {
-		parts = append(parts, "failed to delete "+count(o.Failed, "resource"))
+		parts = append(parts, "failed to delete "+phrase.Count(o.Failed, "resource"))
 	}
 	if o.InProgress > 0 {
-		parts = append(parts, "began to delete "+count(o.InProgress, "resource"))
+		parts = append(parts, "began to delete "+phrase.Count(o.InProgress, "resource"))
 	}
 	return strings.Join(parts, ", and ")
 }
@@ -135,5 +136,5 @@ func (o *Origin) where() string {
 	if len(groups) == 0 {
 		return ""
 	}
-	return " in " + some(groups, 2)
+	return " in " + phrase.Some(groups, 2)
 }

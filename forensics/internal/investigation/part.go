@@ -31,6 +31,3 @@ func (s Selection) Place(id resourceid.ID) bool { return s.scope.holdsGroup(id) 
 
 // Subscription reports whether a subscription, by its id in lower case, is in scope.
 func (s Selection) Subscription(id string) bool { return s.scope.holdsSubscription(id) }
-
-// Count, Some and Clock word a number, a list and a moment as an investigation's sentences do.
-var Count, Some, Clock = count, some, clock

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/azforensics/azforensics/forensics/internal/activity"
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -52,10 +53,10 @@ func (v *Investigation) lookForSilentLosses() {
 		for _, event := range parents {
 			names = append(names, event.Resource.Name())
 		}
-		v.note("A write of a parent can drop subnets, rules, routes or access policies and log no delete. Written in this window: %s.", some(names, 5))
+		v.note("A write of a parent can drop subnets, rules, routes or access policies and log no delete. Written in this window: %s.", phrase.Some(names, 5))
 	}
 	for _, event := range moves[:min(len(moves), 3)] {
-		v.note("Resources were moved out of %s at %s. A move changes their ids and deletes nothing.", event.Resource.Group().Name(), clock(event.Time))
+		v.note("Resources were moved out of %s at %s. A move changes their ids and deletes nothing.", event.Resource.Group().Name(), phrase.Clock(event.Time))
 	}
 }
 
@@ -79,7 +80,7 @@ func (v *Investigation) findDroppedByUpdate(writes map[string]*activity.Event) {
 			if dropped := change.Drops(list.attribute); applied && len(dropped) > 0 && v.scope.holdsGroup(id) {
 				v.Result.Findings = append(v.Result.Findings, result.Finding{
 					Rule: "dropped-by-parent-write", Severity: result.SeverityHigh, ResourceID: id.String(), TerraformAddress: change.Address,
-					Message:  fmt.Sprintf("Terraform's update of %s dropped %s from its %s. Azure logs no delete for that.", change.Address, some(dropped, 5), list.children),
+					Message:  fmt.Sprintf("Terraform's update of %s dropped %s from its %s. Azure logs no delete for that.", change.Address, phrase.Some(dropped, 5), list.children),
 					Remedy:   "Declare them in one place only: inline in the parent, or as resources of their own.",
 					Evidence: []result.Citation{change.Place.Showing("the plan's list is shorter after the update")},
 				})
@@ -121,10 +122,10 @@ func (v *Investigation) findVanished(writes map[string]*activity.Event, moves []
 	}
 	reason := "It may have gone outside the span of the log, been moved, or been dropped by a write of its parent."
 	if len(moves) > 0 {
-		reason = fmt.Sprintf("Resources were moved out of %s at %s, which changes their ids and deletes nothing.", moves[0].Resource.Group().Name(), clock(moves[0].Time))
+		reason = fmt.Sprintf("Resources were moved out of %s at %s, which changes their ids and deletes nothing.", moves[0].Resource.Group().Name(), phrase.Clock(moves[0].Time))
 	}
 	v.gap("vanished-without-delete", activity.ExportCommand(first.Subscription(), noEnd, noEnd), activity.PortalSteps,
-		"A plan found %s gone, and no delete in the evidence explains that. %s", some(names, 5), reason)
+		"A plan found %s gone, and no delete in the evidence explains that. %s", phrase.Some(names, 5), reason)
 }
 
 // checkAskedChildren keeps a question about one subnet or rule from being answered "nothing was deleted".
@@ -141,5 +142,5 @@ func (v *Investigation) checkAskedChildren(writes map[string]*activity.Event) {
 func (v *Investigation) parentSuspect(write *activity.Event) string {
 	caller := v.Analysis.Callers.Name(v.Analysis.Callers.Of(write))
 	return fmt.Sprintf("The suspect is a write of %s by %s at %s, which replaces its list of %s as a whole.",
-		write.Resource.Name(), caller, clock(write.Time), inlineLists[strings.ToLower(write.Resource.Type())].children)
+		write.Resource.Name(), caller, phrase.Clock(write.Time), inlineLists[strings.ToLower(write.Resource.Type())].children)
 }

@@ -3,6 +3,7 @@ package investigation
 import (
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
 	"github.com/azforensics/azforensics/forensics/internal/history"
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -80,10 +81,10 @@ func (v *Investigation) stillDeleting() string {
 		}
 	}
 	if n := v.Result.Summary.InProgress; n > 0 {
-		reasons = append(reasons, count(n, "delete")+" had no outcome where the evidence stops")
+		reasons = append(reasons, phrase.Count(n, "delete")+" had no outcome where the evidence stops")
 	}
 	if len(reasons) == 0 {
 		return ""
 	}
-	return capitalized(some(reasons, 3)) + "."
+	return capitalized(phrase.Some(reasons, 3)) + "."
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -106,7 +107,7 @@ func (v *Investigation) explainSurvivor(left leftover, run *attribution.Run, del
 	case deletion != nil && deletion.Outcome == result.OutcomeDeleted:
 		survivor.Reason, survivor.Detail = result.SurvivedCreatedLater, "It was deleted and made again, without its data."
 	case left.Created.After(run.Start):
-		survivor.Reason, survivor.Detail = result.SurvivedCreatedLater, "It was made at "+clock(left.Created)+", after the deployment began."
+		survivor.Reason, survivor.Detail = result.SurvivedCreatedLater, "It was made at "+phrase.Clock(left.Created)+", after the deployment began."
 	case typeKnown && !deletes:
 		survivor.Reason, survivor.Detail = result.SurvivedTypeExempt, "Complete mode does not delete this type."
 	case lock != nil:

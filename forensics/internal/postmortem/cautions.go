@@ -7,6 +7,7 @@ import (
 
 	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -44,10 +45,10 @@ func nameReuse(steps []result.Recovery) string {
 			}
 		}
 		if len(rebuilt) > 0 {
-			return "Do not re-apply or redeploy before restoring " + few(slices.Concat(rebuilt, others)) + kind.harm
+			return "Do not re-apply or redeploy before restoring " + phrase.Some(slices.Concat(rebuilt, others), 3) + kind.harm
 		}
 		if len(others) > 0 {
-			return "Do not re-create " + few(others) + " instead of restoring" + kind.harm
+			return "Do not re-create " + phrase.Some(others, 3) + " instead of restoring" + kind.harm
 		}
 	}
 	return ""
@@ -97,7 +98,7 @@ func alike(templates []suspect) (first suspect, names string) {
 			all = append(all, s.name)
 		}
 	}
-	return first, few(all)
+	return first, phrase.Some(all, 3)
 }
 
 var backendName = regexp.MustCompile(`(?i)tf-?(state|backend)|terraform|tofu`)
@@ -121,9 +122,9 @@ func lostBackend(steps []result.Recovery) string {
 	const advice = "Do not start a new, empty state: the state backend itself may be among the lost, "
 	switch {
 	case len(named) > 0:
-		return advice + "going by the name of " + few(named) + ". Restore that first."
+		return advice + "going by the name of " + phrase.Some(named, 3) + ". Restore that first."
 	case len(unmanaged) > 0:
-		return advice + "since Terraform did not manage " + few(unmanaged) + ". Check the backend block."
+		return advice + "since Terraform did not manage " + phrase.Some(unmanaged, 3) + ". Check the backend block."
 	}
 	return ""
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -43,7 +44,7 @@ func (in incident) gate(check *result.Result) *result.Gate {
 	case result.VerdictFindings:
 		gate.Outcome = result.GateStopped
 		gate.Explanation = fmt.Sprintf("Run on the plan alone, azforensics preflight fails with exit status 2. It names %d of the %s that this cause deleted or tried to.",
-			foreseen(main, check), count(len(main.deletions), "resource"))
+			foreseen(main, check), phrase.Count(len(main.deletions), "resource"))
 	case result.VerdictInconclusive:
 		gate.Outcome = result.GateUndecided
 		gate.Explanation = "Run on the plan alone, azforensics preflight cannot tell what the apply would delete. It ends with exit status 3, which stops a pipeline too."

@@ -3,7 +3,6 @@
 package postmortem
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -133,23 +132,3 @@ func span(r *result.Result, cause result.CauseSummary) (first, last *time.Time) 
 }
 
 func nameOf(id string) string { return resourceid.From(id).Name() }
-
-func stamp(t *time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" }
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// few names up to three things and counts the rest.
-func few(names []string) string {
-	switch last := len(names) - 1; {
-	case last <= 0:
-		return strings.Join(names, "")
-	case last < 3:
-		return strings.Join(names[:last], ", ") + " and " + names[last]
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:2], ", "), len(names)-2)
-}

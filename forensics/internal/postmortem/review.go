@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -45,7 +46,7 @@ func Review(r *result.Result, set *evidence.Set, check *result.Result) *result.P
 	}
 	if len(set.Log.Events) == 0 {
 		review.Title = "Deletions of unknown extent"
-		review.Impact = "Not known without the Activity Log. The other files show " + count(r.Summary.Deleted, "resource") + " deleted."
+		review.Impact = "Not known without the Activity Log. The other files show " + phrase.Count(r.Summary.Deleted, "resource") + " deleted."
 	}
 	return review
 }
@@ -57,9 +58,9 @@ func (in incident) title() string {
 			spelling[group.Key()] = group.Name()
 		}
 	}
-	title := count(in.Summary.Deleted, "resource") + " deleted"
+	title := phrase.Count(in.Summary.Deleted, "resource") + " deleted"
 	if in.Summary.Deleted == 0 {
-		title = count(len(in.Deletions), "attempted deletion")
+		title = phrase.Count(len(in.Deletions), "attempted deletion")
 	}
 	main := in.strands[0].group()
 	delete(spelling, main.Key())
@@ -69,7 +70,7 @@ func (in incident) title() string {
 	case len(spelling) == 0:
 		return title + " in " + main.Name()
 	}
-	return title + " in " + main.Name() + " and " + count(len(spelling), "other group")
+	return title + " in " + main.Name() + " and " + phrase.Count(len(spelling), "other group")
 }
 
 func (in incident) impact() string {
@@ -89,7 +90,7 @@ func (in incident) impact() string {
 			closed[step.Prospect]++
 		}
 	}
-	text := "Azure deleted " + count(in.Summary.Deleted, "resource") + "."
+	text := "Azure deleted " + phrase.Count(in.Summary.Deleted, "resource") + "."
 	if len(data) == 0 {
 		return text + " None is of a type known to hold data."
 	}
@@ -101,7 +102,7 @@ func (in incident) impact() string {
 	for _, prospect := range slices.Sorted(maps.Keys(closed)) {
 		parts = append(parts, fmt.Sprintf("%d %s", closed[prospect], words[prospect]))
 	}
-	return fmt.Sprintf("%s Data, keys or backups were held by %d of them (%s): %s.", text, len(data), few(data), strings.Join(parts, ", "))
+	return fmt.Sprintf("%s Data, keys or backups were held by %d of them (%s): %s.", text, len(data), phrase.Some(data, 3), strings.Join(parts, ", "))
 }
 
 func (in incident) detection() string {
@@ -109,9 +110,9 @@ func (in incident) detection() string {
 	switch first, last := span(in.Result, in.strands[0].CauseSummary); {
 	case first == nil:
 	case last.Sub(*first) < time.Second:
-		sentences = append(sentences, "The evidence dates it "+stamp(first)+".")
+		sentences = append(sentences, "The evidence dates it "+phrase.Clock(*first)+".")
 	default:
-		sentences = append(sentences, fmt.Sprintf("The first deletion by the main cause is dated %s, and the last %s later.", stamp(first), elapsed(last.Sub(*first))))
+		sentences = append(sentences, fmt.Sprintf("The first deletion by the main cause is dated %s, and the last %s later.", phrase.Clock(*first), elapsed(last.Sub(*first))))
 	}
 	if applies := in.set.Terraform.Applies; len(applies) == 1 && in.strands[0].fromApply() {
 		switch apply := applies[0]; {
@@ -129,13 +130,13 @@ func (in incident) detection() string {
 func elapsed(d time.Duration) string {
 	switch {
 	case d < 2*time.Minute:
-		return count(int(d/time.Second), "second")
+		return phrase.Count(int(d/time.Second), "second")
 	case d < 3*time.Hour:
-		return count(int(d/time.Minute), "minute")
+		return phrase.Count(int(d/time.Minute), "minute")
 	case d < 72*time.Hour:
-		return count(int(d/time.Hour), "hour")
+		return phrase.Count(int(d/time.Hour), "hour")
 	}
-	return count(int(d/time.Hour/24), "day")
+	return phrase.Count(int(d/time.Hour/24), "day")
 }
 
 // subject names what acted: its Terraform address, or else the deployment or stack.
@@ -183,7 +184,7 @@ func (s strand) rootCause() string {
 func (s strand) trigger() string {
 	when, by := "", ""
 	if t := cmp.Or(s.run.Start, s.example.Time); t != nil {
-		when = " at " + stamp(t)
+		when = " at " + phrase.Clock(*t)
 	}
 	if caller := cmp.Or(s.run.Caller, s.example.Caller); caller != "" {
 		by = ", as " + caller
@@ -200,7 +201,7 @@ func (s strand) trigger() string {
 		return "A delete request for " + nameOf(s.example.ResourceID) + " took effect" + when + by + "."
 	case byReplacement:
 		if forced := s.example.ForcedBy; len(forced) > 0 {
-			by += ", because of a change to " + few(forced)
+			by += ", because of a change to " + phrase.Some(forced, 3)
 		}
 		return "A Terraform apply replaced " + cmp.Or(s.example.TerraformAddress, s.subject()) + when + by + "."
 	case byGroupDestroy, byTemplateDestroy, byPlannedDestroy:
@@ -222,7 +223,7 @@ func (s strand) whyNotInPlan() string {
 	case s.mechanism == byGroupDestroy:
 		return "The plan showed the group as one destroy. It lists only what the configuration destroys, not what else the group holds."
 	case s.WithOthers > 0:
-		return fmt.Sprintf("The plan showed Terraform's own destroys. It did not show the %s that Azure or the provider removed along with them.", count(s.WithOthers, "resource"))
+		return fmt.Sprintf("The plan showed Terraform's own destroys. It did not show the %s that Azure or the provider removed along with them.", phrase.Count(s.WithOthers, "resource"))
 	case slices.ContainsFunc(s.deletions, func(d *result.Deletion) bool { return d.Planned == nil || !*d.Planned }):
 		return ""
 	case s.mechanism == byReplacement:

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -106,17 +107,17 @@ func describeLosses(lost []*outcome) string {
 	}
 	var parts []string
 	if n := counts[result.FateDelete]; n > 0 {
-		parts = append(parts, "deletes "+count(n, "resource")+" with no destroy planned")
+		parts = append(parts, "deletes "+phrase.Count(n, "resource")+" with no destroy planned")
 	}
 	if n := counts[result.FateAtRisk]; n > 0 {
-		parts = append(parts, "puts at risk "+count(n, "resource")+" that the same apply creates")
+		parts = append(parts, "puts at risk "+phrase.Count(n, "resource")+" that the same apply creates")
 	}
 	if n := counts[result.FateCannotTell]; n > 0 {
-		parts = append(parts, "may delete "+count(n, "resource"))
+		parts = append(parts, "may delete "+phrase.Count(n, "resource"))
 	}
 	sentence := "That " + strings.Join(parts, ", and ") + "."
 	if len(data) > 0 {
-		sentence += " Holding data: " + some(data) + "."
+		sentence += " Holding data: " + phrase.Some(data, mostNamed) + "."
 	}
 	return sentence
 }
@@ -133,7 +134,7 @@ func (a *analysis) gapForDoubts(t *threat) {
 		slices.Sort(names[doubt])
 		a.gap(result.Gap{
 			Code: GapCannotTell, File: t.evidence[len(t.evidence)-1].File,
-			Message: fmt.Sprintf("Whether %s deletes %s cannot be told: %s.", cmp.Or(t.address, t.evidence[0].File), some(names[doubt]), doubt),
+			Message: fmt.Sprintf("Whether %s deletes %s cannot be told: %s.", cmp.Or(t.address, t.evidence[0].File), phrase.Some(names[doubt], mostNamed), doubt),
 			Remedy:  "Make the value known before the apply, add a saved what-if result, or accept the loss in the allow-list.",
 		})
 	}
@@ -183,24 +184,24 @@ func (a *analysis) headline(r *result.Result) string {
 	}
 	subject, beyond := "This deployment", ""
 	if r.Summary.Plan != nil {
-		subject, beyond = "This apply", " beyond the "+count(r.Summary.Plan.Destroy, "destroy")+" in the plan"
+		subject, beyond = "This apply", " beyond the "+phrase.Count(r.Summary.Plan.Destroy, "destroy")+" in the plan"
 		if r.Summary.Plan.Destroy == 0 {
 			beyond = ", although the plan shows no destroy"
 		}
 	}
 	switch {
 	case r.Verdict == result.VerdictInconclusive && doubtful > 0:
-		return fmt.Sprintf("The fate of %s cannot be told.", count(doubtful, "resource"))
+		return fmt.Sprintf("The fate of %s cannot be told.", phrase.Count(doubtful, "resource"))
 	case r.Verdict == result.VerdictInconclusive:
 		return "No hidden deletion was found, but the evidence has gaps that could hide one."
 	case r.Verdict == result.VerdictClean:
 		return cleanHeadline(subject, r.Summary.Plan, hidden, accepted)
 	case hidden > 0:
-		return fmt.Sprintf("%s%s would delete %s%s.", state, subject, count(hidden, "resource"), beyond)
+		return fmt.Sprintf("%s%s would delete %s%s.", state, subject, phrase.Count(hidden, "resource"), beyond)
 	case atRisk > 0:
-		return fmt.Sprintf("%s%s creates %s that its own Complete-mode deployment may then delete.", state, subject, count(atRisk, "resource"))
+		return fmt.Sprintf("%s%s creates %s that its own Complete-mode deployment may then delete.", state, subject, phrase.Count(atRisk, "resource"))
 	case moved > 0:
-		return fmt.Sprintf("%s%s would destroy %s that merely moved.", state, subject, count(moved, "resource"))
+		return fmt.Sprintf("%s%s would destroy %s that merely moved.", state, subject, phrase.Count(moved, "resource"))
 	}
 	return r.Findings[0].Message
 }
@@ -208,13 +209,13 @@ func (a *analysis) headline(r *result.Result) string {
 func cleanHeadline(subject string, plan *result.PlanSummary, incidental, accepted int) string {
 	var parts []string
 	if plan != nil && plan.Destroy > 0 {
-		parts = append(parts, "the "+count(plan.Destroy, "destroy")+" in the plan")
+		parts = append(parts, "the "+phrase.Count(plan.Destroy, "destroy")+" in the plan")
 	}
 	if incidental > 0 {
-		parts = append(parts, count(incidental, "part")+" of what it destroys")
+		parts = append(parts, phrase.Count(incidental, "part")+" of what it destroys")
 	}
 	if accepted > 0 {
-		parts = append(parts, count(accepted, "accepted deletion"))
+		parts = append(parts, phrase.Count(accepted, "accepted deletion"))
 	}
 	if len(parts) == 0 {
 		return subject + " deletes nothing."

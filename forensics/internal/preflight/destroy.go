@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -95,7 +96,7 @@ func (a *analysis) sharedID(c *change, o *outcome) {
 	if len(others) > 0 {
 		a.flag(c, &threat{
 			rule: RuleSharedID, severity: result.SeverityHigh,
-			message: fmt.Sprintf("The plan %s %s, which is the same resource as %s. That one is shown as staying, and goes too.", c.verb(), c.Address, some(others)),
+			message: fmt.Sprintf("The plan %s %s, which is the same resource as %s. That one is shown as staying, and goes too.", c.verb(), c.Address, phrase.Some(others, mostNamed)),
 			remedy:  "Make Terraform forget the address instead of destroying it, with a removed block that sets destroy = false.",
 		}, o)
 	}
@@ -215,7 +216,7 @@ func (a *analysis) groupChanges() {
 		}
 		a.flag(moved[m][0], &threat{
 			rule:    RuleGroupChange,
-			message: fmt.Sprintf("The plan destroys %s in %s and creates the like in %s. That is no move: the new ones start empty.", count(len(outcomes), "resource"), m.from, m.to),
+			message: fmt.Sprintf("The plan destroys %s in %s and creates the like in %s. That is no move: the new ones start empty.", phrase.Count(len(outcomes), "resource"), m.from, m.to),
 			remedy:  "Check that the backend key and variables are this environment's. To move resources, use az resource move and then import them.",
 		}, outcomes...)
 	}

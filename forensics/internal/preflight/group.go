@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
@@ -81,7 +82,7 @@ func (a *analysis) spareGroup(t *threat, group *outcome, left []*resource, why s
 	}
 	note := fmt.Sprintf("The apply will fail at the group %s, after destroying what the plan lists: %s.", group.Name, why)
 	if slices.Sort(names); len(names) > 0 {
-		note += " It holds " + some(names) + "."
+		note += " It holds " + phrase.Some(names, mostNamed) + "."
 	}
 	a.note(note)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -53,7 +54,7 @@ func (a *analysis) requireListing(group resourceid.ID) {
 		}
 	}
 	if slices.Sort(missing); len(missing) > 0 {
-		a.gapForUnlisted(group, some(missing)+", which Terraform has there")
+		a.gapForUnlisted(group, phrase.Some(missing, mostNamed)+", which Terraform has there")
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -72,7 +73,7 @@ func (a *analysis) notePlanGaps(p *terraform.Plan) {
 	case p.JSON.Complete != nil && !*p.JSON.Complete && len(p.JSON.DeferredChanges) > 0:
 		a.gaps = append(a.gaps, result.Gap{
 			Code: GapPartialPlan, File: p.File, Remedy: "Check the plan that follows this one too.",
-			Message: fmt.Sprintf("%s defers %s to a later plan.", p.File, count(len(p.JSON.DeferredChanges), "change")),
+			Message: fmt.Sprintf("%s defers %s to a later plan.", p.File, phrase.Count(len(p.JSON.DeferredChanges), "change")),
 		})
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -193,7 +194,7 @@ func (a *analysis) reportShift(f *family, keys stableKeys) {
 		outcomes = append(outcomes, o)
 		moved = append(moved, strings.TrimSpace(fmt.Sprintf("%s from %s to %s", m.from.Before.Text("name"), keysOf(m.from), keysOf(m.to))))
 	}
-	t.message = fmt.Sprintf("The keys of %s shifted, so the plan destroys %s that merely moved: %s.", f.address, count(len(moved), "object"), some(moved))
+	t.message = fmt.Sprintf("The keys of %s shifted, so the plan destroys %s that merely moved: %s.", f.address, phrase.Count(len(moved), "object"), phrase.Some(moved, mostNamed))
 	t.remedy, t.snippet = f.movedBlocks(keys)
 	a.flag(f.moves[0].from, t, outcomes...)
 }

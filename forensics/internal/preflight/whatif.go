@@ -10,6 +10,7 @@ import (
 
 	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -145,7 +146,7 @@ func (a *analysis) checkPreviews() {
 		a.previewDeletes(p, mode)
 		a.previewDrops(p)
 		if ignored := a.previewIgnores(p, mode); len(ignored) > 0 {
-			p.holes = append(p.holes, "it marks "+some(ignored)+" as Ignore, which a result for Complete mode does only if it was run as Incremental or gave up")
+			p.holes = append(p.holes, "it marks "+phrase.Some(ignored, mostNamed)+" as Ignore, which a result for Complete mode does only if it was run as Incremental or gave up")
 		}
 		if len(p.holes) > 0 {
 			a.gap(result.Gap{
@@ -155,7 +156,7 @@ func (a *analysis) checkPreviews() {
 		}
 		if slices.Sort(p.disagreements); len(p.disagreements) > 0 {
 			a.gap(result.Gap{
-				Code: GapWhatIfDisagrees, File: p.file, Message: fmt.Sprintf("The what-if result %s disagrees with the offline answer on %s.", p.file, some(p.disagreements)),
+				Code: GapWhatIfDisagrees, File: p.file, Message: fmt.Sprintf("The what-if result %s disagrees with the offline answer on %s.", p.file, phrase.Some(p.disagreements, mostNamed)),
 				Remedy: "Check that it was run with the same template, parameters and mode, and treat the resources as at risk until the two agree.",
 			})
 		}

@@ -1,7 +1,6 @@
 package preflight
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 
@@ -9,21 +8,8 @@ import (
 	"github.com/azforensics/azforensics/forensics/resourceid"
 )
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
-// some names the first few of a list.
-func some(names []string) string {
-	const shown = 4
-	if len(names) > shown+1 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-	}
-	return strings.Join(names, ", ")
-}
+// mostNamed is how many of a list a sentence spells out.
+const mostNamed = 5
 
 var plainWord = regexp.MustCompile(`^\w[\w.-]*$`)
 
