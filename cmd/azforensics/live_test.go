@@ -19,7 +19,7 @@ import (
 
 const liveNow = "2026-12-26T12:00:00Z"
 
-func startAzure(t *testing.T, options azuretest.Options) *azuretest.Server {
+func startAzure(t testing.TB, options azuretest.Options) *azuretest.Server {
 	if runtime.GOOS == "darwin" || runtime.GOOS == "windows" {
 		t.Skip("another process cannot be told here to trust the loopback Azure's certificate")
 	}

@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"slices"
 	"time"
+
+	"github.com/azforensics/azforensics/internal/peak"
 )
 
 // contender is a command, and what each run of it took.
@@ -34,7 +36,7 @@ func (c *contender) run(output io.Writer) error {
 	}
 	if state := command.ProcessState; output == nil {
 		c.wall, c.cpu = append(c.wall, time.Since(began)), append(c.cpu, state.UserTime()+state.SystemTime())
-		c.peakBytes = max(c.peakBytes, peakBytes(state))
+		c.peakBytes = max(c.peakBytes, peak.Bytes(state))
 	}
 	return nil
 }

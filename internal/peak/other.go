@@ -1,8 +1,8 @@
 //go:build !unix
 
-package main
+package peak
 
 import "os"
 
-// peakBytes is not measured here.
-func peakBytes(*os.ProcessState) int64 { return 0 }
+// Bytes is not measured here.
+func Bytes(*os.ProcessState) int64 { return 0 }

@@ -1,6 +1,6 @@
 //go:build unix
 
-package main
+package peak
 
 import (
 	"os"
@@ -8,8 +8,8 @@ import (
 	"syscall"
 )
 
-// peakBytes is the most memory that a process had resident.
-func peakBytes(state *os.ProcessState) int64 {
+// Bytes is the most memory that a process had resident. On Linux it is never less than its parent had then.
+func Bytes(state *os.ProcessState) int64 {
 	usage, ok := state.SysUsage().(*syscall.Rusage)
 	switch {
 	case !ok:

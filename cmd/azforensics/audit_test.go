@@ -1,0 +1,183 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/azforensics/azforensics/forensics/azure/azuretest"
+	"github.com/azforensics/azforensics/forensics/result"
+	"github.com/azforensics/azforensics/internal/peak"
+)
+
+func liveAudit(server *azuretest.Server, state, now string, more ...string) *exec.Cmd {
+	arguments := []string{"audit", "--live", "--all-subscriptions", "--endpoint", server.URL, "--now", now, "--state", state, "--format", "json"}
+	command := exec.Command("azforensics", append(arguments, more...)...)
+	command.Env = server.Env()
+	return command
+}
+
+func resultOf(t testing.TB, command *exec.Cmd) *result.Result {
+	t.Helper()
+	var stderr strings.Builder
+	command.Stderr = &stderr
+	output, _ := command.Output()
+	r := new(result.Result)
+	if err := json.Unmarshal(output, r); err != nil {
+		t.Fatalf("%v\n%s", err, &stderr)
+	}
+	return r
+}
+
+// chat is a webhook that keeps the text of what it accepts.
+type chat struct {
+	sync.Mutex
+	status int
+	texts  []string
+}
+
+func (c *chat) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	c.Lock()
+	defer c.Unlock()
+	body, _ := io.ReadAll(r.Body)
+	if w.WriteHeader(c.status); c.status == http.StatusOK {
+		c.texts = append(c.texts, gjson.GetBytes(body, "text").Str)
+	}
+}
+
+func TestFailedWebhookIsSentByTheNextRun(t *testing.T) {
+	server, _ := serveCompleteMode(t)
+	room, state := new(chat), t.TempDir()
+	hook := httptest.NewServer(room)
+	defer hook.Close()
+	for i, step := range []struct{ answer, status, delivered int }{
+		{http.StatusForbidden, exitFindings, 0}, {http.StatusForbidden, exitError, 0}, {http.StatusOK, exitClean, 1}, {http.StatusOK, exitClean, 1},
+	} {
+		room.Lock()
+		room.status = step.answer
+		room.Unlock()
+		command := liveAudit(server, state, liveNow, "--webhook", hook.URL+"/secret-path")
+		output, _ := command.CombinedOutput()
+		room.Lock()
+		if command.ProcessState.ExitCode() != step.status || len(room.texts) != step.delivered || strings.Contains(string(output), "secret-path") {
+			t.Fatalf("run %d: %v, delivered %q\n%.400s", i+1, command.ProcessState, room.texts, output)
+		}
+		room.Unlock()
+	}
+	if !strings.Contains(room.texts[0], "Complete mode") {
+		t.Errorf("the message is %q", room.texts[0])
+	}
+}
+
+func TestKilledAuditLosesNothing(t *testing.T) {
+	for _, moment := range []string{"/deployments", "/eventtypes/", "the webhook"} {
+		server, _ := serveCompleteMode(t)
+		state, reached := t.TempDir(), make(chan struct{})
+		announce := sync.OnceFunc(func() { close(reached) })
+		server.Inject(func(request azuretest.Request) azuretest.Fault {
+			fault := faultAt(moment, azuretest.Hang)(request)
+			if fault == azuretest.Hang {
+				announce()
+			}
+			return fault
+		})
+		stalled := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+			_, _ = io.Copy(io.Discard, r.Body)
+			announce()
+			<-r.Context().Done()
+		}))
+		killed := liveAudit(server, state, liveNow, "--webhook", stalled.URL)
+		if err := killed.Start(); err != nil {
+			t.Fatal(err)
+		}
+		select {
+		case <-reached:
+		case <-time.After(time.Minute):
+		}
+		if output, _ := liveAudit(server, state, liveNow).CombinedOutput(); !strings.Contains(string(output), "another audit") {
+			t.Errorf("a second run at %s: %.300s", moment, output)
+		}
+		_ = killed.Process.Kill()
+		_ = killed.Wait()
+		stalled.Close()
+
+		server.Inject(faultAt("", azuretest.NoFault))
+		room := &chat{status: http.StatusOK}
+		hook := httptest.NewServer(room)
+		next := resultOf(t, liveAudit(server, state, liveNow, "--webhook", hook.URL))
+		hook.Close()
+		if len(room.texts) != 1 || !strings.Contains(room.texts[0], "mass-deletion") || len(next.Gaps) > 0 {
+			t.Errorf("killed at %s, the next run sends %q and has gaps %v", moment, room.texts, next.Gaps)
+		}
+	}
+}
+
+// TestFrozenStateFolder opens a whole folder as version 1 left it, with a message undelivered.
+func TestFrozenStateFolder(t *testing.T) {
+	server, evidence := serveCompleteMode(t)
+	state := filepath.Join(t.TempDir(), "state")
+	if err := os.CopyFS(state, os.DirFS("testdata/audit-state-v1")); err != nil {
+		t.Fatal(err)
+	}
+	room := &chat{status: http.StatusOK}
+	hook := httptest.NewServer(room)
+	r := resultOf(t, liveAudit(server, state, liveNow, "--from", "2026-12-25", "--webhook", hook.URL))
+	hook.Close()
+	if r.Verdict != result.VerdictClean || r.Audit.AlreadyReported == 0 || len(room.texts) != 1 {
+		t.Errorf("%s, %d already reported, sent %q", r.Verdict, r.Audit.AlreadyReported, room.texts)
+	}
+	r = resultOf(t, exec.Command("azforensics", "investigate", "--format", "json", "testdata/audit-state-v1/records", filepath.Join(evidence, "activity-log-1.json")))
+	if !strings.Contains(r.Summary.Headline, "Complete mode") || len(r.Deployments) == 0 || r.Deployments[0].Mode != "Complete" {
+		t.Errorf("from the saved records: %s", r.Summary.Headline)
+	}
+}
+
+// BenchmarkQuietAudit runs the program over 100 subscriptions with nothing new, from a
+// state that is a day old and from one that has seen 60 nightly runs.
+func BenchmarkQuietAudit(b *testing.B) {
+	const subscriptions, days, deletesADay = 100, 60, 3
+	now, _ := time.Parse(time.RFC3339, liveNow)
+	server := startAzure(b, azuretest.Options{Now: now})
+	young, old := b.TempDir(), b.TempDir()
+	for age := days; age > 0; age-- {
+		night := now.AddDate(0, 0, -age)
+		for s := range subscriptions {
+			id := fmt.Sprintf("%08d-0000-0000-0000-000000000000", s)
+			for n := range deletesADay {
+				server.Add(fmt.Sprintf(`{"eventTimestamp":%q,"subscriptionId":%q,"caller":"oncall@example.com","correlationId":"%d-%d",
+					"status":{"value":"Succeeded"},"operationName":{"value":"Microsoft.Network/publicIPAddresses/delete"},
+					"resourceId":"/subscriptions/%[2]s/resourceGroups/rg/providers/Microsoft.Network/publicIPAddresses/pip-%[3]d-%[4]d"}`,
+					night.Add(-time.Duration(n+1)*time.Hour).Format(time.RFC3339), id, age, n))
+			}
+		}
+		if r := resultOf(b, liveAudit(server, old, night.Format(time.RFC3339))); len(r.Deletions) != subscriptions*deletesADay {
+			b.Fatalf("%d days ago: %d deletions, gaps %v", age, len(r.Deletions), r.Gaps)
+		}
+	}
+	resultOf(b, liveAudit(server, young, now.AddDate(0, 0, -1).Format(time.RFC3339), "--from", now.AddDate(0, 0, -2).Format(time.RFC3339)))
+
+	took, most := map[string]time.Duration{}, int64(0)
+	for b.Loop() {
+		for _, state := range []string{young, old} {
+			command, began := liveAudit(server, state, liveNow), time.Now()
+			if r := resultOf(b, command); r.Verdict != result.VerdictClean || len(r.Coverage) != subscriptions {
+				b.Fatalf("%s over %d subscriptions: %v", r.Verdict, len(r.Coverage), r.Gaps)
+			}
+			took[state], most = took[state]+time.Since(began), max(most, peak.Bytes(command.ProcessState))
+		}
+	}
+	b.ReportMetric(took[young].Seconds()/float64(b.N), "young-s")
+	b.ReportMetric(took[old].Seconds()/took[young].Seconds(), "old/young")
+	b.ReportMetric(float64(most)/1e6, "peak-MB")
+}

@@ -1,0 +1,82 @@
+package audit_test
+
+import (
+	"fmt"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/azforensics/azforensics/forensics"
+	"github.com/azforensics/azforensics/forensics/result"
+	"github.com/azforensics/azforensics/internal/sharedtest"
+)
+
+func sweep(victims ...string) files {
+	run := request{id: release, verb: "write", caller: pipeline, correlation: "run"}
+	events := []record{run.event("Started", 0), run.event("Succeeded", 5)}
+	for _, id := range victims {
+		events = append(events, request{id: id, caller: pipeline, correlation: "run"}.done(2)...)
+	}
+	return logOf(events).with("deployment.json", deployment(release, "Complete", 5, address("web")))
+}
+
+// standing is a group with a Complete deployment that declares only pip-web.
+func standing(held ...string) files {
+	return logOf(quiet(0, 60)).with("deployment.json", deployment(release, "Complete", 5, address("web"))).with("resources.json", ids(append(held, address("web"))...))
+}
+
+func examples() map[string]files {
+	rollsBack := deployment(release, "Incremental", 5, address("web"))
+	rollsBack["properties"].(record)["onErrorDeployment"] = record{"type": "LastSuccessful"}
+	var history []record
+	for i := range 690 {
+		history = append(history, deployment(fmt.Sprint(release, i), "Incremental", float64(-i*60)))
+	}
+	stack := record{"id": group + "/providers/Microsoft.Resources/deploymentStacks/platform", "properties": record{
+		"provisioningState": "succeeded", "actionOnUnmanage": record{"resources": "delete"}, "resources": ids(storage, address("web")),
+	}}
+	return map[string]files{
+		"mass-deletion":              logOf(many(64, 0, 0.1)),
+		"template-sweep":             sweep(storage, address("old")),
+		"identity-outside-apply":     logOf(request{id: address("web"), caller: pipeline, from: "198.51.100.7"}.done(0)),
+		"unplanned-deletion":         logOf(deleted(storage, person, 0)),
+		"lock-removed-before-delete": logOf(deleted(lock, person, 0), deleted(storage, person, 4)),
+		"lock-stopped-delete":        logOf(request{id: storage, caller: pipeline}.locked(0)),
+		"complete-mode-deployment":   standing(storage, address("old")),
+		"rollback-on-error":          standing(storage).with("deployment.json", rollsBack),
+		"stack-set-to-delete":        logOf(quiet(0, 60)).with("stack.json", stack),
+		"unlocked-data":              standing(storage).with("locks.json", ids(address("web")+"/providers/Microsoft.Authorization/locks/keep")),
+		"history-near-pruning":       logOf(quiet(0, 60)).with("deployments.json", history),
+	}
+}
+
+// TestDocumentedExamples holds each rule's section of the manual to what the rule says of that example.
+func TestDocumentedExamples(t *testing.T) {
+	manual, err := os.ReadFile(filepath.Join(sharedtest.Root(t), "docs", "audit.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	evidence := examples()
+	for _, rule := range forensics.AuditRules() {
+		j := knowingPipeline()
+		j.options.Identities[0].Networks = []netip.Prefix{netip.MustParsePrefix("203.0.113.0/24")}
+		r := j.run(t, evidence[rule])
+		at := slices.IndexFunc(r.Findings, func(f result.Finding) bool { return f.Rule == rule })
+		if at < 0 {
+			t.Errorf("%s: no such finding in %+v", rule, r.Findings)
+			continue
+		}
+		_, section, _ := strings.Cut(string(manual), "### `"+rule+"`")
+		section, _, _ = strings.Cut(section, "\n#")
+		want := "> " + strings.ToUpper(string(r.Findings[at].Severity)) + " " + r.Findings[at].Message
+		if !strings.Contains(section, want) {
+			t.Errorf("the section on %s lacks its example:\n%s", rule, want)
+		}
+		if again := j.run(t, evidence[rule]); again.Verdict != result.VerdictClean || len(again.Findings)+len(again.Deletions) > 0 {
+			t.Errorf("%s: the second run is %s: %+v %+v", rule, again.Verdict, again.Findings, again.Gaps)
+		}
+	}
+}

@@ -1,0 +1,2 @@
+// Package peak measures the memory of a process that a benchmark has run.
+package peak
