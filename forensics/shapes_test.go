@@ -108,10 +108,6 @@ func TestOneIncidentInEveryShapeHasOneAnswer(t *testing.T) {
 			random := rand.New(rand.NewPCG(6, 6))
 			for range 4 {
 				entries := slices.Clone(incident.entries)
-				// The portal keeps no more than milliseconds, which could reorder events from different exports.
-				for i := range entries {
-					entries[i].Time = entries[i].Time.Truncate(time.Millisecond)
-				}
 				random.Shuffle(len(entries), func(i, j int) { entries[i], entries[j] = entries[j], entries[i] })
 				var logs, names []string
 				for third := range 3 {

@@ -75,28 +75,35 @@ func (id ID) Subscription() string {
 
 // Group returns the resource group that id is or lies in, or the zero ID.
 func (id ID) Group() ID {
-	rest, ok := strings.CutPrefix(id.key, "/subscriptions/")
-	if !ok {
-		return ID{}
-	}
-	_, rest, _ = strings.Cut(rest, "/")
-	if !strings.HasPrefix(rest, "resourcegroups/") {
+	if _, inGroup := id.fromGroupName(); !inGroup {
 		return ID{}
 	}
 	return id.prefix(4)
 }
 
+// fromGroupName returns the key from the group's name on.
+func (id ID) fromGroupName() (rest string, inGroup bool) {
+	rest, ok := strings.CutPrefix(id.key, "/subscriptions/")
+	if !ok {
+		return "", false
+	}
+	return strings.CutPrefix(rest[strings.IndexByte(rest, '/')+1:], "resourcegroups/")
+}
+
 // IsGroup reports whether id is a resource group itself.
-func (id ID) IsGroup() bool { return !id.IsZero() && id.Group().key == id.key }
+func (id ID) IsGroup() bool {
+	rest, inGroup := id.fromGroupName()
+	return inGroup && strings.IndexByte(rest, '/') < 0
+}
 
 // Type returns the full resource type, such as Microsoft.Sql/servers/databases.
 // An extension resource has its own type, not that of its scope.
 func (id ID) Type() string {
-	segments := id.segments()
+	segments := id.segments(make([]string, 0, usualSegments))
 	provider := lastProvider(segments)
 	switch {
 	case provider >= 0:
-		parts := []string{segments[provider+1]}
+		parts := append(segments[:0], segments[provider+1])
 		for i := provider + 2; i < len(segments); i += 2 {
 			parts = append(parts, segments[i])
 		}
@@ -115,7 +122,7 @@ func (id ID) Is(resourceType string) bool { return strings.EqualFold(id.Type(), 
 // Parent returns what id lies directly under: the parent of a child, the scope
 // of an extension, the group of a top-level resource, or the zero ID.
 func (id ID) Parent() ID {
-	segments := id.segments()
+	segments := id.segments(make([]string, 0, usualSegments))
 	keep := (len(segments) - 1) &^ 1
 	if keep >= 2 && lastProvider(segments) == keep-2 {
 		keep -= 2
@@ -129,8 +136,11 @@ func (id ID) IsTopLevel() bool { return id.Parent().IsGroup() }
 // BetterSpelled returns whichever of two equal ids keeps more of its original
 // letter case. Exports upper-case or lower-case whole ids; neither is the original.
 func BetterSpelled(a, b ID) ID {
-	if a.text == b.text {
+	switch {
+	case a.text == b.text || b.IsZero():
 		return a
+	case a.IsZero():
+		return b
 	}
 	rankA, rankB := a.spellingRank(), b.spellingRank()
 	if rankA > rankB || rankA == rankB && a.text < b.text {
@@ -147,22 +157,25 @@ func (id ID) spellingRank() int {
 	if strings.Contains(id.text, "/resourceGroups/") {
 		rank += 100
 	}
-	for _, segment := range id.segments() {
+	for segment := range strings.SplitSeq(id.text, "/") {
 		if strings.ContainsFunc(segment, unicode.IsUpper) && strings.ContainsFunc(segment, unicode.IsLower) {
 			rank++
 		}
 	}
-	if id.IsZero() {
-		return -1
-	}
 	return rank
 }
 
-func (id ID) segments() []string {
+// usualSegments is room that stays on the caller's stack: ids are split millions of times.
+const usualSegments = 16
+
+func (id ID) segments(room []string) []string {
 	if id.IsZero() {
 		return nil
 	}
-	return strings.Split(id.text[1:], "/")
+	for segment := range strings.SplitSeq(id.text[1:], "/") {
+		room = append(room, segment)
+	}
+	return room
 }
 
 // prefix keeps the first count segments. Lower-casing can change a string's

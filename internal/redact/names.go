@@ -28,8 +28,8 @@ var nameFields = map[string]string{
 
 var (
 	wholeGUID     = regexp.MustCompile(`^` + guidPattern + `$`)
-	wholeEmail    = regexp.MustCompile(`^` + emailPattern + `$`)
-	wholeWord     = regexp.MustCompile(`^` + wordPattern + `$`)
+	wholeEmail    = compileLater(`^` + emailPattern + `$`)
+	wholeWord     = compileLater(`^` + wordPattern + `$`)
 	attributePath = regexp.MustCompile(`^[a-z0-9_.\[\]]+$`)
 	position      = regexp.MustCompile(`^\d{1,3}$`)
 	hasWord       = regexp.MustCompile(`[\pL\pN]`)
@@ -73,7 +73,7 @@ func (n *names) learn(field, text string) {
 		n.learnID(text)
 	case nameFields[field] != "":
 		n.add(text, nameFields[field])
-	case field == "resources" && !anyAddress.MatchString(text):
+	case field == "resources" && !anyAddress().MatchString(text):
 		n.add(text, sortName)
 	case !n.read[text]:
 		n.read[text] = true
@@ -83,8 +83,9 @@ func (n *names) learn(field, text string) {
 
 // Gaps and notes list things that no field holds. These find the lists.
 var (
-	listedNames   = regexp.MustCompile(`(?:: |\b(?:lacks|dropped|holds|marks|mentions|found) )([^\s,]+(?:, [^\s,]+)*?)(?:\.$|\. | and \d+ more| from its| gone| as Ignore|, which)`)
+	listedNames   = regexp.MustCompile(`(?:: |\b(?:lacks|dropped|holds|marks|mentions|found) )([^\s,]+(?:, [^\s,]+)*?(?: and [^\s,]+)??)(?:\.$|\. | and \d+ more| from its| gone| as Ignore|, which)`)
 	listedCallers = regexp.MustCompile(`callers (?:are|seen): (.*?)(?: and \d+ more)?\.$`)
+	listSeparator = regexp.MustCompile(`, | and `)
 	letters       = regexp.MustCompile(`^\pL+$`)
 )
 
@@ -93,12 +94,12 @@ func (n *names) learnProse(text string) {
 		n.learnID(strings.TrimRight(id, "."))
 	}
 	if list := listedCallers.FindStringSubmatch(text); list != nil {
-		for caller := range strings.SplitSeq(list[1], ", ") {
+		for _, caller := range listSeparator.Split(list[1], -1) {
 			n.add(caller, "caller")
 		}
 	}
 	for _, list := range listedNames.FindAllStringSubmatch(text, -1) {
-		for name := range strings.SplitSeq(list[1], ", ") {
+		for _, name := range listSeparator.Split(list[1], -1) {
 			// Anything more than letters is known for a name wherever it stands.
 			if letters.MatchString(name) && !quotedWords[name] {
 				n.add(name, sortName)
@@ -121,7 +122,7 @@ func (n *names) add(name, sort string) {
 	if key := strings.ToLower(name); n.sorts[key] == "" || n.sorts[key] == sortName {
 		n.sorts[key] = sort
 	}
-	if !n.odd[name] && !wholeWord.MatchString(name) && hasWord.MatchString(name) {
+	if !n.odd[name] && !wholeWord().MatchString(name) && hasWord.MatchString(name) {
 		n.odd[name] = true
 	}
 }
@@ -149,7 +150,7 @@ func (n *names) whole(name, sort string) string {
 	switch {
 	case wholeGUID.MatchString(name):
 		sort, shape = "guid", "00000000-0000-0000-0000-%012d"
-	case wholeEmail.MatchString(name):
+	case wholeEmail().MatchString(name):
 		sort, shape = "user", "user-%d@example.com"
 	case sort == sortFile && extension.MatchString(path.Ext(key)):
 		shape += path.Ext(key)

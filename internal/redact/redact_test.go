@@ -37,6 +37,8 @@ func TestProse(t *testing.T) {
 		"Callers seen: jo@acme.test, sp-release, build7.":               "Callers seen: user-1@example.com, name-1, name-2.",
 		"The callers are: Acme Deploy Bot, janitor and 3 more.":         "The callers are: caller-1, caller-3 and 3 more.",
 		"Written in this window: acmelogs, ledger. It ends: succeeded.": "Written in this window: name-1, name-2. It ends: succeeded.",
+		"The callers are: Acme Deploy Bot and janitor.":                 "The callers are: caller-1 and caller-3.",
+		"It would delete 3 resources: acmelogs, ledger and books.":      "It would delete 3 resources: name-1, name-2 and name-3.",
 		"The update dropped frontend from its subnets.":                 "The update dropped name-1 from its subnets.",
 		`azurerm_managed_disk.data["2"] to ["0"]`:                       `azurerm_managed_disk.label-1["2"] to ["0"]`,
 		"from 203.0.113.9 and 2001:db8::1 at 17:22:30":                  "from ip-1 and ip-2 at 17:22:30",

@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -23,8 +24,8 @@ const (
 
 var (
 	anyID      = regexp.MustCompile(idPattern)
-	anyWord    = regexp.MustCompile(wordPattern)
-	anyAddress = regexp.MustCompile(addressPattern)
+	anyWord    = compileLater(wordPattern)
+	anyAddress = compileLater(addressPattern)
 	addressKey = regexp.MustCompile(`\["(?:[^"\\]|\\.)*"\]`)
 )
 
@@ -50,19 +51,24 @@ var pieces = []piece{
 	{wordPattern, (*names).word},
 }
 
-var anyPiece = func() *regexp.Regexp {
+var anyPiece = sync.OnceValue(func() *regexp.Regexp {
 	patterns := make([]string, len(pieces))
 	for i, p := range pieces {
 		patterns[i] = "(" + p.pattern + ")"
 	}
 	return regexp.MustCompile(strings.Join(patterns, "|"))
-}()
+})
+
+// compileLater keeps patterns with Unicode classes, which take milliseconds, out of every run's start.
+func compileLater(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
 
 func (n *names) inText(text string) string {
 	text = n.replacer.Replace(text)
 	var redacted strings.Builder
 	copied := 0
-	for _, match := range anyPiece.FindAllStringSubmatchIndex(text, -1) {
+	for _, match := range anyPiece().FindAllStringSubmatchIndex(text, -1) {
 		for i, p := range pieces {
 			if match[2+2*i] >= 0 {
 				redacted.WriteString(text[copied:match[0]])
@@ -143,7 +149,7 @@ func (n *names) dotted(text string) string {
 	case n.issued[text] || n.own[text] || ordinaryFiles[text] || numeric.MatchString(text):
 		return text
 	case strings.Contains(text, "_") && n.sorts[strings.ToLower(text)] == "" || strings.HasPrefix(text, "properties."):
-		return anyWord.ReplaceAllStringFunc(text, n.word)
+		return anyWord().ReplaceAllStringFunc(text, n.word)
 	}
 	return n.whole(text, sortName)
 }

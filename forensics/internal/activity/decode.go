@@ -30,7 +30,7 @@ func (s *sifted) event(known *vocabulary) *Event {
 		precision: s.stamp.Precision, displayed: s.op.displayed, fromPortal: s.kind == KindPortal, onlyIfLatest: s.how == keepLatest,
 	}
 	decoder{s.record, known}.decode(e)
-	e.Verb = s.op.verbOn(e, known.types.of(e.Resource.String()))
+	e.Verb = s.op.verbOn(e, known.lower.of(e.Resource.Type()))
 	return e
 }
 

@@ -41,7 +41,6 @@ type vocabulary struct {
 	statuses    memo[Status]
 	watched     memo[bool]
 	ids         memo[resourceid.ID]
-	types       memo[string]
 	text, lower memo[string]
 }
 
@@ -52,7 +51,6 @@ func newVocabulary(options *Options) *vocabulary {
 		statuses:   newMemo(options.Words.status),
 		watched:    newMemo(options.Watch.covers),
 		ids:        newMemo(resourceid.From),
-		types:      newMemo(func(id string) string { return strings.ToLower(resourceid.From(id).Type()) }),
 		text:       newMemo(func(text string) string { return text }),
 		lower:      newMemo(strings.ToLower),
 	}

@@ -76,12 +76,13 @@ func Attribute(set *evidence.Set) *Analysis {
 		set:                   set,
 		Callers:               identity.NewDirectory(set.Log.Events),
 		Estate:                newEstate(set),
-		byKey:                 map[string][]*Deletion{},
 		byType:                map[typeKey][]*Deletion{},
 		requestsByCorrelation: map[string]int{},
 	}
 	a.history = history.Build(set.Log.Events, &set.ARM, a.Callers)
-	for _, logged := range removal.Fold(set.Log.Events, a.Callers) {
+	removals := removal.Fold(set.Log.Events, a.Callers)
+	a.byKey = make(map[string][]*Deletion, len(removals))
+	for _, logged := range removals {
 		a.addLogged(logged)
 	}
 	a.wrapRuns()
@@ -148,10 +149,12 @@ func (a *Analysis) decide(deletion *Deletion) {
 }
 
 func compareDeletions(a, b *Deletion) int {
-	if a.Time.IsZero() != b.Time.IsZero() {
-		return b.Time.Compare(a.Time)
+	if order := a.Time.Compare(b.Time); a.Time.IsZero() != b.Time.IsZero() {
+		return -order
+	} else if order != 0 {
+		return order
 	}
-	return cmp.Or(a.Time.Compare(b.Time), strings.Compare(a.Resource.Key(), b.Resource.Key()), strings.Compare(a.Address, b.Address))
+	return cmp.Or(strings.Compare(a.Resource.Key(), b.Resource.Key()), strings.Compare(a.Address, b.Address))
 }
 
 // within reports whether moment lies between from and to, both included.

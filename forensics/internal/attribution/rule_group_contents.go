@@ -52,7 +52,8 @@ func (a *Analysis) groupDeletion(group resourceid.ID, request *removal.Request) 
 		if deleted.Request == nil {
 			continue
 		}
-		from, until := deleted.Requests[0].Start(), stillRunningUntil(deleted, 30*time.Minute)
+		// Exports round their times differently, which can put a content just before its group.
+		from, until := deleted.Requests[0].Start().Add(-time.Second), stillRunningUntil(deleted, 30*time.Minute)
 		if !deleted.Requests[0].HasStart() {
 			from = from.Add(-24 * time.Hour)
 		}

@@ -62,7 +62,7 @@ func holdsCase(folder fs.FS) (holds bool) {
 	_ = fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, _ error) error {
 		switch {
 		case entry == nil:
-		case name != "." && isTools(entry):
+		case name != "." && (isTools(entry) || isArchiveYear(entry)):
 			return fs.SkipDir
 		case entry.Name() == ManifestName || entry.Name() == repliesFolder:
 			if parent, err := fs.Sub(folder, path.Dir(name)); err == nil && IsCase(parent) {
@@ -98,6 +98,11 @@ func (s *separated) descend(ctx context.Context, root string) error {
 
 // isTools reports whether entry is a folder such as .git or .terraform.
 func isTools(entry fs.DirEntry) bool { return entry.IsDir() && strings.HasPrefix(entry.Name(), ".") }
+
+// isArchiveYear spares a second walk through the thousands of folders of a diagnostic-settings archive.
+func isArchiveYear(entry fs.DirEntry) bool {
+	return entry.IsDir() && strings.HasPrefix(entry.Name(), "y=20")
+}
 
 // sortOut tries a file that lies beside a case. To name one that is no evidence
 // would be an error, where in its folder it is skipped or a gap.

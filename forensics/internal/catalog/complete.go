@@ -47,6 +47,19 @@ var exceptions = sync.OnceValue(func() map[string]map[string]byte {
 // resources and leaves children, which still go when their parent does. The answer
 // is not known when Microsoft's account does not cover the namespace or the child.
 func CompleteModeDeletes(resourceType string) (deletes, known bool) {
+	answer, found := answers.Load(resourceType)
+	if !found {
+		deletes, known = lookUp(resourceType)
+		answer, _ = answers.LoadOrStore(strings.Clone(resourceType), [2]bool{deletes, known})
+	}
+	pair := answer.([2]bool)
+	return pair[0], pair[1]
+}
+
+// answers remembers each type's, as a large incident asks of a few types a million times.
+var answers sync.Map
+
+func lookUp(resourceType string) (deletes, known bool) {
 	namespace, name, _ := strings.Cut(strings.ToLower(resourceType), "/")
 	types, known := exceptions()[namespace]
 	switch types[name] {

@@ -91,6 +91,9 @@ func (v *Investigation) findDroppedByUpdate(writes map[string]*activity.Event) {
 
 // findVanished takes what a later plan found gone, and no deletion explains. A vanished id is not proof of a deletion.
 func (v *Investigation) findVanished(writes map[string]*activity.Event, moves []*activity.Event) {
+	if len(v.set.Terraform.Plans) == 0 {
+		return
+	}
 	explained := map[string]bool{}
 	for _, d := range v.Analysis.Deletions {
 		explained[d.Resource.Key()] = true

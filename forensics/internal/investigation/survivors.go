@@ -15,14 +15,16 @@ import (
 
 // listSurvivors names what a delete failed on, and what is left in each group that a deployment swept.
 func (v *Investigation) listSurvivors() {
-	latest := map[string]*attribution.Deletion{}
+	latest := make(map[string]*attribution.Deletion, len(v.Analysis.Deletions))
 	for _, d := range v.Analysis.Deletions {
 		latest[d.Resource.Key()] = d
 	}
 	survivors := map[string]result.Survivor{}
 	for _, d := range v.Deletions {
-		group := latest[d.Resource.Group().Key()]
-		if d.Outcome == result.OutcomeFailed && latest[d.Resource.Key()] == d && (group == nil || group.Outcome != result.OutcomeDeleted) {
+		if d.Outcome != result.OutcomeFailed || latest[d.Resource.Key()] != d {
+			continue
+		}
+		if group := latest[d.Resource.Group().Key()]; group == nil || group.Outcome != result.OutcomeDeleted {
 			survivors[d.Resource.Key()] = v.failedSurvivor(d)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
@@ -32,13 +33,13 @@ type suspect struct {
 type blame struct {
 	// named holds the deployments that deletions point to, by id key; "" for one that is not named.
 	named map[string]bool
-	// unsettled holds the deletions whose cause is direct or unknown, by group key and caller.
-	unsettled map[[2]string][]*result.Deletion
+	// unsettled holds, in order, the times of the deletions whose cause is direct or unknown, by group key and caller.
+	unsettled map[[2]string][]time.Time
 	unknown   bool
 }
 
 func newBlame(deletions []result.Deletion) blame {
-	b := blame{named: map[string]bool{}, unsettled: map[[2]string][]*result.Deletion{}}
+	b := blame{named: map[string]bool{}, unsettled: map[[2]string][]time.Time{}}
 	for i := range deletions {
 		d := &deletions[i]
 		b.unknown = b.unknown || d.Cause == result.CauseUnknown
@@ -47,8 +48,11 @@ func newBlame(deletions []result.Deletion) blame {
 			b.named[strings.ToLower(d.DeploymentID)] = true
 		case d.Via == result.ViaItself && d.Time != nil && (d.Cause == result.CauseUnknown || d.Cause == result.CauseDirect):
 			key := [2]string{resourceid.From(d.ResourceID).Group().Key(), strings.ToLower(d.Caller)}
-			b.unsettled[key] = append(b.unsettled[key], d)
+			b.unsettled[key] = append(b.unsettled[key], *d.Time)
 		}
+	}
+	for _, times := range b.unsettled {
+		slices.SortFunc(times, time.Time.Compare)
 	}
 	return b
 }
@@ -62,9 +66,9 @@ func (b blame) fallsOn(run result.Deployment) bool {
 	if b.named[id.Key()] || run.Mode == string(arm.Complete) || run.Start == nil {
 		return b.named[id.Key()]
 	}
-	return slices.ContainsFunc(b.unsettled[[2]string{id.Group().Key(), strings.ToLower(run.Caller)}], func(d *result.Deletion) bool {
-		return !d.Time.Before(*run.Start) && (run.End == nil || !d.Time.After(*run.End))
-	})
+	times := b.unsettled[[2]string{id.Group().Key(), strings.ToLower(run.Caller)}]
+	next, _ := slices.BinarySearchFunc(times, *run.Start, time.Time.Compare)
+	return next < len(times) && (run.End == nil || !times[next].After(*run.End))
 }
 
 func suspects(r *result.Result, records arm.Records, files terraform.Files) []suspect {

@@ -2,7 +2,6 @@
 package recovery
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -61,7 +60,7 @@ func gather(deletions []result.Deletion) []*loss {
 	for i := range deletions {
 		d := &deletions[i]
 		id := resourceid.From(d.ResourceID)
-		kind := strings.ToLower(cmp.Or(d.ResourceType, id.Type()))
+		kind := strings.ToLower(typeOf(d, id))
 		documented, known := policies[kind]
 		if !known {
 			documented = unknownPolicy
@@ -71,9 +70,19 @@ func gather(deletions []result.Deletion) []*loss {
 		}
 	}
 	slices.SortFunc(losses, func(a, b *loss) int {
-		return cmp.Or(strings.Compare(a.id.Key(), b.id.Key()), compareTimes(a.deletion.Time, b.deletion.Time))
+		if order := strings.Compare(a.id.Key(), b.id.Key()); order != 0 {
+			return order
+		}
+		return compareTimes(a.deletion.Time, b.deletion.Time)
 	})
 	return losses
+}
+
+func typeOf(d *result.Deletion, id resourceid.ID) string {
+	if d.ResourceType != "" {
+		return d.ResourceType
+	}
+	return id.Type()
 }
 
 // wentTogether is false for a child deleted from a parent that had already been made again.
@@ -91,7 +100,7 @@ func (p planner) assess(l *loss) {
 		l.policy.refine(&l.policy, settings)
 	}
 	l.step = result.Recovery{
-		ResourceID: d.ResourceID, ResourceType: cmp.Or(d.ResourceType, l.id.Type()), DeletedAt: d.Time, HoldsData: catalog.HoldsData(l.kind),
+		ResourceID: d.ResourceID, ResourceType: typeOf(d, l.id), DeletedAt: d.Time, HoldsData: catalog.HoldsData(l.kind),
 		Prospect: l.policy.prospect, How: l.policy.how, Source: l.policy.source,
 	}
 	l.step.Reapply = reapply(d, l.step.HoldsData)

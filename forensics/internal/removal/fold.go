@@ -42,6 +42,10 @@ const (
 func Key(id resourceid.ID) string {
 	const assignments = "/providers/microsoft.authorization/roleassignments/"
 	key := id.Key()
+	// Searching forwards is several times quicker, and nearly always finds nothing.
+	if !strings.Contains(key, "/roleassignments/") {
+		return key
+	}
 	if at := strings.LastIndex(key, assignments); at >= 0 {
 		return key[:at] + strings.ReplaceAll(key[at:], "-", "")
 	}
@@ -85,7 +89,7 @@ func Fold(events []activity.Event, callers *identity.Directory) []*Removal {
 		}
 	}
 	slices.Sort(keys)
-	var removals []*Removal
+	removals := make([]*Removal, 0, len(keys))
 	for _, key := range keys {
 		var id resourceid.ID
 		for _, event := range deletes[key] {
