@@ -71,21 +71,17 @@ func readAzure(text string) (Stamp, bool) {
 	if last < len("0000-00-00T00:00:00.0") || last > len(pattern) || text[last] != 'Z' {
 		return Stamp{}, false
 	}
-	var parts [7]int
-	for i, part := 0, 0; i < last; i++ {
-		switch c := text[i]; {
-		case pattern[i] == '0' && isDigit(c):
-			parts[part] = parts[part]*10 + int(c-'0')
-		case pattern[i] == c:
-			part++
-		default:
-			return Stamp{}, false
+	valid := text[4] == '-' && text[7] == '-' && text[10] == 'T' && text[13] == ':' && text[16] == ':' && text[19] == '.'
+	digits := func(from, to int) (n int) {
+		for _, c := range []byte(text[from:to]) {
+			n, valid = n*10+int(c-'0'), valid && isDigit(c)
 		}
+		return n
 	}
-	year, month, day, hour, minute, second := parts[0], time.Month(parts[1]), parts[2], parts[3], parts[4], parts[5]
-	precision := precisionOf(text[19:])
-	moment := time.Date(year, month, day, hour, minute, second, parts[6]*int(precision), time.UTC)
-	valid := month >= 1 && month <= 12 && day >= 1 && hour < 24 && minute < 60 && second < 60 && (day <= 28 || moment.Day() == day)
+	year, month, day, hour, minute, second := digits(0, 4), time.Month(digits(5, 7)), digits(8, 10), digits(11, 13), digits(14, 16), digits(17, 19)
+	precision := [...]time.Duration{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}[len(pattern)-last]
+	moment := time.Date(year, month, day, hour, minute, second, digits(20, last)*int(precision), time.UTC)
+	valid = valid && month >= 1 && month <= 12 && day >= 1 && hour < 24 && minute < 60 && second < 60 && (day <= 28 || moment.Day() == day)
 	return Stamp{Time: moment, Zoned: true, Precision: precision}, valid
 }
 

@@ -120,9 +120,13 @@ func (x *export) place(stamp *timetext.Stamp, line int) error {
 
 // sift passes over noise on the few fields that show it, and decodes the rest.
 func (x *export) sift(r *record, kind, id string, readings []reading) {
-	op, status := x.operationOf(r, kind, id)
-	if op == nil {
+	op := x.operationOf(r, kind, id)
+	if op == nil || op.keep == keepIfNamed && !op.displayed && !x.watches(id) {
 		return
+	}
+	status := Succeeded
+	if kind != KindGraph {
+		status = x.known.statuses.of(r.text(fieldStatusValue, fieldStatus, fieldResultType, fieldSignature))
 	}
 	s := sifted{r, kind, op, status, readings[0].stamp, result.Citation{File: x.file, Line: r.line, Record: x.records}, op.keep}
 	if op.displayed && op.verb == Write {
@@ -159,16 +163,16 @@ func (x *export) watches(id string) bool {
 }
 
 // operationOf returns nil for a record that is not administrative.
-func (x *export) operationOf(r *record, kind, id string) (*operation, Status) {
+func (x *export) operationOf(r *record, kind, id string) *operation {
 	if kind == KindGraph {
 		if !strings.EqualFold(r.text(fieldChangeType), "Delete") {
-			return nil, StatusUnknown
+			return nil
 		}
 		// The change's own operation may be a parent's, or unspecified.
-		return x.known.operations.of(resourceid.From(id).Type() + "/delete"), Succeeded
+		return x.known.operations.of(resourceid.From(id).Type() + "/delete")
 	}
 	if categoryOf(r.text(fieldCategoryValue, fieldCategory)) == otherCategory {
-		return nil, StatusUnknown
+		return nil
 	}
 	name := r.text(fieldOperationValue, fieldOperation)
 	op := x.known.operations.of(name)
@@ -181,7 +185,7 @@ func (x *export) operationOf(r *record, kind, id string) (*operation, Status) {
 	if !op.understood && (x.translated || !isASCII(name)) && !x.options.Words.explainsDelete() {
 		x.noteUnknown(name)
 	}
-	return op, x.known.statuses.of(r.text(fieldStatusValue, fieldStatus, fieldResultType, fieldSignature))
+	return op
 }
 
 func isASCII(text string) bool {

@@ -32,21 +32,20 @@ type namedField struct {
 	field field
 }
 
-func (j *jsonReader) fieldAt(position int, name string) field {
-	if position == len(j.order) {
-		j.order = append(j.order, namedField{})
-	}
-	if j.order[position].name != name {
-		j.order[position] = namedField{name, j.known.fields.of(name)}
-	}
-	return j.order[position].field
-}
-
 // Object implements [jsonscan.Handler].
 func (j *jsonReader) Object(members []jsonscan.Member, line int) error {
 	j.record = record{line: line}
-	for i, m := range members {
-		j.record.set(j.fieldAt(i, m.Name), m.Value)
+	for len(j.order) < len(members) {
+		j.order = append(j.order, namedField{})
+	}
+	for i := range members {
+		m, last := &members[i], &j.order[i]
+		if last.name != m.Name {
+			*last = namedField{m.Name, j.known.fields.of(m.Name)}
+		}
+		if last.field != noField {
+			j.record.set(last.field, m.Value)
+		}
 	}
 	return j.take()
 }

@@ -191,7 +191,7 @@ func member(object string, names ...string) string {
 // resource returns the id that the record is about.
 func (r *record) resource() string {
 	for _, f := range []field{fieldResourceID, fieldLoweredID, fieldResource} {
-		if id := r.text(f); strings.Contains(id, "/") {
+		if id := r.text(f); id != "" && (id[0] == '/' || strings.Contains(id, "/")) {
 			return id
 		}
 	}
@@ -206,7 +206,10 @@ func (r *record) resource() string {
 // subscriptionOf is resourceid's Subscription without its allocations, and in the id's own case.
 func subscriptionOf(id string) string {
 	const prefix = "/subscriptions/"
-	if len(id) <= len(prefix) || !strings.EqualFold(id[:len(prefix)], prefix) {
+	if len(id) <= len(prefix) {
+		return ""
+	}
+	if start := id[:len(prefix)]; start != prefix && start != "/SUBSCRIPTIONS/" && !strings.EqualFold(start, prefix) {
 		return ""
 	}
 	id = id[len(prefix):]

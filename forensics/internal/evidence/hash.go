@@ -13,7 +13,9 @@ import (
 const (
 	blockBytes = 256 << 10
 	// blocksAhead lets either side run on while the other is held up.
-	blocksAhead = 16
+	blocksAhead = 48
+	// largeSource is the size from which reading ahead pays.
+	largeSource = 4 << 20
 )
 
 var blocks = sync.Pool{New: func() any { return new([blockBytes]byte) }}
@@ -36,7 +38,7 @@ type hasher struct {
 // newHasher takes the source's size, or 0 for one that may block and so must not be left reading.
 func newHasher(ctx context.Context, source io.Reader, size int64, advance func(bytes int)) *hasher {
 	h := &hasher{source: source, advance: advance, digest: sha256.New()}
-	if h.ctx, h.cancel = context.WithCancel(ctx); size > blocksAhead*blockBytes {
+	if h.ctx, h.cancel = context.WithCancel(ctx); size > largeSource {
 		h.queue = make(chan []byte, blocksAhead)
 		go func() {
 			defer close(h.queue)

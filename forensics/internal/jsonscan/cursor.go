@@ -77,15 +77,18 @@ func (c *cursor) value() (string, error) {
 }
 
 func (c *cursor) skipString() error {
+	text := c.text
 	for at := c.at + 1; ; at++ {
-		if at = c.find('"', at); at == len(c.text) {
+		length := strings.IndexByte(text[at:], '"')
+		if length < 0 {
 			return ErrCutShort
 		}
+		at += length
 		before := at - 1
-		for c.text[before] == '\\' {
+		for text[before] == '\\' {
 			before--
 		}
-		if (at-before)%2 == 1 {
+		if (at-before)&1 == 1 {
 			c.at = at + 1
 			return nil
 		}

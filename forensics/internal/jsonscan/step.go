@@ -102,14 +102,20 @@ func (s *scanner) object(fresh bool) error {
 			s.leave()
 			return nil
 		}
-		if b, _ := s.peek(); b == '[' && current.wraps {
+		b, _ := s.peek()
+		from := s.at
+		switch {
+		case b == '"':
+			err = s.skipString()
+		case b == '[' && current.wraps:
 			return s.enterList(current.name, fresh)
+		default:
+			_, err = s.value()
 		}
-		value, err := s.value()
 		if err != nil {
 			return err
 		}
-		s.members = append(s.members, Member{current.name, value})
+		s.members = append(s.members, Member{current.name, s.text[from:s.at]})
 		previous = current
 	}
 }
