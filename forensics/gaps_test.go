@@ -1,6 +1,7 @@
 package forensics_test
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -50,6 +51,28 @@ func TestPartialEvidenceIsNeverClean(t *testing.T) {
 				t.Errorf("%s with gaps %v, want inconclusive with %s", r.Verdict, gapCodes(r), c.gap)
 			}
 		})
+	}
+}
+
+func TestTheTimeBetweenExportsIsNotClean(t *testing.T) {
+	day := func(date, wrap string) *fstest.MapFile {
+		const event = `{"eventTimestamp":"2026-03-%sT%s:00:00Z","operationName":{"value":"Microsoft.Web/sites/write"},"resourceId":"/subscriptions/s/resourceGroups/g/providers/Microsoft.Web/sites/a"}`
+		return &fstest.MapFile{Data: fmt.Appendf(nil, wrap, fmt.Sprintf("["+event+","+event+"]", date, "01", date, "23"))}
+	}
+	on := func(date int) result.Scope { return around(time.Date(2026, 3, date, 12, 0, 0, 0, time.UTC), "") }
+	exports := fstest.MapFS{"monday.json": day("09", "%s"), "friday.json": day("13", "%s")}
+	pages := fstest.MapFS{"1.json": day("13", `{"value":%s,"nextLink":"https://example.com/2"}`), "2.json": day("09", `{"value":%s}`)}
+	for name, c := range map[string]struct {
+		files fstest.MapFS
+		scope result.Scope
+		want  result.Verdict
+	}{
+		"between": {exports, on(11), result.VerdictInconclusive}, "everything": {exports, result.Scope{}, result.VerdictInconclusive},
+		"within one": {exports, on(13), result.VerdictClean}, "pages of one export": {pages, on(11), result.VerdictClean},
+	} {
+		if r := investigateFiles(t, c.files, c.scope); r.Verdict != c.want {
+			t.Errorf("%s: %s with gaps %v", name, r.Verdict, gapCodes(r))
+		}
 	}
 }
 

@@ -90,6 +90,8 @@ type Log struct {
 	Events []Event
 	// Coverage has an entry for each subscription, and counts every record read.
 	Coverage []result.Coverage
+	// Holes lie within Coverage, in order of subscription and time.
+	Holes []Hole
 	// Files counts the exports read, empty ones too.
 	Files int
 }

@@ -34,15 +34,16 @@ type Reader struct {
 	vocabularies sync.Pool
 	latest       latestWrites
 
-	mutex sync.Mutex
-	all   *batch
-	pages []page
-	files int
+	mutex     sync.Mutex
+	all       *batch
+	pages     []page
+	stretches stretches
+	files     int
 }
 
 // NewReader returns a Reader that has read nothing.
 func NewReader(options Options) *Reader {
-	r := &Reader{options: options, all: newBatch()}
+	r := &Reader{options: options, all: newBatch(), stretches: stretches{}}
 	r.vocabularies.New = func() any { return newVocabulary(&r.options) }
 	return r
 }
@@ -108,6 +109,7 @@ func (r *Reader) Read(file string, text io.Reader) (Summary, error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.all.take(x.dates.kept)
+	r.stretches.add(x)
 	r.pages = append(r.pages, x.pages...)
 	if x.kind != KindGraph {
 		r.files++
@@ -154,7 +156,7 @@ func (x *export) read(text io.Reader) error {
 // Finish returns the one account that the exports give, and the gaps that show only when all are read.
 func (r *Reader) Finish() (Log, []result.Gap) {
 	events := slices.Concat(r.all.events, r.latest.events(newVocabulary(&r.options)))
-	log := Log{Events: merge(events), Files: r.files}
+	log := Log{Events: merge(events), Holes: r.stretches.holes(), Files: r.files}
 	demoteTwins(log.Events)
 	for _, subscription := range slices.Sorted(maps.Keys(r.all.spans)) {
 		covered := r.all.spans[subscription]

@@ -3,6 +3,7 @@ package attribution
 import (
 	"time"
 
+	"github.com/azforensics/azforensics/forensics/internal/history"
 	"github.com/azforensics/azforensics/forensics/internal/identity"
 	"github.com/azforensics/azforensics/forensics/internal/removal"
 	"github.com/azforensics/azforensics/forensics/resourceid"
@@ -31,6 +32,9 @@ type Deletion struct {
 	// mayBeRepeat is true when it was split from an earlier deletion on circumstance alone.
 	mayBeRepeat bool
 	inherited   bool
+	// beside caches deploymentsBeside, which every rule asks for.
+	beside      []*history.Run
+	besideKnown bool
 }
 
 // Verdict is one rule's answer.

@@ -62,7 +62,7 @@ func (a *Analysis) owner(d *Deletion) *Verdict {
 
 // isStranger reports whether the caller is not the one who was deploying to the group.
 func (a *Analysis) isStranger(d *Deletion) bool {
-	return len(a.history.Deployments(d.Resource.Group(), d.Request.Start())) > 0 && len(a.sweepers(d)) == 0
+	return len(a.deploymentsBeside(d)) > 0 && len(a.sweepers(d)) == 0
 }
 
 func (a *Analysis) recordedOwner(d *Deletion) *Verdict {

@@ -92,13 +92,21 @@ func (a *Analysis) wrapRuns() {
 	}
 }
 
+// deploymentsBeside returns those that ran in the group when a logged delete was sent.
+func (a *Analysis) deploymentsBeside(d *Deletion) []*history.Run {
+	if !d.besideKnown {
+		d.beside, d.besideKnown = a.history.Deployments(d.Resource.Group(), d.Request.Start()), true
+	}
+	return d.beside
+}
+
 // sweepers returns the runs that could have deleted this in Complete mode.
 func (a *Analysis) sweepers(d *Deletion) []*Run {
 	if d.Resource.IsGroup() {
 		return nil
 	}
 	var found []*Run
-	for _, running := range a.history.Deployments(d.Resource.Group(), d.Request.Start()) {
+	for _, running := range a.deploymentsBeside(d) {
 		run := a.runs[running]
 		if kept, _ := run.Declares(d.Resource); run.MayBeComplete() && !kept && run.couldHaveSent(d.Request) {
 			found = append(found, run)

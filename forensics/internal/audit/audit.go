@@ -68,6 +68,7 @@ func Run(given *evidence.Set, earlier *memory.Memory, options Options) (*result.
 	a.r = &result.Result{Scope: a.Scope, Audit: &result.Audit{StartedAfresh: a.memory.LastRun.IsZero(), FailOn: a.FailOn}}
 	a.noteStart()
 	a.set.Log.Events = a.memory.WithoutRepeats(a.set.Log.Events)
+	a.dropPassedHoles()
 	a.analysis = attribution.Attribute(a.set)
 	a.estate = newEstate(a.set, a.analysis)
 

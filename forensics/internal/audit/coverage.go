@@ -60,6 +60,14 @@ func (a *audit) advance() {
 	slices.SortFunc(a.r.Coverage, func(x, y result.Coverage) int { return strings.Compare(x.Subscription, y.Subscription) })
 }
 
+// dropPassedHoles keeps a folder of exports that only grows from failing every run over one old hole.
+func (a *audit) dropPassedHoles() {
+	a.set.Log.Holes = slices.DeleteFunc(slices.Clone(a.set.Log.Holes), func(hole activity.Hole) bool {
+		s := a.memory.Subscriptions[hole.Subscription]
+		return s != nil && hole.To.Sub(s.ReadTo) <= quietSpell
+	})
+}
+
 // SubscriptionID returns a subscription, given as its id or its path, as the memory names it.
 func SubscriptionID(asked string) string {
 	if id := resourceid.From(asked); !id.IsZero() {

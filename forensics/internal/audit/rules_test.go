@@ -80,7 +80,7 @@ func TestIncidents(t *testing.T) {
 	first := new(job).run(t, evidence).Deletions[0]
 	later := first.Time.Sub(start).Minutes() + 180
 	stray := deleted(strings.Replace(address("stray"), subscription, "00000000-0000-0000-0000-000000000000", 1), first.Caller, later)
-	expect(t, new(job).run(t, evidence.with("later.json", stray)), "identity-outside-apply high 1")
+	expect(t, new(job).run(t, evidence.with("later.json", stray)), "identity-outside-apply high 1", "gap hole-between-exports")
 }
 
 func TestHazardsFailOnlyWhenTheyGrow(t *testing.T) {
@@ -158,4 +158,12 @@ func TestHolesAreNeverClean(t *testing.T) {
 		t.Errorf("after a missed stretch, the verdict is %s", r.Verdict)
 	}
 	expect(t, j.run(t, logOf(quiet(90, 400), deleted(address(2), person, 200))), "unplanned-deletion medium 1")
+}
+
+func TestAHoleBetweenExportsIsAGapOnce(t *testing.T) {
+	apart := logOf(quiet(0, 60)).with("later.json", quiet(3000, 3060))
+	j := new(job)
+	expect(t, j.run(t, apart), "gap hole-between-exports")
+	expect(t, j.run(t, apart))
+	expect(t, j.run(t, apart.with("latest.json", quiet(6000, 6060))), "gap hole-between-exports")
 }

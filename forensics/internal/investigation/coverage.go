@@ -55,6 +55,7 @@ func (v *Investigation) checkCoverage() {
 		isAsked := v.scope.holdsSubscription(subscription) && (len(subscriptions) == 0 || slices.Contains(subscriptions, subscription))
 		if isAsked && coverage.Problem == "" && (subscription != "" || len(read) == 1) {
 			v.checkSpan(coverage)
+			v.checkHoles(coverage)
 		}
 	}
 	v.checkAppliesAreLogged(cmp.Or(subscriptions...))
@@ -129,6 +130,29 @@ func (v *Investigation) checkSpan(coverage result.Coverage) {
 			return
 		}
 	}
+}
+
+// checkHoles names the time between separate exports, where that is in the window.
+func (v *Investigation) checkHoles(coverage result.Coverage) {
+	// A query's coverage is its own span alone.
+	if coverage.Queried {
+		return
+	}
+	var open []activity.Hole
+	for _, hole := range v.set.Log.Holes {
+		if hole.Subscription == coverage.Subscription && v.scope.overlaps(hole.From.Add(applyMargin), hole.To.Add(-applyMargin)) {
+			open = append(open, hole)
+		}
+	}
+	if len(open) == 0 {
+		return
+	}
+	others := ""
+	if len(open) > 1 {
+		others = ", nor " + phrase.Count(len(open)-1, "later period")
+	}
+	v.gap("hole-between-exports", activity.ExportCommand(coverage.Subscription, open[0].From.Add(-time.Minute), open[len(open)-1].To.Add(time.Minute)), activity.PortalSteps,
+		"No export covers %s to %s%s. It may have been quiet; one export across that time would show it.", phrase.Clock(open[0].From), phrase.Clock(open[0].To), others)
 }
 
 // checkAppliesAreLogged catches Terraform's files and a log that have nothing to do with each other.

@@ -37,8 +37,11 @@ func Review(r *result.Result, set *evidence.Set, check *result.Result) *result.P
 		review.WhyNotInPlan = main.whyNotInPlan()
 	}
 	// While a template is under suspicion, what the plan showed is not the incident.
-	templates := slices.DeleteFunc(suspects(r, set.ARM, set.Terraform), func(s suspect) bool { return !s.blamed })
-	if len(templates) > 0 && (main.mechanism == byUnknown || main.mechanism == byPlannedDestroy) {
+	var templates []suspect
+	if main.mechanism == byUnknown || main.mechanism == byPlannedDestroy {
+		templates = slices.DeleteFunc(suspects(r, set.ARM, set.Terraform), func(s suspect) bool { return !s.blamed })
+	}
+	if len(templates) > 0 {
 		_, names := alike(templates)
 		review.RootCause = "Not settled. The suspect is the deployment " + names + ": in Complete mode it would delete from its group whatever its template leaves out, and no plan would show that."
 		review.Trigger, review.WhyNotInPlan = "", ""

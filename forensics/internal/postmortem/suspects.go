@@ -73,6 +73,10 @@ func (b blame) fallsOn(run result.Deployment) bool {
 
 func suspects(r *result.Result, records arm.Records, files terraform.Files) []suspect {
 	blame := newBlame(r.Deletions)
+	recordByID := map[string]*arm.Deployment{}
+	for i := range slices.Backward(records.Deployments) {
+		recordByID[records.Deployments[i].ID.Key()] = &records.Deployments[i]
+	}
 	var found []suspect
 	seen := map[string]bool{}
 	runs := slices.Clone(r.Deployments)
@@ -87,7 +91,7 @@ func suspects(r *result.Result, records arm.Records, files terraform.Files) []su
 			seen[s.name] = seen[s.name] || run.Mode == string(arm.Incremental) && !s.overwritten && s.inTerraform
 			continue
 		}
-		s.record = recordOf(records, resourceid.From(run.ID).Equal)
+		s.record = recordByID[resourceid.From(run.ID).Key()]
 		found, seen[s.name] = append(found, s), true
 	}
 	// Without a whole log, a template may have deleted what nothing shows.
@@ -99,17 +103,16 @@ func suspects(r *result.Result, records arm.Records, files terraform.Files) []su
 			}
 			seen[step.Address] = true
 			if name, mode := configured(files, step.Address); mode == arm.Complete || mode != arm.Incremental && unseen {
-				record := recordOf(records, func(id resourceid.ID) bool { return strings.EqualFold(id.Name(), name) })
-				found = append(found, suspect{name: step.Address, inTerraform: true, complete: mode == arm.Complete, blamed: unseen, record: record})
+				found = append(found, suspect{name: step.Address, inTerraform: true, complete: mode == arm.Complete, blamed: unseen, record: recordNamed(records, name)})
 			}
 		}
 	}
 	return found
 }
 
-func recordOf(records arm.Records, matches func(resourceid.ID) bool) *arm.Deployment {
+func recordNamed(records arm.Records, name string) *arm.Deployment {
 	for i := range records.Deployments {
-		if matches(records.Deployments[i].ID) {
+		if strings.EqualFold(records.Deployments[i].ID.Name(), name) {
 			return &records.Deployments[i]
 		}
 	}
