@@ -46,7 +46,7 @@ tasks:
       - |
         for package in $(go list ./...); do
           for target in $(go test -list '^Fuzz' "$package" | grep '^Fuzz' || true); do
-            go test -run '^$' -fuzz "^$target\$" -fuzztime {{.TIME | default "20s"}} "$package"
+            go test -run '^$' -fuzz "^$target\$" -fuzztime {{.TIME | default "20s"}} -fuzzminimizetime 5x "$package"
           done
         done
 

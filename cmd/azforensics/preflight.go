@@ -25,7 +25,7 @@ Exits 0 when clean, 2 for findings and 3 when it cannot tell.
 Examples:
    azforensics preflight --example
    azforensics preflight plan.json resources.json --output preflight.sarif
-   azforensics preflight --template main.json --mode Complete resources.json`,
+   azforensics preflight --template main.json --mode Complete --scope "$GROUP_ID" resources.json`,
 		Flags: slices.Concat([]cli.Flag{
 			exampleFlag(),
 			&cli.StringFlag{Name: "template", Category: bare, Usage: "check the ARM or Bicep template in `FILE`"},

@@ -25,8 +25,13 @@ func renderCommands() []*cli.Command {
 		Name:      "render",
 		Usage:     "show a saved JSON result again, in any format",
 		ArgsUsage: "RESULT.json",
-		Flags:     append(outputFlags(), detailedExitFlag()),
-		Action:    renderSaved,
+		Description: `RESULT.json is what any command wrote as JSON, or - for standard input.
+
+Examples:
+   azforensics render result.json --output post-mortem.html
+   azforensics render result.json --redact --format markdown`,
+		Flags:  append(outputFlags(), detailedExitFlag()),
+		Action: renderSaved,
 	}}
 }
 

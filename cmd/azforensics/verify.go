@@ -18,7 +18,7 @@ func verifyCommand() *cli.Command {
 		Description: `Exits 0 when the case is whole, 2 when a file is changed, missing or added,
 and 3 when the collection did not finish.
 
-Example:
+Examples:
    azforensics verify release-42`,
 		Action: verify,
 	}

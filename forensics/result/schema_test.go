@@ -46,6 +46,13 @@ func generateSchema(t *testing.T) []byte {
 		t.Fatal(err)
 	}
 	keepPromises(schema)
+	// Noise has no cause, and neither has a resource that stays.
+	for list, fields := range map[string][]string{"drift": {"cause", "via", "confidence"}, "predictions": {"cause", "via"}} {
+		for _, name := range fields {
+			field := schema.Properties[list].Items.Properties[name]
+			field.Enum = append(slices.Clip(field.Enum), "")
+		}
+	}
 	schema.Schema, schema.Title = "https://json-schema.org/draft/2020-12/schema", "azforensics result"
 	schema.Description = "What --format json prints. Generated from package result; later releases may add fields."
 	schema.Properties["schema_version"].Const = new(any(result.SchemaVersion))

@@ -1,0 +1,166 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/azforensics/azforensics/forensics/azure/azuretest"
+	"github.com/azforensics/azforensics/internal/scenario"
+	"github.com/azforensics/azforensics/internal/sharedtest"
+)
+
+const (
+	exampleSubscription = "a45d7744-9bfe-4174-a1bb-1243ef687997"
+	afterTheExample     = "2026-03-14T18:00:00Z"
+)
+
+var (
+	commandLine = regexp.MustCompile(`(?m)^\s*(?:go run \./cmd/)?azforensics (.*)$`)
+	pageLink    = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`)
+	// A reader's own values stand where the docs have placeholders.
+	readersValues = strings.NewReplacer(
+		`"$SUBSCRIPTION"`, exampleSubscription, `"$ARM_SUBSCRIPTION_ID"`, exampleSubscription, "--subscription ID", "--subscription "+exampleSubscription,
+		"00000000-0000-0000-0000-000000000000", exampleSubscription, `"$GROUP_ID"`, "/subscriptions/"+exampleSubscription+"/resourceGroups/rg-app-prod",
+		`"$STARTED"`, "2026-03-12T14:30:00Z", `"$ARM_CLIENT_ID"`, azuretest.ClientID,
+	)
+)
+
+// pages returns the text of the README, the manual and the recipes, by path.
+func pages(t *testing.T) map[string]string {
+	texts := map[string]string{}
+	for _, pattern := range []string{"README.md", "docs/*.md", "docs/recipes/*"} {
+		paths, _ := filepath.Glob(filepath.Join(sharedtest.Root(t), pattern))
+		for _, path := range paths {
+			texts[path] = readFile(t, path)
+		}
+	}
+	return texts
+}
+
+func readFile(t *testing.T, path string) string {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+// TestDocumentedCommandsRun runs each page's commands in order, in a folder that has the files they name.
+func TestDocumentedCommandsRun(t *testing.T) {
+	texts := pages(t)
+	for _, command := range commands() {
+		if texts[command.Name+" --help"] = command.Description; !commandLine.MatchString(command.Description) {
+			t.Errorf("the help for %s has no example", command.Name)
+		}
+	}
+	for name, text := range texts {
+		lines := commandLine.FindAllStringSubmatch(text, -1)
+		if len(lines) == 0 {
+			continue
+		}
+		t.Run(filepath.Base(name), func(t *testing.T) {
+			t.Parallel()
+			reader := newReadersFolder(t)
+			for _, line := range lines {
+				reader.run(strings.Fields(readersValues.Replace(line[1])))
+			}
+		})
+	}
+}
+
+type readersFolder struct {
+	t      *testing.T
+	dir    string
+	server *azuretest.Server
+}
+
+func newReadersFolder(t *testing.T) readersFolder {
+	now, _ := time.Parse(time.RFC3339, afterTheExample)
+	f := readersFolder{t, t.TempDir(), startAzure(t, azuretest.Options{Now: now})}
+	example := func(name string) string { return readFile(t, filepath.Join("example", name)) }
+	for _, name := range []string{"activity-log.json", "deployments.json", "deployment-operations.json", "resources-after.json"} {
+		f.server.Add(example(name))
+	}
+	root := sharedtest.Root(t)
+	files := map[string]string{
+		"deployment.json": example("deployments.json"), "resources.json": example("resources-after.json"), "reports/.keep": "",
+		"QueryResult.csv":      string(scenario.SixtyFourOfSixtyEight().Files(scenario.Saved{PortalCSV: true})[scenario.LogFile].Data),
+		"apply.jsonl":          readersValues.Replace(readFile(t, filepath.Join(root, "testdata/incidents/real-terraform-complete-mode-json/evidence/apply.jsonl"))),
+		"result.json":          readFile(t, "testdata/results-v1/investigate.json"),
+		"audit.yaml":           readFile(t, filepath.Join(root, "internal/auditconfig/testdata/config-v1.yaml")),
+		"allow.json":           readFile(t, filepath.Join(root, "forensics/internal/preflight/allow/testdata/v1.json")),
+		"main.json":            `{"contentVersion": "1.0.0.0", "parameters": {"a": {"type": "int"}}, "resources": []}`,
+		"main.parameters.json": `{"parameters": {"a": {"value": 1}}}`,
+	}
+	for _, name := range []string{"activity-log.json", "plan.json", "apply.log", "deployments.json"} {
+		files[name], files["evidence/"+name], files["exports/"+name] = example(name), example(name), example(name)
+	}
+	for name, text := range files {
+		path := filepath.Join(f.dir, name)
+		if os.MkdirAll(filepath.Dir(path), 0o700) != nil || os.WriteFile(path, []byte(text), 0o600) != nil {
+			t.Fatalf("cannot write %s", path)
+		}
+	}
+	return f
+}
+
+func (f readersFolder) run(arguments []string) {
+	for i, argument := range arguments {
+		// Some pages start from a case that another job collected.
+		if _, err := os.Stat(filepath.Join(f.dir, argument)); err != nil && strings.HasPrefix(argument, "release") && arguments[i-1] != "--case" {
+			f.run([]string{"collect", "--case", argument, "--at", "2026-03-12T14:30:00Z"})
+		}
+	}
+	if arguments[0] == "collect" || slices.Contains(arguments, "--live") {
+		arguments = append(arguments, "--endpoint", f.server.URL)
+		if arguments[0] != "preflight" {
+			arguments = append(arguments, "--now", afterTheExample)
+		}
+	}
+	// The loopback Azure keeps no blobs, so an archive is followed only as far as asking it.
+	archive := slices.Index(arguments, "--archive")
+	if archive >= 0 {
+		arguments[archive+1] = f.server.URL + "/account/insights-activity-logs"
+	}
+	reports := !slices.Contains([]string{"collect", "verify", "completion"}, arguments[0])
+	saved := filepath.Join(f.t.TempDir(), "saved.json")
+	if reports {
+		arguments = append(arguments, "--output", saved)
+	}
+	command := exec.Command("azforensics", arguments...)
+	command.Dir, command.Env = f.dir, append(f.server.Env(), "GITHUB_STEP_SUMMARY=summary.md")
+	output, err := command.CombinedOutput()
+	asksForBlobs := func(request azuretest.Request) bool { return strings.HasPrefix(request.Path, "/account/") }
+	switch {
+	case archive >= 0 && slices.ContainsFunc(f.server.Requests(), asksForBlobs):
+	case !slices.Contains([]int{exitClean, exitFindings, exitInconclusive}, command.ProcessState.ExitCode()):
+		f.t.Errorf("azforensics %s: %v\n%s", strings.Join(arguments, " "), err, output)
+	case reports:
+		sharedtest.CheckSchema(f.t, []byte(readFile(f.t, saved)))
+	}
+}
+
+func TestDocumentedLinksLead(t *testing.T) {
+	texts := pages(t)
+	anchorOf := strings.NewReplacer(" ", "-", "`", "", ",", "", "'", "", ":", "")
+	for path, text := range texts {
+		for _, link := range pageLink.FindAllStringSubmatch(text, -1) {
+			target := path
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(path), link[1])
+			}
+			isHeading := func(line string) bool {
+				return strings.HasPrefix(line, "#") && anchorOf.Replace(strings.ToLower(strings.TrimLeft(line, "# "))) == link[2]
+			}
+			if _, err := os.Stat(target); err != nil || link[2] != "" && !slices.ContainsFunc(strings.Split(texts[target], "\n"), isHeading) {
+				t.Errorf("%s: %s leads nowhere", filepath.Base(path), link[0])
+			}
+		}
+	}
+}

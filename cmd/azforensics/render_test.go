@@ -1,0 +1,45 @@
+package main
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/azforensics/azforensics/internal/sharedtest"
+	"github.com/azforensics/azforensics/report"
+)
+
+// TestFrozenResultsOpenWhole also holds each field of the JSON contract to its name and type.
+func TestFrozenResultsOpenWhole(t *testing.T) {
+	for _, command := range []string{"investigate", "preflight", "audit", "drift"} {
+		path := filepath.Join("testdata", "results-v1", command+".json")
+		frozen, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, format := range []report.Format{report.Text, report.Markdown, report.HTML, report.JSON, report.CSV, report.SARIF, report.Script} {
+			var rendered bytes.Buffer
+			if status := run(t.Context(), []string{"azforensics", "render", path, "--format", string(format)}, nil, &rendered, os.Stderr); status != exitClean || rendered.Len() == 0 {
+				t.Errorf("%s as %s: status %d", path, format, status)
+			}
+			if format == report.JSON {
+				sharedtest.CheckSchema(t, rendered.Bytes())
+				wantKept(t, command, gjson.ParseBytes(frozen), gjson.ParseBytes(rendered.Bytes()))
+			}
+		}
+	}
+}
+
+// wantKept allows fields to be added, and nothing else.
+func wantKept(t *testing.T, place string, frozen, now gjson.Result) {
+	if frozen.Type != now.Type || frozen.Type != gjson.JSON && frozen.String() != now.String() || !now.Exists() {
+		t.Errorf("%s was %.80s, and is %.80s", place, frozen.Raw, now.Raw)
+	} else if frozen.Type == gjson.JSON {
+		for key, value := range frozen.ForEach {
+			wantKept(t, place+"."+key.String(), value, now.Get(key.String()))
+		}
+	}
+}
