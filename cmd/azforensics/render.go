@@ -105,12 +105,26 @@ func parseResult(text []byte) (*result.Result, error) {
 	case !slices.Contains([]result.Verdict{result.VerdictClean, result.VerdictFindings, result.VerdictInconclusive}, r.Verdict):
 		return nil, fmt.Errorf("not a saved result: its verdict is %q", r.Verdict)
 	}
-	for i, d := range r.Deletions {
-		// Counts that rest on these would be wrong without a word.
-		if !slices.Contains([]result.Outcome{result.OutcomeDeleted, result.OutcomeFailed, result.OutcomeInProgress}, d.Outcome) {
-			return nil, fmt.Errorf("deletion %d: the outcome is %q: expected deleted, failed or in-progress", i+1, d.Outcome)
-		}
+	// Counts and lists that rest on these would be wrong without a word.
+	if err := errors.Join(
+		checkEach(r.Deletions, "deletion", "outcome", func(d result.Deletion) result.Outcome { return d.Outcome },
+			result.OutcomeDeleted, result.OutcomeFailed, result.OutcomeInProgress),
+		checkEach(r.Predictions, "prediction", "fate", func(p result.Prediction) result.Fate { return p.Fate },
+			result.FateDelete, result.FateAtRisk, result.FateKeep, result.FateCannotTell),
+		checkEach(r.Drift, "drift entry", "kind", func(d result.Drift) result.DriftKind { return d.Kind },
+			result.DriftDeleted, result.DriftChanged, result.DriftSibling, result.DriftNoise),
+	); err != nil {
+		return nil, err
 	}
 	r.Normalize()
 	return r, nil
+}
+
+func checkEach[Entry any, Value ~string](entries []Entry, noun, field string, valueOf func(Entry) Value, known ...Value) error {
+	for i, entry := range entries {
+		if value := valueOf(entry); !slices.Contains(known, value) {
+			return fmt.Errorf("%s %d: the %s is %q: expected one of %q", noun, i+1, field, value, known)
+		}
+	}
+	return nil
 }

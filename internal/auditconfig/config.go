@@ -86,7 +86,7 @@ func parse(text []byte) (Config, error) {
 	decoder.KnownFields(true)
 	err := decoder.Decode(&stored)
 	switch {
-	case stored.Version != nil && *stored.Version != version:
+	case stored.Version != nil && *stored.Version != version && (err == nil || *stored.Version > 0):
 		return Config{}, fmt.Errorf("it has version %d, and this program reads version %d", *stored.Version, version)
 	case err != nil && !errors.Is(err, io.EOF):
 		return Config{}, explain(err)
@@ -114,7 +114,11 @@ var (
 func explain(err error) error {
 	complaints, isTyped := errors.AsType[*yaml.TypeError](err)
 	if !isTyped {
-		return errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
+		message := strings.TrimPrefix(err.Error(), "yaml: ")
+		if strings.Contains(message, "cannot start any token") || strings.Contains(message, "mapping values are not allowed") {
+			message += "\nhint: YAML is indented with plain spaces, not tabs, and a value that holds \": \" or starts with @ or ` needs quotes"
+		}
+		return errors.New(message)
 	}
 	first := complaints.Errors[0]
 	line, _, _ := strings.Cut(first, ":")

@@ -55,6 +55,8 @@ func TestRefusals(t *testing.T) {
 		"fail_on: severe":                 `"severe" is no severity`,
 		"fail_on: low\nfail_on: high":     "already defined",
 		"version: 2\nnew_key: 1":          "version 2",
+		`version: "1"`:                    "line 1: expected a whole number",
+		"scope:\n\tsubscriptions: []":     "not tabs",
 		"mass_deletion: 1":                "2 or more",
 		"mass_deletion: many":             "a whole number",
 		"scope:\n  subscriptions: [prod]": `line 2: "prod" is not a subscription id`,
