@@ -76,6 +76,26 @@ func TestTheTimeBetweenExportsIsNotClean(t *testing.T) {
 	}
 }
 
+func TestALogWithoutItsDeletesIsNotClean(t *testing.T) {
+	files := scenario.SixtyFourOfSixtyEight().Files(scenario.Saved{PortalCSV: true})
+	rows := slices.DeleteFunc(strings.SplitAfter(string(files[scenario.LogFile].Data), "\n"), func(row string) bool {
+		return strings.Contains(row, "Delete") || strings.Contains(row, "/deployments/")
+	})
+	r := investigateFiles(t, fstest.MapFS{
+		"filtered.csv": {Data: []byte(strings.Join(rows, ""))}, "state": files[scenario.StateFile], "list": files[scenario.InventoryFile],
+	}, result.Scope{})
+	if r.Verdict != result.VerdictInconclusive || !slices.Contains(gapCodes(r), "missing-from-resource-list") {
+		t.Errorf("%s with gaps %v", r.Verdict, gapCodes(r))
+	}
+}
+
+func TestANarrowQuestionTellsOfTheRest(t *testing.T) {
+	files := scenario.SixtyFourOfSixtyEight().Files(scenario.Saved{})
+	before := result.Scope{From: new(time.Date(2026, 3, 12, 13, 45, 0, 0, time.UTC)), To: new(time.Date(2026, 3, 12, 14, 0, 0, 0, time.UTC))}
+	wantWords(t, investigateFiles(t, files, before).Summary.Headline, "Outside what was asked for, the evidence has 73 deletes, from 2026-03-12 14:30")
+	wantWords(t, investigateFiles(t, files, result.Scope{Resources: []string{"kv-app-prod"}}).Summary.Headline, "part of 69 deletions")
+}
+
 func TestTheLogAloneNamesTheSuspect(t *testing.T) {
 	files := scenario.SixtyFourOfSixtyEight().Files(scenario.Saved{PortalCSV: true})
 	r := investigateFiles(t, fstest.MapFS{"QueryResult.csv": files[scenario.LogFile]}, result.Scope{})

@@ -220,7 +220,10 @@ func (d *document) deployments(r *result.Result) {
 		if run.Mode != "" {
 			about = append(about, "mode "+run.Mode)
 		}
-		about = append(about, "state "+run.State, number(run.Deleted)+" deleted")
+		// None that is proved is not none, so no zero is shown.
+		if about = append(about, "state "+run.State); run.Deleted > 0 {
+			about = append(about, number(run.Deleted)+" deleted")
+		}
 		entry := item{lead: line{mono(cmp.Or(run.Name, run.TerraformAddress)), plain(": " + strings.Join(about, ", "))}}
 		if run.Start != nil || run.End != nil {
 			entry.detail("Ran", period(run.Start, run.End))

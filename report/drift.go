@@ -76,7 +76,7 @@ func (d *document) deletedDrift(entries []result.Drift) {
 		d.add(givenFacts(
 			fact{label: "Cause", value: line{strong(string(lead.Cause))}},
 			fact{label: "Caller", value: line{mono(lead.Caller)}},
-			fact{label: "For example", value: line{plain(lead.Explanation)}},
+			fact{label: "For example", value: line{mono(lead.TerraformAddress), plain(": " + lead.Explanation)}},
 			fact{label: "Not seen", value: line{plain(lead.Unseen)}},
 		))
 		d.table([]string{"Address", "When (UTC)", "Via", "Confidence", "Next apply", "In the plan"}, rows)

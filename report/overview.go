@@ -17,7 +17,7 @@ const (
 
 // answer leads with the cause, or with the verdict when there is no surprise to explain.
 func (d *document) answer(r *result.Result) {
-	if len(r.Deletions) == 0 || r.Verdict != result.VerdictFindings {
+	if len(r.Deletions) == 0 || r.Verdict != result.VerdictFindings || len(r.Summary.Causes) > 0 && r.Summary.Causes[0].Cause == result.CauseUnknown {
 		d.verdict(r)
 		return
 	}
@@ -44,11 +44,11 @@ func overviewFacts(r *result.Result) facts {
 	} else if len(r.Deletions) > 0 && eventsRead(r) > 0 {
 		all = append(all, fact{label: "Still deleting", value: line{plain("No sign of it in this evidence.")}})
 	}
-	if only := slices.Concat(r.Scope.Subscriptions, r.Scope.ResourceGroups, r.Scope.Resources); len(only) > 0 {
+	if only := filters(r); len(only) > 0 {
 		all = append(all, fact{label: "Counting only", value: line{plain(some(only, overviewCauses))}})
 	}
 	read := line{plain(readSummary(r))}
-	if r.Scope.From == nil && r.Scope.To == nil && len(r.Coverage) == 1 && r.Coverage[0].From != nil {
+	if len(r.Coverage) == 1 && r.Coverage[0].From != nil {
 		read = append(read, plain(" The log runs "+period(r.Coverage[0].From, r.Coverage[0].To)+"."))
 	}
 	if len(r.Gaps) > 0 {
@@ -57,10 +57,17 @@ func overviewFacts(r *result.Result) facts {
 	return append(all, fact{label: "Evidence", value: read})
 }
 
+func filters(r *result.Result) []string {
+	return slices.Concat(r.Scope.Subscriptions, r.Scope.ResourceGroups, r.Scope.Resources)
+}
+
 // happened gives the totals, and under them each cause's share.
 func happened(r *result.Result) fact {
 	s := r.Summary
 	if len(r.Deletions) == 0 {
+		if r.Scope.From != nil || r.Scope.To != nil || len(filters(r)) > 0 {
+			return fact{label: "Happened", value: line{plain("No deletion seen in this window and scope.")}}
+		}
 		return fact{label: "Happened", value: line{plain("No deletion in this evidence.")}}
 	}
 	total := fact{label: "Happened", value: line{strong(outcomes(s.Deleted, s.Failed, s.InProgress))}}
@@ -110,14 +117,14 @@ func causeNote(cause result.CauseSummary) string {
 	note := number(cause.Confirmed) + " confirmed, the rest likely"
 	switch {
 	case cause.Cause == result.CauseUnknown:
-		note = "cause unknown"
+		note = "not settled"
 	case cause.Confirmed == 0:
 		note = "likely"
 	case cause.Confirmed == cause.Deleted+cause.Failed+cause.InProgress:
 		note = "confirmed"
 	}
 	if cause.WithOthers > 0 {
-		note += "; " + number(cause.WithOthers) + " went with another"
+		note += "; " + number(cause.WithOthers) + " went with a parent, group or owner"
 	}
 	return note
 }
@@ -183,6 +190,10 @@ func (d *document) deadlines(r *result.Result) {
 		}
 	}
 	if len(open)+expired == 0 {
+		return
+	}
+	if len(open) == 0 {
+		d.paragraph(plain("Every known recovery deadline has passed, for " + count(expired, "resource") + "."))
 		return
 	}
 	slices.SortStableFunc(open, func(a, b result.Recovery) int { return a.Deadline.Compare(*b.Deadline) })

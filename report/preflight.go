@@ -51,7 +51,7 @@ func preflightDocument(r *result.Result, format Format) *document {
 		d.predictions(r, section)
 	}
 	if plan := r.Summary.Plan; plan != nil && len(plan.DeleteNothing) > 0 {
-		d.paragraph(plain("Planned destroys that only edit another resource: "), mono(some(plan.DeleteNothing, 8)))
+		d.paragraph(plain("Planned destroys that only edit another resource ("+number(len(plan.DeleteNothing))+"): "), mono(some(plan.DeleteNothing, 8)))
 	}
 	d.templates(r.Templates)
 	d.notes(r)

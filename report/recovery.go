@@ -64,7 +64,7 @@ func (d *document) recoveryUpTo(r *result.Result, most int) {
 		d.subheading("What may be gone for good")
 		var items []item
 		for _, alike := range groupBy(closed, func(s *result.Recovery) [2]string { return [2]string{string(s.Prospect), s.How} }) {
-			entry := item{lead: line{strong(prospectWords[alike[0].Prospect] + " (" + number(len(alike)) + ")."), plain(" " + alike[0].How)}}
+			entry := item{lead: line{strong(prospectWords[alike[0].Prospect] + " (" + number(len(alike)) + ": " + typesOf(alike) + ")."), plain(" " + alike[0].How)}}
 			entry.details = []line{recoveryNames(alike, most)}
 			entry.source(alike)
 			items = append(items, entry)
@@ -72,6 +72,18 @@ func (d *document) recoveryUpTo(r *result.Result, most int) {
 		d.list(items...)
 	}
 	d.reapply(r, most)
+}
+
+func typesOf(steps []*result.Recovery) string {
+	const mostTypes = 2
+	var types []string
+	for _, alike := range groupBy(steps, func(s *result.Recovery) string { return strings.ToLower(s.ResourceType) }) {
+		types = append(types, shortType(alike[0].ResourceType))
+	}
+	if len(types) > mostTypes {
+		return count(len(types), "type")
+	}
+	return strings.Join(types, ", ")
 }
 
 // isStep is whether there is something to do, as for a group that must be made again.

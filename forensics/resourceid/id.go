@@ -103,7 +103,7 @@ func (id ID) Type() string {
 	provider := lastProvider(segments)
 	switch {
 	case provider >= 0:
-		parts := append(segments[:0], segments[provider+1])
+		parts := append(make([]string, 0, usualSegments/2), segments[provider+1])
 		for i := provider + 2; i < len(segments); i += 2 {
 			parts = append(parts, segments[i])
 		}

@@ -115,8 +115,8 @@ func explain(err error) error {
 	complaints, isTyped := errors.AsType[*yaml.TypeError](err)
 	if !isTyped {
 		message := strings.TrimPrefix(err.Error(), "yaml: ")
-		if strings.Contains(message, "cannot start any token") || strings.Contains(message, "mapping values are not allowed") {
-			message += "\nhint: YAML is indented with plain spaces, not tabs, and a value that holds \": \" or starts with @ or ` needs quotes"
+		if strings.Contains(message, "cannot start any token") || strings.Contains(message, "mapping values are not allowed") || strings.Contains(message, "unknown anchor") {
+			message += "\nhint: YAML is indented with plain spaces, not tabs, and a value that holds \": \" or starts with * or @ needs quotes"
 		}
 		return errors.New(message)
 	}
@@ -133,7 +133,7 @@ func explain(err error) error {
 	if keys, isSection := keysOf[strings.TrimPrefix(match[1], "auditconfig.")]; isSection {
 		expected = "keys, among " + keys
 	} else if expected == "" {
-		expected = "a list"
+		expected = "a list, such as [one, two], or entries that each start with \"- \""
 	}
 	return fmt.Errorf("%s: expected %s", line, expected)
 }

@@ -13,8 +13,9 @@ type Hole struct {
 	From, To     time.Time
 }
 
-// shortestHole passes over the quiet at the edges of exports that were meant to meet.
-const shortestHole = time.Hour
+// QuietSpell is how long an export, which shows only its first and last event, may be
+// silent where it was meant to meet another. A sweep takes little longer.
+const QuietSpell = 10 * time.Minute
 
 // stretches holds the span of each export, by subscription. The first is that of all the
 // pages and archive blobs together: they are parts of one export, and quiet between them is no hole.
@@ -39,7 +40,7 @@ func (s stretches) holes() (holes []Hole) {
 	for _, subscription := range slices.Sorted(maps.Keys(s)) {
 		var reached span
 		for _, next := range slices.SortedFunc(slices.Values(s[subscription]), func(a, b span) int { return a.first.Compare(b.first) }) {
-			if reached.records > 0 && next.first.Sub(reached.last) > shortestHole {
+			if reached.records > 0 && next.first.Sub(reached.last) > QuietSpell {
 				holes = append(holes, Hole{subscription, reached.last, next.first})
 			}
 			if next.records > 0 {

@@ -36,6 +36,11 @@ type Known struct {
 	sightings []sighting
 }
 
+// WasMade reports whether an apply in the evidence created it.
+func (k *Known) WasMade() bool {
+	return slices.ContainsFunc(k.sightings, func(seen sighting) bool { return seen.created })
+}
+
 // sighting is one record of a resource's existence. A zero bound is not known.
 type sighting struct {
 	since, until time.Time

@@ -13,7 +13,11 @@ import (
 
 func (a *audit) noteStart() {
 	if a.r.Audit.StartedAfresh {
-		a.note("This run started afresh, with no state from an earlier one, so all that it read counts as new. A live run looks back %d days.", memory.LookBack/day)
+		lookBack := ""
+		if slices.ContainsFunc(a.set.Log.Coverage, func(coverage result.Coverage) bool { return coverage.Queried }) {
+			lookBack = fmt.Sprintf(" A live run looks back %d days.", memory.LookBack/day)
+		}
+		a.note("This run started afresh, with no state from an earlier one, so all that it read counts as new.%s", lookBack)
 	}
 	if a.memory.Refilter(Filters(a.Scope)) {
 		a.note("The groups or resources in scope differ from the last run's, so older deletions may be listed, some for a second time.")
@@ -45,7 +49,7 @@ func (a *audit) conclude() {
 		r.Verdict, r.Summary.Headline = result.VerdictClean, "Nothing new needs attention in the Activity Log up to "+phrase.Clock(a.readTo())+"."
 	}
 	if len(r.Findings) > 0 {
-		r.Summary.Headline = strings.TrimSpace(fmt.Sprintf("%s %s, below the %s that fails a run.", r.Summary.Headline, tally(r.Findings), a.FailOn))
+		r.Summary.Headline = strings.TrimSpace(fmt.Sprintf("%s No finding is %s or worse, which would fail the run. Below that: %s.", r.Summary.Headline, a.FailOn, tally(r.Findings)))
 	}
 	if end := a.readTo(); !end.IsZero() && a.Now.Sub(end) > day {
 		a.note("The log at hand ends %s ago, and says nothing of the time since.", phrase.Count(int(a.Now.Sub(end)/day), "day"))

@@ -20,9 +20,6 @@ const (
 	gapMissedStretch = "missed-stretch"
 	gapVanished      = "subscription-vanished"
 	gapOutcomeUnseen = "delete-outcome-unseen"
-
-	// quietSpell is how long an export, which shows only its first and last event, may be silent at its edge.
-	quietSpell = time.Hour
 )
 
 // advance moves each subscription's place in the log, and names what that passes over.
@@ -57,6 +54,9 @@ func (a *audit) advance() {
 			a.r.Coverage = append(a.r.Coverage, result.Coverage{Subscription: id, Problem: "the evidence has none of its log"})
 		}
 	}
+	if len(a.r.Coverage) == 0 && len(a.set.Log.Coverage) > 0 {
+		a.gap("nothing-in-scope", "Check scope.exclude_subscriptions in the config file.", "Every subscription in the Activity Log at hand is excluded, so nothing was audited.")
+	}
 	slices.SortFunc(a.r.Coverage, func(x, y result.Coverage) int { return strings.Compare(x.Subscription, y.Subscription) })
 }
 
@@ -64,7 +64,7 @@ func (a *audit) advance() {
 func (a *audit) dropPassedHoles() {
 	a.set.Log.Holes = slices.DeleteFunc(slices.Clone(a.set.Log.Holes), func(hole activity.Hole) bool {
 		s := a.memory.Subscriptions[hole.Subscription]
-		return s != nil && hole.To.Sub(s.ReadTo) <= quietSpell
+		return s != nil && hole.To.Sub(s.ReadTo) <= activity.QuietSpell
 	})
 }
 
@@ -87,7 +87,7 @@ func (a *audit) advanceOver(s *memory.Subscription, coverage result.Coverage) {
 	if to.Before(from) {
 		return
 	}
-	margin, caveat := quietSpell, " An export shows only its first and last event, so make each overlap the one before."
+	margin, caveat := activity.QuietSpell, " An export shows only its first and last event, so make each overlap the one before."
 	if coverage.Queried {
 		margin, caveat = 0, ""
 	}
@@ -129,6 +129,9 @@ func (a *audit) keepGaps() {
 		case "apply-outside-log":
 			// History reaches back further than any one run reads.
 			matters = len(a.analysis.Applies) > 0 && !isQueried && a.r.Audit.StartedAfresh
+		case investigation.GapUnlisted:
+			// Later runs no longer read the deletes that a kept plan or state predates.
+			matters = a.r.Audit.StartedAfresh
 		case "scope-not-seen":
 			matters = a.r.Audit.StartedAfresh || isQueried
 		}

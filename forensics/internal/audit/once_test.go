@@ -58,7 +58,7 @@ func TestARunningDeleteIsToldAtOnce(t *testing.T) {
 	j := new(job)
 	expect(t, j.run(t, running), "unplanned-deletion high 1")
 	expect(t, j.run(t, running))
-	expect(t, j.run(t, logOf(quiet(30, 400))), "gap delete-outcome-unseen")
+	expect(t, j.run(t, logOf(quiet(5, 400))), "gap delete-outcome-unseen")
 
 	r, _ := forensics.Audit(running.load(t), nil, forensics.AuditOptions{Now: start})
 	if len(r.Deletions) != 1 || r.Deletions[0].Outcome != result.OutcomeInProgress {

@@ -45,7 +45,7 @@ func (a *audit) unlockedData(others []hazard) []hazard {
 		group := ids[0].Group()
 		severity, lack := result.SeverityHigh, "no lock"
 		if !a.estate.hasLockList {
-			severity, lack = result.SeverityMedium, "no lock in the evidence, which has no list of locks"
+			severity, lack = result.SeverityMedium, "no known lock (no list of locks is at hand)"
 		}
 		hazards = append(hazards, hazard{place: group, stakes: ids, Finding: result.Finding{
 			Rule: ruleUnlockedData, Severity: severity, ResourceID: group.String(), Evidence: proofs[key],

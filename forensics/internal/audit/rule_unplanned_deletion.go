@@ -26,7 +26,11 @@ func (a *audit) unplannedDeletion(o *origin, deletions []*deletion) []*deletion 
 		case slices.ContainsFunc(part.Members, func(d *deletion) bool { return losesData(d) || d.Resource.IsGroup() }):
 			finding.Severity = result.SeverityHigh
 		case isApplication && !isWeighty && len(a.appliesOf(o.Actor)) == 0:
-			finding.Severity, finding.Remedy = result.SeverityLow, "If this caller is a pipeline or an Azure service, list it under identities in the config file."
+			if finding.Severity = result.SeverityLow; a.identityOf(o.Actor) == nil {
+				finding.Remedy = "If this caller is a pipeline or an Azure service, list it under identities in the config file."
+			} else {
+				finding.Message += " The caller is a known identity, but it deleted much else at about that time."
+			}
 		default:
 			finding.Severity = result.SeverityMedium
 		}

@@ -160,6 +160,11 @@ func TestHolesAreNeverClean(t *testing.T) {
 	expect(t, j.run(t, logOf(quiet(90, 400), deleted(address(2), person, 200))), "unplanned-deletion medium 1")
 }
 
+func TestExcludingEverythingIsNotClean(t *testing.T) {
+	j := &job{options: forensics.AuditOptions{Excluded: []string{subscription}}}
+	expect(t, j.run(t, logOf(deleted(storage, person, 0))), "gap nothing-in-scope")
+}
+
 func TestAHoleBetweenExportsIsAGapOnce(t *testing.T) {
 	apart := logOf(quiet(0, 60)).with("later.json", quiet(3000, 3060))
 	j := new(job)

@@ -56,6 +56,12 @@ func CompleteModeDeletes(resourceType string) (deletes, known bool) {
 	return pair[0], pair[1]
 }
 
+// IsListed reports whether resource lists show a top-level type. They leave out those that Complete mode does.
+func IsListed(resourceType string) bool {
+	deletes, known := CompleteModeDeletes(resourceType)
+	return deletes && known
+}
+
 // answers remembers each type's, as a large incident asks of a few types a million times.
 var answers sync.Map
 

@@ -134,12 +134,14 @@ func (e *entry) finding() result.Finding {
 	return finding
 }
 
+var harmlessWords = map[result.DriftKind]string{result.DriftSibling: "from sibling resources", result.DriftNoise: "from provider noise"}
+
 func headline(counts map[result.DriftKind]int, callers []string, hidden int) string {
 	tally := func(kinds ...result.DriftKind) string {
 		var parts []string
 		for _, kind := range kinds {
 			if counts[kind] > 0 {
-				parts = append(parts, fmt.Sprint(counts[kind], " ", kind))
+				parts = append(parts, fmt.Sprint(counts[kind], " ", cmp.Or(harmlessWords[kind], string(kind))))
 			}
 		}
 		return phrase.Some(parts, mostNamed)

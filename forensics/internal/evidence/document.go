@@ -116,6 +116,8 @@ func whyNot(text string) error {
 		return errors.New("an Activity Log export without its times\nhint: export it again with no --query or --select")
 	case strings.HasPrefix(start, "ERROR: "), isJSON && strings.Contains(start, "90 days in the past"):
 		return errors.New("this is an error message from Azure, not evidence\nhint: read it, then run the export again")
+	case isJSON && strings.Contains(start, `"schema_version"`) && strings.Contains(start, `"tool_version"`):
+		return &notEvidence{"not evidence: a result of this program", "azforensics render shows it again"}
 	case isJSON && damage != nil:
 		return &notEvidence{fmt.Sprintf("not evidence: not valid JSON (%v)", damage), expected}
 	}

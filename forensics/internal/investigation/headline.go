@@ -26,10 +26,31 @@ func (v *Investigation) headline() string {
 		return v.Sentence(main)
 	case len(v.Result.Findings) > 0:
 		return v.Result.Findings[0].Message
+	case slices.ContainsFunc(v.Result.Gaps, func(gap result.Gap) bool { return gap.Code == "scope-not-seen" }):
+		return "The evidence shows nothing of the group or resource that was asked about, so it clears nothing." + v.elsewhere()
 	case len(v.Result.Gaps)+len(v.set.Gaps) > 0:
-		return "No deletion was found, but the evidence is incomplete, so that clears nothing."
+		return "No deletion was found, but the evidence is incomplete, so that clears nothing." + v.elsewhere()
+	case v.scope.isNarrow():
+		return "Nothing was deleted within the window and scope that were asked for." + v.elsewhere()
 	}
 	return "Nothing was deleted in the span that the Activity Log covers."
+}
+
+// elsewhere keeps a wrong time zone or filter from hiding the incident.
+func (v *Investigation) elsewhere() string {
+	all := v.Analysis.Deletions
+	timed := slices.DeleteFunc(slices.Clone(all), func(d *attribution.Deletion) bool { return d.Time.IsZero() })
+	switch {
+	case len(all) == 0:
+		return ""
+	case len(timed) == 0:
+		return fmt.Sprintf(" Outside what was asked for, the evidence has %s.", phrase.Count(len(all), "delete"))
+	}
+	when := "at " + phrase.Clock(timed[0].Time)
+	if len(timed) > 1 {
+		when = "from " + phrase.Clock(timed[0].Time) + " to " + phrase.Clock(timed[len(timed)-1].Time)
+	}
+	return fmt.Sprintf(" Outside what was asked for, the evidence has %s, %s.", phrase.Count(len(all), "delete"), when)
 }
 
 // suspects are the deployments that may have deleted things which no log at hand would show.
@@ -63,14 +84,22 @@ func inGroup(run *attribution.Run) string {
 
 // Sentence says what an origin did, and how sure that is.
 func (v *Investigation) Sentence(o *Origin) string {
+	// A filter, or an earlier audit, may have left only a corner of what a run did.
+	if all := v.tied[runAndCause{o.Run, o.Cause}]; o.Run != nil && all > o.Deleted {
+		return fmt.Sprintf("%s That is part of %s in all.", v.account(o), phrase.Count(all, "deletion"))
+	}
+	return v.account(o)
+}
+
+func (v *Investigation) account(o *Origin) string {
 	took, sure := o.took(), o.sureness()
 	run := o.Run
 	switch {
 	case o.Cause == result.CauseUnknown && run != nil:
 		return fmt.Sprintf("The cause of %s%s is unknown. The suspect is %s, which ran just then under the same identity; its record would settle it.",
-			phrase.Count(len(o.Members), "deletion"), inGroup(run), run.Title())
+			o.attempts(), inGroup(run), run.Title())
 	case o.Cause == result.CauseUnknown:
-		return fmt.Sprintf("The cause of %s is unknown: the records name no caller.", phrase.Count(len(o.Members), "deletion"))
+		return fmt.Sprintf("The cause of %s is unknown: the records name no caller.", o.attempts())
 	case run != nil && run.Kind == history.Stack:
 		return fmt.Sprintf("%s %s that it no longer managed (%s).", capitalized(run.Title()), took, sure)
 	case run != nil && (run.Kind == history.Rollback || run.State == history.Failed && !run.Covers(o.Members[0].Root().Time)):
@@ -99,13 +128,29 @@ func (v *Investigation) Sentence(o *Origin) string {
 	return fmt.Sprintf("%s %s%s (%s).", o.Title, took, o.where(), sure)
 }
 
+func (o *Origin) attempts() string {
+	var parts []string
+	for i, n := range []int{o.Deleted, o.Failed, o.InProgress} {
+		if n > 0 {
+			parts = append(parts, phrase.Count(n, []string{"deletion", "failed delete", "unfinished delete"}[i]))
+		}
+	}
+	return phrase.Some(parts, len(parts))
+}
+
 func (o *Origin) took() string {
+	noun := "resource group"
+	if slices.ContainsFunc(o.Members, func(d *attribution.Deletion) bool {
+		return d.Outcome == result.OutcomeDeleted && d.With == nil && !d.Resource.IsGroup()
+	}) {
+		noun = "resource"
+	}
 	var parts []string
 	switch own := o.Deleted - o.WithOthers; {
 	case own == 1 && o.WithOthers > 0 && o.Cause != result.CauseTerraform:
-		parts = append(parts, fmt.Sprintf("deleted 1 resource and %d more with it", o.WithOthers))
+		parts = append(parts, fmt.Sprintf("deleted 1 %s and %d more with it", noun, o.WithOthers))
 	case own > 1 && o.WithOthers > 0 && o.Cause != result.CauseTerraform:
-		parts = append(parts, fmt.Sprintf("deleted %s and %d more with them", phrase.Count(own, "resource"), o.WithOthers))
+		parts = append(parts, fmt.Sprintf("deleted %s and %d more with them", phrase.Count(own, noun), o.WithOthers))
 	case o.Deleted > 0:
 		parts = append(parts, "deleted "+phrase.Count(o.Deleted, "resource"))
 	}

@@ -27,6 +27,13 @@ type Investigation struct {
 	// blamed runs are a cause or the suspect; those beside only ran at the time of an unconfirmed deletion.
 	blamed, beside map[*attribution.Run]bool
 	deleted        map[*attribution.Run]int
+	// tied counts each run's deletions, in scope or not.
+	tied map[runAndCause]int
+}
+
+type runAndCause struct {
+	run   *attribution.Run
+	cause result.Cause
 }
 
 // Investigate reports the deletions in scope.
@@ -38,7 +45,11 @@ func Investigate(set *evidence.Set, asked result.Scope) *Investigation {
 func Narrow(set *evidence.Set, analysis *attribution.Analysis, asked result.Scope, keep func(*attribution.Deletion) bool) *Investigation {
 	v := &Investigation{Analysis: analysis, Result: &result.Result{Scope: asked}, set: set, scope: newScope(asked)}
 	v.principal = analysis.Callers.Find(asked.Principal)
+	v.tied = map[runAndCause]int{}
 	for _, deletion := range analysis.Deletions {
+		if deletion.Run != nil && deletion.Outcome == result.OutcomeDeleted {
+			v.tied[runAndCause{deletion.Run, deletion.Cause}]++
+		}
 		if v.scope.holdsDeletion(deletion) && (keep == nil || keep(deletion)) {
 			v.Deletions = append(v.Deletions, deletion)
 		}

@@ -28,6 +28,10 @@ func newScope(asked result.Scope) scope {
 	return s
 }
 
+func (s scope) isNarrow() bool {
+	return !s.from.IsZero() || !s.to.IsZero() || len(s.Subscriptions)+len(s.ResourceGroups)+len(s.Resources) > 0
+}
+
 // holdsTime lets an unknown time pass: it cannot be shown to lie outside.
 func (s scope) holdsTime(moment time.Time) bool { return s.overlaps(moment, moment) }
 

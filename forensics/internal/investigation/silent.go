@@ -1,16 +1,21 @@
 package investigation
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/azforensics/azforensics/forensics/internal/activity"
+	"github.com/azforensics/azforensics/forensics/internal/catalog"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
+
+// GapUnlisted is the code of the gap for resources that are gone with no delete.
+const GapUnlisted = "missing-from-resource-list"
 
 // inlineLists are the children that a PUT of their parent replaces as a whole:
 // by the parent's type, what they are called and Terraform's attribute for them.
@@ -44,6 +49,7 @@ func (v *Investigation) lookForSilentLosses() {
 	}
 	v.findDroppedByUpdate(writes)
 	v.findVanished(writes, moves)
+	v.findUnlisted()
 	v.checkAskedChildren(writes)
 	if len(v.Deletions) > 0 {
 		return
@@ -129,6 +135,40 @@ func (v *Investigation) findVanished(writes map[string]*activity.Event, moves []
 	}
 	v.gap("vanished-without-delete", activity.ExportCommand(first.Subscription(), noEnd, noEnd), activity.PortalSteps,
 		"A plan found %s gone, and no delete in the evidence explains that. %s", phrase.Some(names, 5), reason)
+}
+
+// findUnlisted catches a log whose deletes were filtered out: Terraform had resources that a list of their group lacks.
+func (v *Investigation) findUnlisted() {
+	listed := map[string]bool{}
+	for _, inventory := range v.set.ARM.Inventories {
+		if inventory.Partial {
+			return
+		}
+		listed[inventory.Scope.Key()] = true
+		for _, resource := range inventory.Resources {
+			listed[resource.ID.Group().Key()] = true
+		}
+	}
+	delete(listed, "")
+	if len(listed) == 0 || v.set.Log.Files == 0 || slices.ContainsFunc(v.Result.Gaps, func(gap result.Gap) bool {
+		return gap.Code == "sweep-not-logged" || gap.Code == "vanished-without-delete"
+	}) {
+		return
+	}
+	var names []string
+	var first resourceid.ID
+	for _, known := range v.Analysis.Estate.All() {
+		id, group := known.ID, known.ID.Group()
+		wouldShow := (listed[group.Key()] || listed[group.Parent().Key()]) && id.IsTopLevel() && catalog.IsListed(id.Type())
+		if wouldShow && !known.Listed && !known.WasMade() && !v.Analysis.WasDeleted(id) && v.scope.holds(id, known.Managed.Address) {
+			names, first = append(names, id.Name()), cmp.Or(first, id)
+		}
+	}
+	if len(names) > 0 {
+		v.gap(GapUnlisted, activity.ExportCommand(first.Subscription(), noEnd, noEnd), activity.PortalSteps,
+			"Terraform's files have %s that the resource list lacks, and no delete in the evidence explains that: %s. The log may be filtered or of another time, or the list may be older than they are.",
+			phrase.Count(len(names), "resource"), phrase.Some(names, 5))
+	}
 }
 
 // checkAskedChildren keeps a question about one subnet or rule from being answered "nothing was deleted".

@@ -88,9 +88,9 @@ func (v *Investigation) markOrigin(origin *Origin) {
 		switch {
 		case len(timed) <= shortBurst:
 		case position == 0:
-			text += fmt.Sprintf(", the first of %d", len(timed))
+			text += fmt.Sprintf(", the first of %d deletes", len(timed))
 		case position == len(timed)-1:
-			text += fmt.Sprintf(", the last of %d", len(timed))
+			text += fmt.Sprintf(", the last of %d deletes", len(timed))
 		default:
 			continue
 		}

@@ -1,10 +1,12 @@
 package preflight
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -56,9 +58,21 @@ func (a *analysis) accept() {
 	}
 	for _, entry := range a.options.Allowed {
 		if !used[keyOf(entry.Resource, entry.Cause)] {
-			a.note(fmt.Sprintf("The allow-list's entry for %s (%s) matches nothing, and can be removed.", entry.Resource, entry.Cause))
+			a.note(fmt.Sprintf("The allow-list's entry for %s (%s) matches nothing%s.", entry.Resource, entry.Cause, a.nearMiss(entry.Resource)))
 		}
 	}
+}
+
+// nearMiss says what an entry that matched nothing probably meant.
+func (a *analysis) nearMiss(resource string) string {
+	for _, t := range a.threats {
+		for _, o := range t.outcomes {
+			if o.Fate != result.FateKeep && o.Accepted == "" && slices.ContainsFunc([]string{o.label(), o.TerraformAddress, o.Name}, func(name string) bool { return strings.EqualFold(name, resource) }) {
+				return fmt.Sprintf(". To accept that loss, give the resource as %s and the cause as %s", cmp.Or(o.TerraformAddress, o.label()), o.Cause)
+			}
+		}
+	}
+	return ", and can be removed"
 }
 
 const storageAccountType = "Microsoft.Storage/storageAccounts"
@@ -82,6 +96,7 @@ func (a *analysis) stateLosses() []result.Finding {
 	accounts := a.stateAccounts()
 	var findings []result.Finding
 	reported := map[*resource]bool{}
+	losesAccount, holdsState := false, false
 	for _, t := range a.threats {
 		for _, o := range t.outcomes {
 			if o.resource == nil || !o.resource.is(storageAccountType) {
@@ -93,6 +108,7 @@ func (a *analysis) stateLosses() []result.Finding {
 			if o.Fate == result.FateDelete && !o.Planned && len(accounts) == 0 {
 				a.note("A plan does not name the storage account that holds its state. Name it with --state-account, and its loss is reported first.")
 			}
+			losesAccount, holdsState = losesAccount || o.Fate == result.FateDelete, holdsState || o.HoldsState
 			if !o.HoldsState || o.Fate != result.FateDelete || o.Accepted != "" || reported[o.resource] {
 				continue
 			}
@@ -104,6 +120,9 @@ func (a *analysis) stateLosses() []result.Finding {
 				Remedy: "Do not apply. Keep state in a resource group of its own, under a CanNotDelete lock.",
 			})
 		}
+	}
+	if losesAccount && !holdsState && len(accounts) > 0 {
+		a.note("None of the storage accounts at stake has the name given for the state's, so check it: " + phrase.Some(accounts, mostNamed) + ".")
 	}
 	return findings
 }

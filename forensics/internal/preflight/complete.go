@@ -53,15 +53,20 @@ func (a *analysis) completeMode(d *Deployment) {
 	}
 }
 
+const notInText = "a text plan does not hold it whole"
+
 func (a *analysis) gapForUnknowns(d *Deployment) {
 	var parts []string
+	remedy := "Make the value known at plan time, or apply what it depends on first (terraform apply -target) and plan again."
 	for _, unknown := range d.unknowns {
-		parts = append(parts, unknown.Expression+": "+unknown.Reason)
+		if parts = append(parts, unknown.Expression+": "+unknown.Reason); unknown.Reason == notInText {
+			remedy = "Check the plan as JSON: terraform show -json PLANFILE > plan.json"
+		}
 	}
 	a.gap(result.Gap{
 		Code: GapUnknownValue, File: d.Place.File,
 		Message: fmt.Sprintf("What %s deletes cannot be told. %s.", d.title(), cmp.Or(strings.Join(parts, "; "), "Its template is not known")),
-		Remedy:  "Make the value known at plan time, or apply what it depends on first (terraform apply -target) and plan again.",
+		Remedy:  remedy,
 	})
 }
 

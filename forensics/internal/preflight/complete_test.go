@@ -83,6 +83,8 @@ func TestBareTemplateRanksStateThenDataFirst(t *testing.T) {
 	if first, second := r.Predictions[0], r.Predictions[1]; !first.HoldsState || second.Name != "kv" || r.Findings[0].Severity != result.SeverityCritical {
 		t.Errorf("the order is %v", r.Predictions)
 	}
+	s.options.StateAccounts = []string{"zstat"}
+	mustContain(t, text(s.expect(t, RuleCompleteMode, "a delete", "kv delete", "zstate delete").Summary.Notes), "check it: zstat")
 }
 
 func TestCompleteModeLeavesManyChildrenAlone(t *testing.T) {
@@ -155,5 +157,5 @@ func TestAllowListIsForOneResourceAndCause(t *testing.T) {
 	planned(byAddress, database).expect(t, "", "sql delete accepted", "office delete parent accepted", "orders delete parent accepted")
 	database.Cause = result.CauseTerraform
 	r := planned(byAddress, database).expect(t, RuleCompleteMode, "sql delete accepted", "office delete parent accepted", "orders delete parent")
-	mustContain(t, text(r.Summary.Notes), "matches nothing")
+	mustContain(t, text(r.Summary.Notes), "matches nothing", "and the cause as complete-mode")
 }

@@ -191,7 +191,7 @@ func (a *analysis) headline(r *result.Result) string {
 	}
 	switch {
 	case r.Verdict == result.VerdictInconclusive && doubtful > 0:
-		return fmt.Sprintf("The fate of %s cannot be told.", phrase.Count(doubtful, "resource"))
+		return fmt.Sprintf("%s may delete %s, whose fate cannot be told from this evidence.", subject, phrase.Count(doubtful, "resource"))
 	case r.Verdict == result.VerdictInconclusive:
 		return "No hidden deletion was found, but the evidence has gaps that could hide one."
 	case r.Verdict == result.VerdictClean:

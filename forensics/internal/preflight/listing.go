@@ -25,13 +25,7 @@ func (e *estate) lacks(id resourceid.ID) bool {
 		top = top.Parent()
 	}
 	known := e.find(top)
-	return isListable(top.Type()) && (known == nil || !known.exists) && len(e.listingsOf(top.Group())) > 0
-}
-
-// isListable reports whether resource lists show a top-level type. They leave out those that Complete mode does.
-func isListable(resourceType string) bool {
-	deletes, known := catalog.CompleteModeDeletes(resourceType)
-	return deletes && known
+	return catalog.IsListed(top.Type()) && (known == nil || !known.exists) && len(e.listingsOf(top.Group())) > 0
 }
 
 // requireListing raises a gap unless everything in the group is in sight.
@@ -49,7 +43,7 @@ func (a *analysis) requireListing(group resourceid.ID) {
 	var missing []string
 	for _, r := range a.estate.node(group).children {
 		isListed := slices.ContainsFunc(lists, func(list listing) bool { return list.keys[r.id.Key()] })
-		if !isListed && len(r.addresses) > 0 && len(a.indexed) > 0 && isListable(r.resourceType) {
+		if !isListed && len(r.addresses) > 0 && len(a.indexed) > 0 && catalog.IsListed(r.resourceType) {
 			missing = append(missing, r.id.Name())
 		}
 	}

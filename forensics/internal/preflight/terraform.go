@@ -99,7 +99,7 @@ func readTemplate(v view, d *Deployment) {
 	case usesNewSpec:
 		d.doesNotKnow(spec, "a template spec is fetched only when the deployment runs")
 	case v.JSON == nil && v.plan.File != "":
-		d.doesNotKnow(attribute, "a text plan does not hold it whole")
+		d.doesNotKnow(attribute, notInText)
 	case text == "":
 		d.doesNotKnow(v.describeUnknown(attribute), untilApply)
 	default:

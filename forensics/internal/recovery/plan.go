@@ -113,7 +113,7 @@ func (p planner) assess(l *loss) {
 	if l.policy.holdsName && l.step.Prospect.Open() && l.step.Reapply == result.ReapplyEmpty {
 		l.step.Reapply = result.ReapplyNameHeld
 	}
-	if l.step.Prospect.Open() && !l.step.WithParent || l.id.IsGroup() && !d.Recreated {
+	if l.step.Prospect.Open() && !l.step.WithParent || l.id.IsGroup() && !d.Recreated && !l.isManagedGroup() {
 		l.step.Arguments = fill(l.policy.command, l.id, settings.Text("location"), d.Time)
 		l.step.Command = shellescape.QuoteCommand(l.step.Arguments)
 	}
@@ -141,6 +141,8 @@ func (l *loss) followParent() bool {
 	return true
 }
 
+func (l *loss) isManagedGroup() bool { return l.id.IsGroup() && l.deletion.Via == result.ViaOwner }
+
 // closeEarly settles what was put beyond its usual way back.
 func (l *loss) closeEarly() bool {
 	switch d := l.deletion; {
@@ -150,6 +152,10 @@ func (l *loss) closeEarly() bool {
 		l.step.Prospect, l.step.How = result.ProspectNone, "An account of this name was made again, which forfeits the old one. Unless that was a restore, only a backup of your own can bring the data back."
 	case d.Recreated && l.policy.holdsName:
 		l.step.Prospect, l.step.How = result.ProspectUnknown, "The name is in use again, so the old resource was either recovered or purged. Check what the new one holds."
+	case l.isManagedGroup():
+		l.step.How = "An Azure service made this group for its owner, and makes another with it. Do not create it yourself."
+	case l.after != nil && l.after.isManagedGroup() && l.policy.prospect.Open():
+		l.step.Prospect, l.step.How = result.ProspectUnknown, "It lay in a group that an Azure service managed, where you cannot restore it. Ask Microsoft support."
 	case d.Recreated && l.id.IsGroup():
 		l.step.How = "A group cannot be restored. This one has been made again."
 	case l.kind == automationType && l.after != nil:

@@ -209,3 +209,11 @@ func BenchmarkPlan(b *testing.B) {
 		})
 	}
 }
+
+func TestAManagedGroupIsLeftToItsService(t *testing.T) {
+	byOwner, withGroup := func(d *result.Deletion) { d.Via = result.ViaOwner }, func(d *result.Deletion) { d.Via = result.ViaResourceGroup }
+	steps := Plan([]result.Deletion{lost("", byOwner), lost(server, withGroup)}, terraform.Files{}, deletedAt)
+	if len(steps) != 2 || slices.ContainsFunc(steps, func(step result.Recovery) bool { return step.Command != "" || step.Prospect.Open() }) {
+		t.Errorf("%+v", steps)
+	}
+}

@@ -68,7 +68,7 @@ func (e *Entry) check() error {
 	case strings.Contains(e.Resource, "*") && !strings.Contains(e.Resource, `["`) && !strings.Contains(strings.ToLower(e.Resource), "dnszones/"):
 		return errors.New("each entry is for one resource, so there are no wildcards")
 	case !slices.Contains(causes, e.Cause):
-		return fmt.Errorf("the cause is one of %v, not %q", causes, e.Cause)
+		return fmt.Errorf("the cause is one of %v, not %q\nhint: --format csv gives each resource's id and cause", causes, e.Cause)
 	case e.Reason == "":
 		return errors.New("it gives no reason")
 	}
