@@ -32,7 +32,7 @@ tasks:
     preconditions:
       - sh: test -x "$AZFORENSICS_TERRAFORM_PREFIX/bin/terraform"
         msg: Terraform is not installed; run .ci/install first
-    cmds: ["go test -count=1 -timeout 20m -v -run RealTerraform ./..."]
+    cmds: ["go test -count=1 -timeout 20m -v -run RealTerraform ./cmd/azforensics"]
 
   bench:
     desc: Time investigate beside openssl, DuckDB and jq, then run the Go benchmarks
