@@ -71,18 +71,32 @@ func readAzure(text string) (Stamp, bool) {
 	if last < len("0000-00-00T00:00:00.0") || last > len(pattern) || text[last] != 'Z' {
 		return Stamp{}, false
 	}
-	valid := text[4] == '-' && text[7] == '-' && text[10] == 'T' && text[13] == ':' && text[16] == ':' && text[19] == '.'
-	digits := func(from, to int) (n int) {
-		for _, c := range []byte(text[from:to]) {
-			n, valid = n*10+int(c-'0'), valid && isDigit(c)
+	century, year, month, day := pair(text, 0), pair(text, 2), pair(text, 5), pair(text, 8)
+	hour, minute, second := pair(text, 11), pair(text, 14), pair(text, 17)
+	valid := text[4] == '-' && text[7] == '-' && text[10] == 'T' && text[13] == ':' && text[16] == ':' && text[19] == '.' &&
+		century < 100 && year < 100 && month >= 1 && month <= 12 && day >= 1 && day <= 31 && hour < 24 && minute < 60 && second < 60
+	fraction := 0
+	for _, c := range []byte(text[20:last]) {
+		if fraction = fraction*10 + int(c-'0'); !isDigit(c) {
+			return Stamp{}, false
 		}
-		return n
 	}
-	year, month, day, hour, minute, second := digits(0, 4), time.Month(digits(5, 7)), digits(8, 10), digits(11, 13), digits(14, 16), digits(17, 19)
-	precision := [...]time.Duration{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}[len(pattern)-last]
-	moment := time.Date(year, month, day, hour, minute, second, digits(20, last)*int(precision), time.UTC)
-	valid = valid && month >= 1 && month <= 12 && day >= 1 && hour < 24 && minute < 60 && second < 60 && (day <= 28 || moment.Day() == day)
+	precision := precisions[len(pattern)-last]
+	moment := time.Date(century*100+year, time.Month(month), day, hour, minute, second, fraction*int(precision), time.UTC)
+	valid = valid && (day <= 28 || moment.Day() == day)
 	return Stamp{Time: moment, Zoned: true, Precision: precision}, valid
+}
+
+// precisions is indexed by how many of nine decimals are left out.
+var precisions = [...]time.Duration{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
+
+// pair reads two digits, and gives 100 for anything else.
+func pair(text string, at int) int {
+	tens, ones := text[at]-'0', text[at+1]-'0'
+	if tens > 9 || ones > 9 {
+		return 100
+	}
+	return int(tens)*10 + int(ones)
 }
 
 // precisionOf takes what follows the seconds.

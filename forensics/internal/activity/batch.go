@@ -28,17 +28,21 @@ type batch struct {
 	events []*Event
 	// spans is indexed by subscription as it was spelled, which spares lower-casing every record's.
 	spans map[string]*span
+	// recent is the entry of spans that was last added to: most exports are of one subscription.
+	recent     *span
+	recentName string
 }
 
 func newBatch() *batch { return &batch{spans: map[string]*span{}} }
 
 func (b *batch) cover(subscription string, covered span) {
-	held := b.spans[subscription]
-	if held == nil {
-		held = new(span)
-		b.spans[strings.Clone(subscription)] = held
+	if b.recent == nil || b.recentName != subscription {
+		if b.recentName = strings.Clone(subscription); b.spans[subscription] == nil {
+			b.spans[b.recentName] = new(span)
+		}
+		b.recent = b.spans[subscription]
 	}
-	held.add(covered)
+	b.recent.add(covered)
 }
 
 func (b *batch) take(other *batch) {
