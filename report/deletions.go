@@ -220,7 +220,7 @@ func (d *document) deployments(r *result.Result) {
 		if run.Mode != "" {
 			about = append(about, "mode "+run.Mode)
 		}
-		// None that is proved is not none, so no zero is shown.
+		// A zero would read as clearing a deployment whose deletions are only unproved.
 		if about = append(about, "state "+run.State); run.Deleted > 0 {
 			about = append(about, number(run.Deleted)+" deleted")
 		}

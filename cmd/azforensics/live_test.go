@@ -31,13 +31,7 @@ func serveCompleteMode(t *testing.T) (server *azuretest.Server, evidence string)
 	now, _ := time.Parse(time.RFC3339, liveNow)
 	server = startAzure(t, azuretest.Options{Now: now, PageSize: 40})
 	evidence = filepath.Join(sharedtest.Root(t), "testdata", "incidents", "real-terraform-complete-mode", "evidence")
-	read := func(name string) string {
-		content, err := os.ReadFile(filepath.Join(evidence, name))
-		if err != nil {
-			t.Fatal(err)
-		}
-		return string(content)
-	}
+	read := func(name string) string { return readFile(t, filepath.Join(evidence, name)) }
 	for _, name := range []string{"activity-log-1.json", "deployment.json", "deployment-operations.json", "inventory-after.json"} {
 		server.Add(read(name))
 	}

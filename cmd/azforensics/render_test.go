@@ -16,10 +16,7 @@ import (
 func TestFrozenResultsOpenWhole(t *testing.T) {
 	for _, command := range []string{"investigate", "preflight", "audit", "drift"} {
 		path := filepath.Join("testdata", "results-v1", command+".json")
-		frozen, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
+		frozen := readFile(t, path)
 		for _, format := range []report.Format{report.Text, report.Markdown, report.HTML, report.JSON, report.CSV, report.SARIF, report.Script} {
 			var rendered bytes.Buffer
 			if status := run(t.Context(), []string{"azforensics", "render", path, "--format", string(format)}, nil, &rendered, os.Stderr); status != exitClean || rendered.Len() == 0 {
@@ -27,7 +24,7 @@ func TestFrozenResultsOpenWhole(t *testing.T) {
 			}
 			if format == report.JSON {
 				sharedtest.CheckSchema(t, rendered.Bytes())
-				wantKept(t, command, gjson.ParseBytes(frozen), gjson.ParseBytes(rendered.Bytes()))
+				wantKept(t, command, gjson.Parse(frozen), gjson.ParseBytes(rendered.Bytes()))
 			}
 		}
 	}

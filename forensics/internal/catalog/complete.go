@@ -3,7 +3,7 @@ package catalog
 
 import (
 	_ "embed"
-	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -18,9 +18,16 @@ const (
 	markLikely  = '?'
 )
 
-// endpoint matches the top-level names that are calls, views or settings rather than resources.
-var endpoint = regexp.MustCompile(`^(?:deleted|validate|generate|calculate|fetch|get|verify|accept|migrateto|migratefrom)|` +
-	`^(?:registeredsubscriptions|diagnosticsettings(?:categories)?|usages|quotas|capabilities|metadata|recommendations|agreements)$`)
+// isEndpoint reports whether a top-level name is a call, a view or a setting rather than a resource.
+func isEndpoint(name string) bool {
+	switch name {
+	case "registeredsubscriptions", "diagnosticsettings", "diagnosticsettingscategories", "usages", "quotas", "capabilities", "metadata", "recommendations", "agreements":
+		return true
+	}
+	return slices.ContainsFunc(endpointPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+}
+
+var endpointPrefixes = []string{"deleted", "validate", "generate", "calculate", "fetch", "get", "verify", "accept", "migrateto", "migratefrom"}
 
 // exceptions maps each known namespace to its marked types.
 var exceptions = sync.OnceValue(func() map[string]map[string]byte {
@@ -47,25 +54,6 @@ var exceptions = sync.OnceValue(func() map[string]map[string]byte {
 // resources and leaves children, which still go when their parent does. The answer
 // is not known when Microsoft's account does not cover the namespace or the child.
 func CompleteModeDeletes(resourceType string) (deletes, known bool) {
-	answer, found := answers.Load(resourceType)
-	if !found {
-		deletes, known = lookUp(resourceType)
-		answer, _ = answers.LoadOrStore(strings.Clone(resourceType), [2]bool{deletes, known})
-	}
-	pair := answer.([2]bool)
-	return pair[0], pair[1]
-}
-
-// IsListed reports whether resource lists show a top-level type. They leave out those that Complete mode does.
-func IsListed(resourceType string) bool {
-	deletes, known := CompleteModeDeletes(resourceType)
-	return deletes && known
-}
-
-// answers remembers each type's, as a large incident asks of a few types a million times.
-var answers sync.Map
-
-func lookUp(resourceType string) (deletes, known bool) {
 	namespace, name, _ := strings.Cut(strings.ToLower(resourceType), "/")
 	types, known := exceptions()[namespace]
 	switch types[name] {
@@ -76,5 +64,11 @@ func lookUp(resourceType string) (deletes, known bool) {
 	case markLikely:
 		return true, false
 	}
-	return name != "" && !strings.Contains(name, "/") && !endpoint.MatchString(name), known
+	return name != "" && !strings.Contains(name, "/") && !isEndpoint(name), known
+}
+
+// IsListed reports whether resource lists show a top-level type. They leave out those that Complete mode does.
+func IsListed(resourceType string) bool {
+	deletes, known := CompleteModeDeletes(resourceType)
+	return deletes && known
 }

@@ -169,7 +169,7 @@ func (v *Investigation) checkAppliesAreLogged(subscription string) {
 			unseen = cmp.Or(unseen, apply)
 		}
 	}
-	if unseen != nil && !slices.ContainsFunc(v.Result.Gaps, func(gap result.Gap) bool { return gap.Code == "apply-outside-log" }) {
+	if unseen != nil && !v.hasGap("apply-outside-log") {
 		v.gap("apply-outside-log", v.exportCommand(subscription), activity.PortalSteps,
 			"The Activity Log at hand shows none of the deletes and deployments in %s. The apply did not run, or the log is of another time or is filtered.", fileOf(unseen))
 	}

@@ -166,3 +166,7 @@ func (v *Investigation) checkQuestion() {
 			"The Activity Log at hand shows nothing of %s, and may have been exported for another resource group.", asked)
 	}
 }
+
+func (v *Investigation) hasGap(codes ...string) bool {
+	return slices.ContainsFunc(v.Result.Gaps, func(gap result.Gap) bool { return slices.Contains(codes, gap.Code) })
+}

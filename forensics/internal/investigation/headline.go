@@ -26,7 +26,7 @@ func (v *Investigation) headline() string {
 		return v.Sentence(main)
 	case len(v.Result.Findings) > 0:
 		return v.Result.Findings[0].Message
-	case slices.ContainsFunc(v.Result.Gaps, func(gap result.Gap) bool { return gap.Code == "scope-not-seen" }):
+	case v.hasGap("scope-not-seen"):
 		return "The evidence shows nothing of the group or resource that was asked about, so it clears nothing." + v.elsewhere()
 	case len(v.Result.Gaps)+len(v.set.Gaps) > 0:
 		return "No deletion was found, but the evidence is incomplete, so that clears nothing." + v.elsewhere()

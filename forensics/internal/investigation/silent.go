@@ -150,9 +150,7 @@ func (v *Investigation) findUnlisted() {
 		}
 	}
 	delete(listed, "")
-	if len(listed) == 0 || v.set.Log.Files == 0 || slices.ContainsFunc(v.Result.Gaps, func(gap result.Gap) bool {
-		return gap.Code == "sweep-not-logged" || gap.Code == "vanished-without-delete"
-	}) {
+	if len(listed) == 0 || v.set.Log.Files == 0 || v.hasGap("sweep-not-logged", "vanished-without-delete") {
 		return
 	}
 	var names []string
