@@ -78,6 +78,8 @@ func betterSpelled(spelling, id string) bool {
 	return resourceid.BetterSpelled(resourceid.From(id), resourceid.From(spelling)).String() == spelling
 }
 
+var tokenKinds = map[string]Token{"user": UserToken, "app": ApplicationToken}
+
 func (r decoder) decodeCaller(e *Event, claims, authorization string) {
 	var upn, address, signIn, service, tokenIP string
 	for name, value := range entries(claims) {
@@ -101,6 +103,15 @@ func (r decoder) decodeCaller(e *Event, claims, authorization string) {
 			e.ObjectID = r.known.lower.of(value)
 		case "ipaddr":
 			tokenIP = value
+		case "idtyp":
+			e.Token = cmp.Or(tokenKinds[value], e.Token)
+		case "scope", "scp":
+			// Older events have no idtyp. Only a user's token has scopes.
+			e.Token = cmp.Or(e.Token, UserToken)
+		case "xms_mirid":
+			e.ManagedIdentity = r.known.text.of(value)
+		case "xms_az_rid":
+			e.IdentityHost = r.known.text.of(value)
 		}
 	}
 	if e.ObjectID == "" {

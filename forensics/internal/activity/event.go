@@ -30,6 +30,10 @@ type Event struct {
 	ObjectID      string
 	ClientIP      string
 	CorrelationID string
+	// Token says whose token made the request. ManagedIdentity is the claim xms_mirid, and IdentityHost is xms_az_rid.
+	Token           Token
+	ManagedIdentity string
+	IdentityHost    string
 
 	// AuthorizedType is the resource type, in lower case, of the action that was
 	// authorized: authorization.action without its verb, or the portal's "Resource
@@ -50,6 +54,16 @@ type Event struct {
 	// onlyIfLatest marks a write that is of no use once there is a later one.
 	onlyIfLatest bool
 }
+
+// Token is the kind of principal that a request's token was issued to.
+type Token uint8
+
+// Kinds of token. Exports without claims leave it unknown.
+const (
+	TokenUnknown Token = iota
+	UserToken
+	ApplicationToken
+)
 
 // Verb is what an event does to its resource.
 type Verb uint8

@@ -84,6 +84,9 @@ func (e *Event) absorb(other Event) {
 	}
 	e.AppID = cmp.Or(e.AppID, other.AppID)
 	e.ObjectID = cmp.Or(e.ObjectID, other.ObjectID)
+	e.Token = cmp.Or(e.Token, other.Token)
+	e.ManagedIdentity = cmp.Or(e.ManagedIdentity, other.ManagedIdentity)
+	e.IdentityHost = cmp.Or(e.IdentityHost, other.IdentityHost)
 	e.ClientIP = cmp.Or(e.ClientIP, other.ClientIP)
 	e.CorrelationID = cmp.Or(e.CorrelationID, other.CorrelationID)
 	e.AuthorizedType = cmp.Or(e.AuthorizedType, other.AuthorizedType)

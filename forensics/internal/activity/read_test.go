@@ -85,7 +85,7 @@ func blocked() (logshape.Entry, Event) {
 	return e, Event{
 		Time: noon, Verb: Delete, Operation: e.Operation, Status: Failed, SubStatus: "Conflict", ErrorCode: "ScopeLocked",
 		Resource: resourceid.From(server), Caller: objectID, AppID: appID, ObjectID: objectID, ClientIP: e.IP, CorrelationID: correlation,
-		AuthorizedType: strings.ToLower(resourceid.GroupType), AuthorizedScope: resourceid.From(group),
+		AuthorizedType: strings.ToLower(resourceid.GroupType), AuthorizedScope: resourceid.From(group), Token: ApplicationToken,
 	}
 }
 
@@ -101,6 +101,7 @@ func TestEveryShapeGivesTheFieldsThatItHas(t *testing.T) {
 			}
 			if shape.Portal {
 				want.Operation, want.AppID, want.ObjectID, want.ClientIP, want.AuthorizedScope = e.Display, "", "", "", resourceid.ID{}
+				want.Token = TokenUnknown
 			}
 			log := readClean(t, Options{}, shape.Write([]logshape.Entry{e, entry(60, "listKeys/action", server)}))
 			if diff := cmp.Diff([]Event{want}, log.Events, sameFacts); diff != "" {

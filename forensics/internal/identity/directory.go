@@ -1,66 +1,110 @@
-// Package identity works out which of the log's names, object ids and
-// application ids belong to one caller.
+// Package identity works out who a caller is: which of the log's names and ids
+// belong together, whether it is a person or one of Azure's services, and what to call it.
 package identity
 
 import (
 	"cmp"
-	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/azforensics/azforensics/forensics/internal/activity"
+	"github.com/azforensics/azforensics/forensics/resourceid"
 )
 
 // Actor is one caller, however an export spells it. The zero Actor is not known.
 type Actor string
 
-// Directory maps every spelling seen to its Actor.
+// Directory maps every spelling seen to its Actor, and holds what the log says of each.
 type Directory struct {
-	actors  map[string]Actor
-	callers map[Actor]string
+	actors   map[string]Actor
+	profiles map[Actor]profile
 }
+
+type profile struct {
+	// caller is how the log shows the actor, and displayName the name claim or the portal's name for it.
+	caller, displayName string
+	person              bool
+	// appID is empty for a person, whose application is only the tool that they used.
+	appID   string
+	service *Service
+	// identity is the managed identity itself, or the resource that has it as its system-assigned one.
+	identity resourceid.ID
+	// hosts are the resources that a user-assigned identity signed in from.
+	hosts []resourceid.ID
+}
+
+// claims are what one event says of its caller.
+type claims struct {
+	caller, name, appID, objectID, identity, host string
+	token                                         activity.Token
+}
+
+func claimsOf(event *activity.Event) claims {
+	return claims{event.Caller, event.CallerName, event.AppID, event.ObjectID, event.ManagedIdentity, event.IdentityHost, event.Token}
+}
+
+func (c claims) isPerson() bool { return c.token == activity.UserToken || IsPerson(c.caller) }
 
 // NewDirectory learns from the events that carry several spellings at once.
 func NewDirectory(events []activity.Event) *Directory {
-	d := &Directory{actors: map[string]Actor{}, callers: map[Actor]string{}}
-	type spellings struct{ caller, name, app, object string }
-	seen := map[spellings]bool{}
-	var plain []string
+	d := &Directory{actors: map[string]Actor{}, profiles: map[Actor]profile{}}
+	seen := map[claims]bool{}
+	var withoutObjectID []claims
 	for i := range events {
-		event := &events[i]
-		these := spellings{event.Caller, event.CallerName, event.AppID, event.ObjectID}
-		if seen[these] {
-			continue
+		these := claimsOf(&events[i])
+		switch {
+		case seen[these]:
+		case these.objectID == "":
+			withoutObjectID = append(withoutObjectID, these)
+		default:
+			d.learn(Actor(these.objectID), these)
+			d.alias(Actor(these.objectID), these.caller, these.objectID, these.name)
+			if !these.isPerson() {
+				d.alias(Actor(these.objectID), these.appID)
+			}
 		}
 		seen[these] = true
-		caller := strings.ToLower(event.Caller)
-		if event.ObjectID == "" {
-			plain = append(plain, cmp.Or(event.Caller, event.AppID))
-			continue
-		}
-		actor := Actor(event.ObjectID)
-		d.learn(actor, cmp.Or(event.Caller, event.ObjectID), caller, event.ObjectID, strings.ToLower(event.CallerName))
-		// A person's application id is the tool they used, which everyone shares.
-		if !IsPerson(caller) {
-			d.learn(actor, "", event.AppID)
-		}
 	}
-	for _, caller := range plain {
-		if lower := strings.ToLower(caller); lower != "" && d.actors[lower] == "" {
-			d.learn(Actor(lower), caller, lower)
+	for _, these := range withoutObjectID {
+		if spelling := strings.ToLower(cmp.Or(these.caller, these.appID)); spelling != "" {
+			d.alias(Actor(spelling), spelling)
+			d.learn(d.actors[spelling], these)
 		}
 	}
 	return d
 }
 
-func (d *Directory) learn(actor Actor, shown string, spellings ...string) {
-	if d.callers[actor] == "" {
-		d.callers[actor] = shown
+func (d *Directory) learn(actor Actor, these claims) {
+	known := d.profiles[actor]
+	known.caller = cmp.Or(known.caller, these.caller, these.objectID, these.appID)
+	known.displayName = cmp.Or(known.displayName, these.name)
+	known.person = known.person || these.isPerson()
+	if !known.person {
+		known.appID = cmp.Or(known.appID, these.appID)
 	}
+	known.identity = cmp.Or(known.identity, resourceid.From(these.identity))
+	if host := resourceid.From(these.host); !host.IsZero() && !slices.ContainsFunc(known.hosts, host.Equal) {
+		known.hosts = append(known.hosts, host)
+	}
+	known.service = known.findService()
+	d.profiles[actor] = known
+}
+
+// findService goes by a name only when there is no application id, since anyone can give an application any name.
+func (p *profile) findService() *Service {
+	switch {
+	case p.person:
+		return nil
+	case p.appID != "":
+		return servicesBySpelling[p.appID]
+	}
+	return cmp.Or(servicesBySpelling[strings.ToLower(p.caller)], servicesBySpelling[strings.ToLower(p.displayName)])
+}
+
+func (d *Directory) alias(actor Actor, spellings ...string) {
 	for _, spelling := range spellings {
-		if spelling != "" && d.actors[spelling] == "" {
-			d.actors[spelling] = actor
+		if key := strings.ToLower(spelling); key != "" && d.actors[key] == "" {
+			d.actors[key] = actor
 		}
 	}
 }
@@ -79,18 +123,41 @@ func (d *Directory) Find(spelling string) Actor {
 }
 
 // Name returns how the log shows an actor.
-func (d *Directory) Name(actor Actor) string { return d.callers[actor] }
+func (d *Directory) Name(actor Actor) string { return d.profiles[actor].caller }
 
 // Names lists every caller, sorted.
 func (d *Directory) Names() []string {
-	return slices.Compact(slices.Sorted(maps.Values(d.callers)))
+	var names []string
+	for _, known := range d.profiles {
+		names = append(names, known.caller)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
-// IsPerson reports whether a caller is a user's sign-in name.
+// IsPerson reports whether an actor is a user, by its token or else by its sign-in name.
+func (d *Directory) IsPerson(actor Actor) bool { return d.profiles[actor].person }
+
+// Service returns the Azure service that an actor is, or nil.
+func (d *Directory) Service(actor Actor) *Service { return d.profiles[actor].service }
+
+// ManagedIdentity returns the resource whose system-assigned identity the actor is,
+// or the user-assigned identity itself. It is zero for any other caller.
+func (d *Directory) ManagedIdentity(actor Actor) resourceid.ID { return d.profiles[actor].identity }
+
+// ActsFor reports whether an actor does the work of owner, such as a cluster:
+// it is the Azure service behind that resource, or the resource's own managed identity.
+func (d *Directory) ActsFor(actor Actor, owner resourceid.ID) bool {
+	known := d.profiles[actor]
+	if owner.IsZero() {
+		return false
+	}
+	return known.service.Runs(owner) || known.identity.Equal(owner) || slices.ContainsFunc(known.hosts, owner.Equal)
+}
+
+// IsPerson reports whether a caller is a user's sign-in name. [Directory.IsPerson] also reads the token.
 func IsPerson(caller string) bool { return strings.Contains(caller, "@") }
 
-var serviceName = regexp.MustCompile(`(?i)^(?:azurecontainerservice|(?:microsoft|windows azure|azure)[ .].*|.* resource provider)$`)
-
-// IsService reports whether a caller is one of Azure's own services. Only the
-// portal's export names them; elsewhere they are ids like any other.
-func IsService(caller string) bool { return !IsPerson(caller) && serviceName.MatchString(caller) }
+// IsService reports whether a caller is the portal's name for one of Azure's own services.
+// [Directory.Service] also knows them by application id.
+func IsService(caller string) bool { return servicesBySpelling[strings.ToLower(caller)] != nil }
