@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/azforensics/azforensics/forensics/internal/activity"
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -14,6 +15,9 @@ func finish(r *result.Result, command result.Command, set *evidence.Set, now tim
 	r.Command, r.Now = command, now
 	r.Sources, r.Skipped = slices.Clone(set.Sources), slices.Clone(set.Skipped)
 	r.Gaps = slices.Concat(set.Gaps, r.Gaps)
+	for i, gap := range r.Gaps {
+		r.Gaps[i] = activity.WithinRetention(gap, now)
+	}
 	if r.Coverage == nil {
 		r.Coverage = slices.Clone(set.Log.Coverage)
 	}

@@ -103,7 +103,7 @@ func TestTheLogAloneNamesTheSuspect(t *testing.T) {
 	if r.Gaps[0].Code != "deployment-mode-unknown" || r.Gaps[0].Portal == "" {
 		t.Fatalf("%+v", r.Gaps)
 	}
-	wantWords(t, r.Gaps[0].Remedy, "az deployment group show -g rg-app-prod -n connections")
+	wantWords(t, r.Gaps[0].Remedy, "az deployment group show --resource-group rg-app-prod --name connections --subscription a45d7744")
 }
 
 func TestAnOverwrittenRecordClearsNothing(t *testing.T) {

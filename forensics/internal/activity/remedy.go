@@ -3,6 +3,8 @@ package activity
 import (
 	"regexp"
 	"time"
+
+	"github.com/azforensics/azforensics/forensics/internal/azcli"
 )
 
 // The codes of the gaps that reading an export can show.
@@ -21,27 +23,23 @@ const PortalSteps = "Monitor > Activity log: choose the subscription, set Timesp
 var guid = regexp.MustCompile(`^[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$`)
 
 // ExportCommand returns the command that exports a span of a subscription's log in full.
-// Without a subscription it uses az's current one; without a start, all that Azure still holds.
+// Without a start or an end, that is all that Azure still holds. See also [WithinRetention].
 func ExportCommand(subscription string, from, to time.Time) string {
-	command := "az monitor activity-log list"
-	// Anything but an id came from the evidence, and must not reach a shell.
-	if guid.MatchString(subscription) {
-		command += " --subscription " + subscription
+	if !guid.MatchString(subscription) {
+		subscription = ""
 	}
-	if !from.IsZero() {
-		command += " --start-time " + from.UTC().Format(time.RFC3339)
-	}
-	if !to.IsZero() {
-		command += " --end-time " + to.Add(time.Second-1).UTC().Format(time.RFC3339)
-	}
+	// With one bound alone and no offset, az reads six hours.
+	template := "az monitor activity-log list --subscription {subscription} --start-time {start} --end-time {end} --max-events 1000000 --output json"
 	switch {
 	case from.IsZero() && to.IsZero():
-		command += " --offset 89d"
-	case from.IsZero() || to.IsZero():
-		// With one bound alone, az reads six hours.
-		command += " --offset 7d"
+		template = "az monitor activity-log list --subscription {subscription} --offset 89d --max-events 1000000 --output json"
+	case from.IsZero():
+		from = to.AddDate(0, 0, -7).Add(time.Second - 1)
+	case to.IsZero():
+		template = "az monitor activity-log list --subscription {subscription} --start-time {start} --offset 7d --max-events 1000000 --output json"
 	}
-	return command + " --max-events 1000000 --output json > activity-log-full.json"
+	bounds := azcli.Values{"start": from.UTC().Format(time.RFC3339), "end": to.Add(time.Second - 1).UTC().Format(time.RFC3339)}
+	return azcli.In(subscription, template, bounds).Into("activity-log-full.json")
 }
 
 // Problem is why a whole export cannot be read, and what would settle it.

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/azforensics/azforensics/forensics/internal/azcli"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -50,7 +51,7 @@ func (a *audit) unlockedData(others []hazard) []hazard {
 		hazards = append(hazards, hazard{place: group, stakes: ids, Finding: result.Finding{
 			Rule: ruleUnlockedData, Severity: severity, ResourceID: group.String(), Evidence: proofs[key],
 			Message: fmt.Sprintf("A template can delete in resource group %s, which has %s with data and %s: %s.", group.Name(), phrase.Count(len(ids), "resource"), lack, namesOf(ids)),
-			Remedy:  "Lock each one: az lock create --lock-type CanNotDelete --name keep --resource ID",
+			Remedy:  "Lock each one, as with: " + azcli.For(ids[0], "az lock create --lock-type CanNotDelete --name keep --resource {id}").String(),
 		}})
 	}
 	return hazards

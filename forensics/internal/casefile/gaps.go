@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/azforensics/azforensics/forensics/internal/arm"
+	"github.com/azforensics/azforensics/forensics/internal/azcli"
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -132,7 +133,7 @@ func (c verified) silenceGaps(set *evidence.Set) []result.Gap {
 			gaps = append(gaps, result.Gap{
 				Code:    GapExportSilent,
 				Message: fmt.Sprintf("The %s %s has no event of subscription %s in the window: it may not have been exported there.", c.Question.LogSource, c.Question.LogPlace, span.ID),
-				Remedy:  "az monitor diagnostic-settings subscription list --subscription " + span.ID,
+				Remedy:  azcli.In(span.ID, "az monitor diagnostic-settings subscription list").String(),
 			})
 		}
 	}

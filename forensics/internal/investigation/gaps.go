@@ -8,8 +8,10 @@ import (
 
 	"github.com/azforensics/azforensics/forensics/internal/activity"
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
+	"github.com/azforensics/azforensics/forensics/internal/azcli"
 	"github.com/azforensics/azforensics/forensics/internal/history"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
+	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
@@ -51,16 +53,14 @@ func (v *Investigation) checkModes() {
 	for _, run := range unknown[:min(len(unknown), mostRunGaps)] {
 		switch {
 		case run.Kind == history.Stack:
-			v.gap("stack-record-missing", "az stack group show --ids "+argument(run.ID.String(), "STACK_ID")+" > stack.json",
+			v.gap("stack-record-missing", saveStackCommand(run.ID),
 				"Resource group > Deployment stacks > the stack > JSON View.",
 				"No record at hand lists what %s deleted in that operation. Its next update replaces the list.", run.Title())
 		case run.Overwritten:
 			v.gap("deployment-record-overwritten", "Add the plan of that apply (terraform show -json PLANFILE), or the pipeline's log with the --mode it passed.", "",
 				"A later run replaced the record of %s, so Azure no longer says what mode it had at %s.", run.Title(), phrase.Clock(run.Start))
 		default:
-			group, name := argument(run.ID.Group().Name(), "GROUP"), argument(run.ID.Name(), "NAME")
-			v.gap(GapUnknownMode,
-				fmt.Sprintf("az deployment group show -g %s -n %s > deployment.json; az deployment operation group list -g %s -n %s > operations.json", group, name, group, name),
+			v.gap(GapUnknownMode, saveDeploymentCommands(run.ID),
 				"Resource group > Settings > Deployments > the deployment > Overview > Deployment details > Download.",
 				"The mode of %s is not known. Save its deployment record before anyone applies again: the next run of that name overwrites it.", run.Title())
 		}
@@ -88,13 +88,14 @@ func (v *Investigation) checkApplies() {
 			v.gap("apply-log-cut-short", remedy, portal, "%s lacks part of the apply%s.", apply.Log.File, unseenDestroys(unseen, known))
 		}
 		var unlogged []string
+		var first resourceid.ID
 		for _, destroy := range apply.Destroys {
 			if destroy.Unlogged {
-				unlogged = append(unlogged, destroy.Address)
+				first, unlogged = cmp.Or(first, destroy.Target), append(unlogged, destroy.Address)
 			}
 		}
 		if len(unlogged) > 0 {
-			v.gap("destroy-not-logged", "Check each with: az resource show --ids ID", "",
+			v.gap("destroy-not-logged", "Check each, as with: "+azcli.For(first, "az resource show --ids {id}").String(), "",
 				"Terraform destroyed %s, but the Activity Log has no such delete. It may have been an update of the parent, and is not counted.", phrase.Some(unlogged, 5))
 		}
 	}
@@ -140,7 +141,7 @@ func (v *Investigation) checkStillRunning() {
 // checkQuestion catches a mistyped principal or name, which would otherwise read as an all-clear.
 func (v *Investigation) checkQuestion() {
 	if v.scope.Principal != "" && v.principal == "" && len(v.Analysis.Callers.Names()) > 0 {
-		v.gap("principal-not-seen", "Give one of those. The portal's CSV holds object ids only: az ad sp show --id APPLICATION_ID --query id",
+		v.gap("principal-not-seen", "Give one of those. The portal's CSV holds object ids only: "+azcli.In("", "az ad sp show --id {application-id} --query id").String(),
 			"Microsoft Entra ID > Enterprise applications > the application > Object ID.",
 			"No delete or deployment in the log is by %s. The callers are: %s.", v.scope.Principal, phrase.Some(v.Analysis.Callers.Names(), 20))
 	}
@@ -159,7 +160,7 @@ func (v *Investigation) checkQuestion() {
 	at := slices.IndexFunc(all, func(known *attribution.Known) bool { return v.scope.holds(known.ID, known.Managed.Address) })
 	switch {
 	case at < 0:
-		v.gap("scope-not-seen", "Check the spelling, or add a state or resource list that shows it: az resource list > resources.json", "",
+		v.gap("scope-not-seen", "Check the spelling, or add a state or resource list that shows it: "+listResourcesCommand(v.onlySubscription()), "",
 			"No delete, deployment, state or resource list in the evidence mentions %s.", asked)
 	case len(groups) < 2 && !groups[all[at].ID.Group().Key()] && v.set.Log.Files > 0 && !slices.ContainsFunc(v.set.Log.Coverage, func(c result.Coverage) bool { return c.Queried }):
 		v.gap("scope-not-seen", v.exportCommand(all[at].ID.Subscription()), activity.PortalSteps,

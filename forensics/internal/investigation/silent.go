@@ -174,7 +174,7 @@ func (v *Investigation) checkAskedChildren(writes map[string]*activity.Event) {
 	for _, asked := range v.scope.Resources {
 		id := resourceid.From(asked)
 		if write := writes[id.Parent().Key()]; write != nil && len(v.Deletions) == 0 {
-			v.gap("parent-was-written", "Compare the parent before and after: az graph query -q \"resourcechanges | where properties.targetResourceId =~ '"+argument(write.Resource.String(), "PARENT_ID")+"'\"",
+			v.gap("parent-was-written", "Compare the parent before and after: "+changesCommand(write.Resource),
 				"The parent > Activity log > the write > Change history.", "No delete of %s is logged. %s", id.Name(), v.parentSuspect(write))
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"github.com/azforensics/azforensics/forensics/internal/azcli"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -52,7 +53,7 @@ func (s strand) fix() result.Action {
 		action := result.Action{
 			Code: "incremental-mode", Title: "Deploy in Incremental mode", Language: "sh",
 			Why:    "An Incremental deployment leaves alone what its template does not declare. Save the deployment record first, since the next run overwrites it.",
-			Change: shell("az", "deployment", "group", "create", "--resource-group", s.group().Name(), "--template-file", "TEMPLATE", "--mode", "Incremental"),
+			Change: azcli.For(s.group(), "az deployment group create --resource-group {group} --template-file {template} --mode Incremental").String(),
 		}
 		if block := resourceBlock(s.TriggeredBy, `  deployment_mode = "Incremental"`); strings.Contains(s.TriggeredBy, "template_deployment.") && block != "" {
 			action.Language, action.Change = "hcl", block
@@ -62,7 +63,7 @@ func (s strand) fix() result.Action {
 		return result.Action{
 			Code: "no-rollback", Title: "Stop rolling back on error", Language: "sh",
 			Why:    "Take --rollback-on-error (onErrorDeployment) out of the deployment. After a failure, deploy the last good template yourself, in Incremental mode.",
-			Change: shell("az", "deployment", "group", "create", "--resource-group", s.group().Name(), "--template-file", "LAST_GOOD_TEMPLATE", "--mode", "Incremental"),
+			Change: azcli.For(s.group(), "az deployment group create --resource-group {group} --template-file {last-good-template} --mode Incremental").String(),
 		}
 	case byStack:
 		return s.detach()
@@ -88,7 +89,7 @@ func (s strand) fix() result.Action {
 		action := result.Action{
 			Code: "narrow-delete-rights", Title: "Narrow who may delete here", Language: "sh",
 			Why:    "Review the roles that reach this scope, and grant the right to delete only for as long as it is needed.",
-			Change: shell("az", "role", "assignment", "list", "--scope", cmp.Or(s.group().String(), s.example.ResourceID), "--include-inherited", "--output", "table"),
+			Change: azcli.For(cmp.Or(s.group(), resourceid.From(s.example.ResourceID)), "az role assignment list --scope {id} --include-inherited --output table").String(),
 		}
 		if s.example.ByPrincipal != nil && *s.example.ByPrincipal {
 			action.Why += " Give scripts an identity apart from Terraform's, so that the log tells them apart."
@@ -108,31 +109,30 @@ func (s strand) detach() result.Action {
 		Why: "What leaves the template then stays in Azure until someone deletes it on purpose. Keep the stack's own deny settings in the command.",
 	}
 	stack := resourceid.From(s.DeploymentID)
-	command := []string{"az", "stack", "sub", "create", "--location", "LOCATION"}
+	template := "az stack sub create --location {location} --name {name} --template-file {template} --action-on-unmanage detachAll --deny-settings-mode {deny-mode}"
 	switch {
 	case stack.Subscription() == "":
 		return action
 	case !stack.Group().IsZero():
-		command = []string{"az", "stack", "group", "create", "--resource-group", stack.Group().Name()}
+		template = "az stack group create --resource-group {group} --name {name} --template-file {template} --action-on-unmanage detachAll --deny-settings-mode {deny-mode}"
 	}
-	action.Change = shell(append(command, "--name", stack.Name(), "--template-file", "TEMPLATE", "--action-on-unmanage", "detachAll", "--deny-settings-mode", "DENY_MODE")...)
+	action.Change = azcli.For(stack, template).String()
 	return action
 }
 
 // lock guards the whole group against a sweep, and otherwise only what holds data.
 func (in incident) lock() result.Action {
-	create := []string{"az", "lock", "create", "--name", "do-not-delete", "--lock-type", "CanNotDelete"}
 	if main := in.strands[0]; main.Cause == result.CauseCompleteMode && !main.group().IsZero() {
 		return result.Action{
 			Code: "lock", Title: "Lock the group once it is restored", Language: "sh",
 			Why:    "Complete mode deletes nothing in a locked group. The lock also stops Terraform's own destroys and the pruning of deployment history, so lift it for those.",
-			Change: shell(append(create, "--resource-group", main.group().Name(), "--subscription", main.group().Subscription())...),
+			Change: azcli.For(main.group(), "az lock create --name do-not-delete --lock-type CanNotDelete --resource-group {group}").String(),
 		}
 	}
 	var commands []string
 	for _, step := range in.Recovery {
 		if len(commands) < mostLocks && step.HoldsData && step.Reapply != result.ReapplyRemoved && resourceid.From(step.ResourceID).IsTopLevel() {
-			commands = append(commands, shell(append(create, "--resource", step.ResourceID)...))
+			commands = append(commands, azcli.For(resourceid.From(step.ResourceID), "az lock create --name do-not-delete --lock-type CanNotDelete --resource {id}").String())
 		}
 	}
 	if len(commands) == 0 {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/azforensics/azforensics/forensics/internal/azcli"
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/resourceid"
@@ -64,11 +65,11 @@ func (a *analysis) gapForUnlisted(group resourceid.ID, what string) {
 }
 
 func listCommand(group resourceid.ID) string {
-	subscription := ""
-	if isWhole(group) {
-		subscription = " --subscription " + shellWord(group.Subscription())
+	known := azcli.Values{}
+	if !isWhole(group) {
+		known["subscription"] = ""
 	}
-	return fmt.Sprintf("az resource list%s --resource-group %s > resources.json", subscription, shellWord(group.Name()))
+	return azcli.For(group, "az resource list --subscription {subscription} --resource-group {group}", known).Into("resources.json")
 }
 
 // createsGroup reports whether the plan makes the group, which the provider refuses to do if it exists.

@@ -1,7 +1,6 @@
 package preflight
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/azforensics/azforensics/forensics/internal/template"
@@ -10,15 +9,6 @@ import (
 
 // mostNamed is how many of a list a sentence spells out.
 const mostNamed = 5
-
-var plainWord = regexp.MustCompile(`^\w[\w.-]*$`)
-
-func shellWord(text string) string {
-	if plainWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
 
 // isWhole reports whether id is one, with no part unknown.
 func isWhole(id resourceid.ID) bool {

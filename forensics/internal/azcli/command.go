@@ -1,0 +1,111 @@
+// Package azcli builds every az command that a result prints, so that each is
+// quoted, names its subscription, and can be held against az's own parser.
+package azcli
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/azforensics/azforensics/forensics/resourceid"
+)
+
+// Command is a command's arguments before quoting. One in angle brackets is for a person to fill in.
+type Command []string
+
+// Values fill a template's {words}.
+type Values map[string]string
+
+// For fills in a template, such as "az keyvault recover --name {name}", for one resource, and adds its
+// subscription. The id gives {id}, {name}, {parent}, {top} (its top-level resource), {group} and {subscription}.
+// A word with no usable value becomes a blank. Keep the template one string literal: "task commands" finds it so.
+func For(id resourceid.ID, template string, values ...Values) Command {
+	command := Command(strings.Fields(template))
+	if needsSubscription(template) {
+		command = append(command, "--subscription", "{subscription}")
+	}
+	for i, argument := range command {
+		command[i] = fill(argument, id, values)
+	}
+	return command
+}
+
+// In is [For] for a command about a whole subscription, which may be "".
+func In(subscription, template string, values ...Values) Command {
+	return For(resourceid.From("/subscriptions/"+subscription), template, values...)
+}
+
+// String returns the command quoted for a POSIX shell.
+func (c Command) String() string { return shellescape.QuoteCommand(c) }
+
+// Into returns the command with its output sent to a file.
+func (c Command) Into(file string) string { return c.String() + " > " + shellescape.Quote(file) }
+
+// IsComplete reports whether the command can run as it is, with no blank left.
+func (c Command) IsComplete() bool {
+	return len(c) > 0 && !slices.ContainsFunc(c, func(argument string) bool { return strings.HasPrefix(argument, "<") })
+}
+
+// needsSubscription is false for Entra's commands, and for a template that places the subscription itself.
+func needsSubscription(template string) bool {
+	return template != "" && !strings.HasPrefix(template, "az ad ") && !strings.Contains(template, "--subscription")
+}
+
+var templateWord = regexp.MustCompile(`\{[a-z-]+\}`)
+
+func fill(argument string, id resourceid.ID, values []Values) string {
+	blank := ""
+	filled := templateWord.ReplaceAllStringFunc(argument, func(braced string) string {
+		word := strings.Trim(braced, "{}")
+		value := lookUp(word, id, values)
+		if !isPlain(value) {
+			blank = "<" + word + ">"
+		}
+		return value
+	})
+	if blank != "" {
+		return blank
+	}
+	return filled
+}
+
+func lookUp(word string, id resourceid.ID, values []Values) string {
+	for _, given := range values {
+		if value, found := given[word]; found {
+			return value
+		}
+	}
+	switch word {
+	case "id":
+		return id.String()
+	case "name":
+		return id.Name()
+	case "parent":
+		return id.Parent().Name()
+	case "top":
+		for !id.IsZero() && !id.IsTopLevel() {
+			id = id.Parent()
+		}
+		return id.Name()
+	case "group":
+		return id.Group().Name()
+	case "subscription":
+		return id.Subscription()
+	}
+	return ""
+}
+
+// isPlain refuses what no quoting makes safe: az reads "-x" as a flag and "@x" as a file.
+// A pipeline's log masks a secret part of an id with asterisks.
+func isPlain(value string) bool {
+	switch {
+	case value == "", strings.ContainsAny(value[:1], "-@<"):
+		return false
+	case strings.Contains(value, "=@"), strings.Contains(value, "***"):
+		return false
+	}
+	return !strings.ContainsFunc(value, unicode.IsControl)
+}
