@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"time"
 
 	"github.com/azforensics/azforensics/forensics/internal/activity"
@@ -33,6 +34,8 @@ type LoadOptions struct {
 	// Words gives the meaning of words in a translated portal's CSV: "delete", "write"
 	// or "other" in an operation; "started", "accepted", "succeeded" or "failed" as a status.
 	Words map[string]string
+	// CallerNames gives what to call a caller, by its object id, application id or sign-in name.
+	CallerNames map[string]string
 
 	// Progress, if set, is told how many bytes of the logs have been read. Several
 	// goroutines may call it at once. The total leaves out pipes.
@@ -67,5 +70,6 @@ func Load(ctx context.Context, paths []string, options LoadOptions) (*Evidence, 
 	if err != nil {
 		return nil, err
 	}
+	set.CallerNames = maps.Clone(options.CallerNames)
 	return &Evidence{set}, nil
 }

@@ -36,7 +36,10 @@ func (r *Records) readItem(item gjson.Result, place result.Citation, inventory *
 		inventory.Resources = append(inventory.Resources, Resource{
 			id, resourceid.From(item.Get("managedBy").String()), moment(item.Get("createdTime")), place,
 		})
+		r.readManagedIdentities(id, item, properties)
 		return KindInventory
+	case r.readPrincipal(item):
+		return KindPrincipals
 	}
 	return ""
 }

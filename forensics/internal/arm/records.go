@@ -23,6 +23,7 @@ type Records struct {
 	Stacks      []Stack
 	Locks       []Lock
 	Inventories []Inventory
+	Principals  []Principal
 	Templates   []Document
 	Parameters  []Document
 	WhatIfs     []Document

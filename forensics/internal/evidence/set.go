@@ -18,4 +18,6 @@ type Set struct {
 	Log       activity.Log
 	ARM       arm.Records
 	Terraform terraform.Files
+	// CallerNames are the user's names for callers, by object id, application id or sign-in name.
+	CallerNames map[string]string
 }

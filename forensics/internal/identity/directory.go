@@ -23,13 +23,15 @@ type Directory struct {
 type profile struct {
 	// caller is how the log shows the actor, and displayName the name claim or the portal's name for it.
 	caller, displayName string
-	person              bool
+	// givenName is the user's name for it, and listedName that in a saved list or a state.
+	givenName, listedName string
+	person                bool
 	// appID is empty for a person, whose application is only the tool that they used.
 	appID   string
 	service *Service
 	// identity is the managed identity itself, or the resource that has it as its system-assigned one.
 	identity resourceid.ID
-	// hosts are the resources that a user-assigned identity signed in from.
+	// hosts are the resources that a user-assigned identity is attached to.
 	hosts []resourceid.ID
 }
 
@@ -82,12 +84,16 @@ func (d *Directory) learn(actor Actor, these claims) {
 	if !known.person {
 		known.appID = cmp.Or(known.appID, these.appID)
 	}
-	known.identity = cmp.Or(known.identity, resourceid.From(these.identity))
-	if host := resourceid.From(these.host); !host.IsZero() && !slices.ContainsFunc(known.hosts, host.Equal) {
-		known.hosts = append(known.hosts, host)
-	}
+	known.addIdentity(resourceid.From(these.identity), resourceid.From(these.host))
 	known.service = known.findService()
 	d.profiles[actor] = known
+}
+
+func (p *profile) addIdentity(identity, host resourceid.ID) {
+	p.identity = cmp.Or(p.identity, identity)
+	if !host.IsZero() && !slices.ContainsFunc(p.hosts, host.Equal) {
+		p.hosts = append(p.hosts, host)
+	}
 }
 
 // findService goes by a name only when there is no application id, since anyone can give an application any name.
