@@ -130,7 +130,7 @@ func (x *export) sift(r *record, kind, id string, readings []reading) {
 	}
 	s := sifted{r, kind, op, status, readings[0].stamp, result.Citation{File: x.file, Line: r.line, Record: x.records}, op.keep}
 	if op.displayed && op.verb == Write {
-		s.how = keptWrites[x.known.lower.of(x.known.ids.of(id).Type())]
+		s.how = keepingOfWrites(x.known.lower.of(x.known.ids.of(id).Type()))
 	}
 	switch {
 	case s.how == keepAlways:

@@ -3,6 +3,7 @@ package activity
 import (
 	"strings"
 
+	"github.com/azforensics/azforensics/forensics/internal/catalog"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 )
 
@@ -26,12 +27,17 @@ const (
 	keepAlways
 )
 
-// keptWrites lists the types whose writes explain deletions: by deleting, by
+// keepingOfWrites picks the types whose writes explain deletions: by deleting, by
 // blocking, or by replacing a list of children that the resource holds inline.
-var keptWrites = invert(map[keeping]string{
-	keepAlways: "microsoft.resources/deployments microsoft.resources/deploymentstacks microsoft.authorization/locks",
-	keepLatest: "microsoft.network/virtualnetworks microsoft.network/networksecuritygroups microsoft.network/routetables microsoft.keyvault/vaults",
-})
+func keepingOfWrites(resourceType string) keeping {
+	switch record := catalog.Of(resourceType); {
+	case record.ActsOnOthers:
+		return keepAlways
+	case record.Inline != nil:
+		return keepLatest
+	}
+	return keepIfNamed
+}
 
 // readOperation reads a name such as Microsoft.Sql/servers/delete, or display text.
 func readOperation(name string, words *Words) operation {
@@ -46,7 +52,7 @@ func readOperation(name string, words *Words) operation {
 		op.verb = verbOf(op.target, action)
 	}
 	if op.verb == Write {
-		op.keep = keptWrites[op.target]
+		op.keep = keepingOfWrites(op.target)
 	} else if op.verb != Other {
 		op.keep = keepAlways
 	}

@@ -3,6 +3,7 @@ package attribution
 import (
 	"fmt"
 
+	"github.com/azforensics/azforensics/forensics/internal/catalog"
 	"github.com/azforensics/azforensics/forensics/internal/identity"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -24,7 +25,7 @@ func (a *Analysis) direct(d *Deletion) *Verdict {
 	}
 	request := d.Request
 	caller := a.Callers.Name(request.Actor)
-	if !identity.IsPerson(caller) && (identity.IsService(caller) || IsManagedGroup(d.Resource.Group()) && !a.deploysOrApplies(request)) {
+	if !identity.IsPerson(caller) && (identity.IsService(caller) || catalog.IsManagedGroup(d.Resource.Group()) && !a.deploysOrApplies(request)) {
 		verdict.Rule, verdict.Housekeeping = ruleHousekeeping, true
 		verdict.Explanation = caller + " removed it, as an Azure service does with the resources that it manages."
 		return verdict.doubt("the delete of its owner, which is not in the evidence")

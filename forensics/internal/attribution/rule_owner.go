@@ -5,6 +5,7 @@ import (
 	"sort"
 	"time"
 
+	"github.com/azforensics/azforensics/forensics/internal/catalog"
 	"github.com/azforensics/azforensics/forensics/internal/history"
 	"github.com/azforensics/azforensics/forensics/internal/identity"
 	"github.com/azforensics/azforensics/forensics/internal/removal"
@@ -104,11 +105,11 @@ func (a *Analysis) apparentOwner(d *Deletion) *Verdict {
 	request := d.Request
 	var best *Deletion
 	bestScore := 0
-	for _, kind := range dependencies {
-		if !kind.covers(d) {
+	for _, kind := range catalog.Dependencies() {
+		if !kind.Covers(d.Resource, d.Type) {
 			continue
 		}
-		for _, owner := range a.deletedAround(d.Resource.Subscription(), kind.owner, request.Start()) {
+		for _, owner := range a.deletedAround(d.Resource.Subscription(), kind.Owner, request.Start()) {
 			if owner == d {
 				continue
 			}
@@ -130,7 +131,7 @@ func (a *Analysis) apparentOwner(d *Deletion) *Verdict {
 const namedAndCorrelated = 4
 
 // ownerScore is 0 unless a service, or the provider, can be seen acting for the owner.
-func (a *Analysis) ownerScore(d, owner *Deletion, kind dependency) int {
+func (a *Analysis) ownerScore(d, owner *Deletion, kind catalog.Dependency) int {
 	request := d.Request
 	if request.Actor == owner.Request.Actor {
 		if d.Outcome != result.OutcomeFailed && a.sameCallerRemoved(d, owner, kind) {
@@ -141,7 +142,7 @@ func (a *Analysis) ownerScore(d, owner *Deletion, kind dependency) int {
 	if a.isPerson(request) || !goingAtTheTime(owner, request) {
 		return 0
 	}
-	named, sameRequest := kind.isNamed(d, owner), sharesCorrelation(request, owner.Request)
+	named, sameRequest := kind.NamedAfter(d.Resource, owner.Resource), sharesCorrelation(request, owner.Request)
 	switch {
 	case named && sameRequest:
 		return namedAndCorrelated
@@ -152,21 +153,19 @@ func (a *Analysis) ownerScore(d, owner *Deletion, kind dependency) int {
 	case !d.Resource.IsGroup() && !d.Resource.Group().Equal(owner.Resource.Group()):
 		return 0
 	}
-	// Pipelines delete disks and interfaces all the time; the other dependants only a service does.
-	isRare := kind.dependant != diskType && kind.dependant != interfaceType && kind.dependant != addressType
-	if (isRare && request.Start().Before(stillRunningUntil(owner, 5*time.Minute)) || identity.IsService(request.First.Caller)) && !a.deploysOrApplies(request) {
+	if (!kind.Everyday && request.Start().Before(stillRunningUntil(owner, 5*time.Minute)) || identity.IsService(request.First.Caller)) && !a.deploysOrApplies(request) {
 		return 1
 	}
 	return 0
 }
 
-func (a *Analysis) sameCallerRemoved(d, owner *Deletion, kind dependency) bool {
-	if kind.dependant != diskType {
-		return kind.isNamed(d, owner) && goingAtTheTime(owner, d.Request)
+func (a *Analysis) sameCallerRemoved(d, owner *Deletion, kind catalog.Dependency) bool {
+	if d.Type != diskType || kind.Owner != machineType {
+		return kind.NamedAfter(d.Resource, owner.Resource) && goingAtTheTime(owner, d.Request)
 	}
 	// The provider deletes a machine's OS disk straight after the machine.
 	return owner.destroy != nil && sharesCorrelation(d.Request, owner.Request) && len(owner.destroy.Dependants()) == 0 &&
-		within(d.Request.Start(), owner.Time.Add(-tight), owner.Time.Add(3*tight)) && (kind.isNamed(d, owner) || a.rivalRun(d) == nil || stepOutlasted(owner, d))
+		within(d.Request.Start(), owner.Time.Add(-tight), owner.Time.Add(3*tight)) && (kind.NamedAfter(d.Resource, owner.Resource) || a.rivalRun(d) == nil || stepOutlasted(owner, d))
 }
 
 func sharesCorrelation(one, other *removal.Request) bool {

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/azforensics/azforensics/forensics/internal/arm"
-	"github.com/azforensics/azforensics/forensics/internal/attribution"
+	"github.com/azforensics/azforensics/forensics/internal/catalog"
 	"github.com/azforensics/azforensics/forensics/internal/identity"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -50,7 +50,7 @@ func (a *audit) isHousekeeping(d *deletion) bool {
 		return false
 	}
 	// A cluster's nodes come and go with their disks.
-	isNodeDisk := d.Resource.Is("Microsoft.Compute/disks") && (d != root || attribution.IsManagedGroup(d.Resource.Group()))
+	isNodeDisk := d.Resource.Is("Microsoft.Compute/disks") && (d != root || catalog.IsManagedGroup(d.Resource.Group()))
 	return isNodeDisk || !a.isWeighty(d)
 }
 

@@ -1,4 +1,3 @@
-// Package catalog holds what is known about Azure's resource types.
 package catalog
 
 import (

@@ -25,7 +25,7 @@ func (p *planReader) listGaps(r *result.Result, entries []*entry) {
 		if e.out.Unseen == "" || e.out.Caller != "" || !p.isInAzure(e) {
 			continue
 		}
-		if e.effect == terraform.DataPlane || e.effect == terraform.NotAzure || hasDataPlane(e.id) {
+		if e.effect == terraform.DataPlane || e.effect == terraform.NotAzure || catalog.HasDataPlane(e.id.Type()) {
 			blind = append(blind, e.change.Address)
 		}
 		if e.effect != terraform.DataPlane {

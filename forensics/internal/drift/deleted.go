@@ -8,6 +8,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/activity"
 	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
+	"github.com/azforensics/azforensics/forensics/internal/catalog"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
@@ -121,18 +122,6 @@ func (p *planReader) blame(e *entry, d *attribution.Deletion, isOwn bool) {
 	}
 }
 
-// dataPlaneTypes can be deleted or changed through their service's own endpoint, which Resource Manager does not see.
-var dataPlaneTypes = []string{
-	"microsoft.servicebus/namespaces/", "microsoft.eventhub/namespaces/", "microsoft.relay/namespaces/", "microsoft.storage/storageaccounts/",
-	"microsoft.keyvault/vaults/keys", "microsoft.keyvault/vaults/secrets", "microsoft.documentdb/databaseaccounts/",
-	"microsoft.sql/servers/databases", "microsoft.sql/managedinstances/databases",
-	"microsoft.dbforpostgresql/flexibleservers/databases", "microsoft.dbformysql/flexibleservers/databases",
-}
-
-func hasDataPlane(id resourceid.ID) bool {
-	return slices.ContainsFunc(dataPlaneTypes, func(prefix string) bool { return strings.HasPrefix(strings.ToLower(id.Type()), prefix) })
-}
-
 // unseen says why the log names no caller for a write or a delete. Its silence never means that nobody acted.
 func (p *planReader) unseen(e *entry, act string) string {
 	if !p.isInAzure(e) {
@@ -145,7 +134,7 @@ func (p *planReader) unseen(e *entry, act string) string {
 	if from, to := p.log.span(e.subscription()); !from.IsZero() {
 		text = fmt.Sprintf("The Activity Log at hand (%s to %s) has no such %s before the plan; it may lie outside that span.", phrase.Clock(from), phrase.Clock(to), act)
 	}
-	if e.effect == terraform.NotAzure || hasDataPlane(e.id) {
+	if e.effect == terraform.NotAzure || catalog.HasDataPlane(e.id.Type()) {
 		text += " The Activity Log cannot see a data-plane " + act + ", sent to the service's own endpoint by an SDK or a tool."
 	}
 	if act == "delete" && p.isServiceBus(e) {

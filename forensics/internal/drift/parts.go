@@ -8,6 +8,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
+	"github.com/azforensics/azforensics/forensics/internal/catalog"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
@@ -201,7 +202,7 @@ func (p *planReader) unnoticed(entries []*entry) []*entry {
 		e := &entry{change: &terraform.Change{Address: resource.Address}}
 		for _, d := range p.deletedObjects(p.namingOf(resource.Address, resource.Type, "", resource.Values), resource.Values) {
 			// Only parts are its own. A vault or a group that it merely refers to is not.
-			if hasDataPlane(d.Resource) && fitsSigns(d.Resource, nil, resource.Values) {
+			if catalog.HasDataPlane(d.Type) && fitsSigns(d.Resource, nil, resource.Values) {
 				p.blame(e, d, true)
 				e.id, e.out.Gone = d.Resource, append(e.out.Gone, d.Resource.String())
 			}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/azforensics/azforensics/forensics/internal/activity"
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
@@ -17,15 +16,6 @@ import (
 // GapUnlisted is the code of the gap for resources that are gone with no delete.
 const GapUnlisted = "missing-from-resource-list"
 
-// inlineLists are the children that a PUT of their parent replaces as a whole:
-// by the parent's type, what they are called and Terraform's attribute for them.
-var inlineLists = map[string]struct{ children, attribute string }{
-	"microsoft.network/virtualnetworks":       {"subnets", "subnet"},
-	"microsoft.network/networksecuritygroups": {"rules", "security_rule"},
-	"microsoft.network/routetables":           {"routes", "route"},
-	"microsoft.keyvault/vaults":               {"access policies", "access_policy"},
-}
-
 // lookForSilentLosses covers what a search for deletes is blind to: a write of a
 // parent drops children, and a move changes an id, without any delete being logged.
 func (v *Investigation) lookForSilentLosses() {
@@ -36,7 +26,7 @@ func (v *Investigation) lookForSilentLosses() {
 		if event.Status != activity.Succeeded || event.Verb != activity.Write && event.Verb != activity.Move || !v.scope.holdsTime(event.Time) {
 			continue
 		}
-		_, holdsList := inlineLists[strings.ToLower(event.Resource.Type())]
+		holdsList := catalog.Of(event.Resource.Type()).Inline != nil
 		switch {
 		case event.Verb == activity.Move && v.scope.holdsGroup(event.Resource):
 			moves = append(moves, event)
@@ -81,12 +71,15 @@ func (v *Investigation) findDroppedByUpdate(writes map[string]*activity.Event) {
 				continue
 			}
 			id, _ := change.Old().Target()
-			list := inlineLists[strings.ToLower(id.Type())]
+			list := catalog.Of(id.Type()).Inline
+			if list == nil {
+				continue
+			}
 			applied := writes[id.Key()] != nil || apply.Log != nil && slices.ContainsFunc(apply.Log.Steps, func(step terraform.Step) bool { return step.Done && step.Address == change.Address })
-			if dropped := change.Drops(list.attribute); applied && len(dropped) > 0 && v.scope.holdsGroup(id) {
+			if dropped := change.Drops(list.Attribute); applied && len(dropped) > 0 && v.scope.holdsGroup(id) {
 				v.Result.Findings = append(v.Result.Findings, result.Finding{
 					Rule: "dropped-by-parent-write", Severity: result.SeverityHigh, ResourceID: id.String(), TerraformAddress: change.Address,
-					Message:  fmt.Sprintf("Terraform's update of %s dropped %s from its %s. Azure logs no delete for that.", change.Address, phrase.Some(dropped, 5), list.children),
+					Message:  fmt.Sprintf("Terraform's update of %s dropped %s from its %s. Azure logs no delete for that.", change.Address, phrase.Some(dropped, 5), list.Noun),
 					Remedy:   "Declare them in one place only: inline in the parent, or as resources of their own.",
 					Evidence: []result.Citation{change.Place.Showing("the plan's list is shorter after the update")},
 				})
@@ -183,5 +176,5 @@ func (v *Investigation) checkAskedChildren(writes map[string]*activity.Event) {
 func (v *Investigation) parentSuspect(write *activity.Event) string {
 	caller := v.Analysis.Callers.Name(v.Analysis.Callers.Of(write))
 	return fmt.Sprintf("The suspect is a write of %s by %s at %s, which replaces its list of %s as a whole.",
-		write.Resource.Name(), caller, phrase.Clock(write.Time), inlineLists[strings.ToLower(write.Resource.Type())].children)
+		write.Resource.Name(), caller, phrase.Clock(write.Time), catalog.Of(write.Resource.Type()).Inline.Noun)
 }

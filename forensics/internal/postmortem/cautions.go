@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/azforensics/azforensics/forensics/internal/arm"
+	"github.com/azforensics/azforensics/forensics/internal/catalog"
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/resourceid"
@@ -15,7 +16,6 @@ import (
 const (
 	storageType   = "Microsoft.Storage/storageAccounts"
 	containerType = storageType + "/blobServices/containers"
-	cosmosType    = "Microsoft.DocumentDB/databaseAccounts"
 )
 
 // Cautions lists the moves that would make this incident worse. It reads r.Recovery.
@@ -30,14 +30,17 @@ func Cautions(r *result.Result, set *evidence.Set) []result.Caution {
 }
 
 func nameReuse(steps []result.Recovery) string {
-	for _, kind := range []struct{ resourceType, harm string }{
-		{storageType, ": a new storage account of the same name forfeits the old one and its data."},
-		{cosmosType, ": a new Cosmos DB account of the same name makes the old one harder to restore."},
-	} {
+	// What is forfeited for good comes before what is only made harder.
+	kinds := slices.DeleteFunc(slices.Clone(catalog.Types()), func(kind catalog.Type) bool { return kind.WayBack.NameReuse == "" })
+	if at := slices.IndexFunc(kinds, func(kind catalog.Type) bool { return kind.WayBack.ForfeitedByName }); at > 0 {
+		kinds[0], kinds[at] = kinds[at], kinds[0]
+	}
+	for _, kind := range kinds {
+		harm := ": " + kind.WayBack.NameReuse + "."
 		var rebuilt, others []string
 		for _, step := range steps {
 			switch {
-			case !strings.EqualFold(step.ResourceType, kind.resourceType) || !step.Prospect.Open() || step.Reapply == result.ReapplyDone:
+			case !strings.EqualFold(step.ResourceType, kind.Name) || !step.Prospect.Open() || step.Reapply == result.ReapplyDone:
 			case step.Reapply == result.ReapplyUnmanaged || step.Reapply == result.ReapplyRemoved:
 				others = append(others, nameOf(step.ResourceID))
 			default:
@@ -45,10 +48,10 @@ func nameReuse(steps []result.Recovery) string {
 			}
 		}
 		if len(rebuilt) > 0 {
-			return "Do not re-apply or redeploy before restoring " + phrase.Some(slices.Concat(rebuilt, others), 3) + kind.harm
+			return "Do not re-apply or redeploy before restoring " + phrase.Some(slices.Concat(rebuilt, others), 3) + harm
 		}
 		if len(others) > 0 {
-			return "Do not re-create " + phrase.Some(others, 3) + " instead of restoring" + kind.harm
+			return "Do not re-create " + phrase.Some(others, 3) + " instead of restoring" + harm
 		}
 	}
 	return ""

@@ -108,40 +108,16 @@ func (a *analysis) flag(c *change, t *threat, outcomes ...*outcome) {
 	a.raiseFor(c, t)
 }
 
-// purgeSetting is a provider feature that skips a resource's soft delete.
-type purgeSetting struct {
-	block, name string
-	byDefault   bool
-}
-
-var purgeSettings = map[string]purgeSetting{
-	"azurerm_key_vault":                                  {"key_vault", "purge_soft_delete_on_destroy", true},
-	"azurerm_key_vault_key":                              {"key_vault", "purge_soft_deleted_keys_on_destroy", true},
-	"azurerm_key_vault_secret":                           {"key_vault", "purge_soft_deleted_secrets_on_destroy", true},
-	"azurerm_key_vault_certificate":                      {"key_vault", "purge_soft_deleted_certificates_on_destroy", true},
-	"azurerm_key_vault_managed_hardware_security_module": {"key_vault", "purge_soft_deleted_hardware_security_modules_on_destroy", true},
-	"azurerm_api_management":                             {"api_management", "purge_soft_delete_on_destroy", true},
-	"azurerm_app_configuration":                          {"app_configuration", "purge_soft_delete_on_destroy", true},
-	"azurerm_cognitive_account":                          {"cognitive_account", "purge_soft_delete_on_destroy", true},
-	"azurerm_ai_services":                                {"cognitive_account", "purge_soft_delete_on_destroy", true},
-	"azurerm_log_analytics_workspace":                    {"log_analytics_workspace", "permanently_delete_on_destroy", false},
-	"azurerm_machine_learning_workspace":                 {"machine_learning", "purge_soft_deleted_workspace_on_destroy", false},
-	"azurerm_recovery_services_vault":                    {"recovery_service", "purge_protected_items_from_vault_on_destroy", false},
-	"azurerm_databricks_workspace":                       {"databricks_workspace", "force_delete", false},
-}
-
 func (a *analysis) purge(c *change, o *outcome) {
-	setting, ok := purgeSettings[c.Type]
+	setting := c.Old().Purge()
 	vault := a.estate.find(c.Before.ID("key_vault_id"))
-	isVaultItem := setting.block == "key_vault" && c.target.IsZero()
+	isVaultItem := setting.Block == "key_vault" && c.target.IsZero()
 	// A vault that goes has its own finding.
-	if !ok || c.Before.Flag("purge_protection_enabled") || isVaultItem && vault != nil && (vault.values.Flag("purge_protection_enabled") || vault.destroyedBy != nil) {
+	if setting.IsZero() || isVaultItem && vault != nil && (vault.values.Flag("purge_protection_enabled") || vault.destroyedBy != nil) {
 		return
 	}
-	// Workspaces were deleted for good by default in version 3 alone.
-	setting.byDefault = setting.byDefault || setting.block == "log_analytics_workspace" && c.providerMajor() == 3
-	purges, known := c.feature(setting.block, setting.name, setting.byDefault)
-	if known && !purges || !known && !setting.byDefault {
+	purges, known := c.narrowedPlan().Enabled(setting)
+	if !purges {
 		return
 	}
 	certainty := "will"
@@ -151,9 +127,9 @@ func (a *analysis) purge(c *change, o *outcome) {
 	o.Explanation += ", and the provider " + certainty + " purge it"
 	a.flag(c, &threat{
 		rule:    RulePurge,
-		message: fmt.Sprintf("The plan %s %s, and the provider %s then purge it (%s), which leaves no recovery.", c.verb(), c.Address, certainty, setting.name),
+		message: fmt.Sprintf("The plan %s %s, and the provider %s then purge it (%s), which leaves no recovery.", c.verb(), c.Address, certainty, setting.Name),
 		remedy:  "Turn the purge off in the provider's features, so that the resource stays recoverable.",
-		snippet: fmt.Sprintf("features {\n  %s {\n    %s = false\n  }\n}", setting.block, setting.name),
+		snippet: fmt.Sprintf("features {\n  %s {\n    %s = false\n  }\n}", setting.Block, setting.Name),
 	}, o)
 }
 

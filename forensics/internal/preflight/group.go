@@ -31,7 +31,7 @@ func (a *analysis) groupDestroy(c *change) {
 	// azapi has no guard, and azurerm's was off by default before version 3.
 	guarded, known := false, true
 	if c.Type == "azurerm_resource_group" {
-		major := c.providerMajor()
+		major := c.narrowedPlan().AzurermMajor()
 		guarded, known = c.feature("resource_group", groupGuard, major == 0 || major >= 3)
 		// A default that protects is trusted only when the provider block is there to see.
 		known = known && len(c.providers()) > 0

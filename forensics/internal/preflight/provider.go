@@ -2,8 +2,6 @@ package preflight
 
 import (
 	"cmp"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/google/uuid"
@@ -65,32 +63,15 @@ func (c *change) setting(name string) string {
 
 // feature reads azurerm's features block as it applies to c. With no provider block in the plan, it is the default.
 func (c *change) feature(block, name string, byDefault bool) (value, known bool) {
-	if c.plan.JSON == nil {
-		return byDefault, false
-	}
-	narrowed := terraform.Plan{JSON: &tfjson.Plan{Config: &tfjson.Config{ProviderConfigs: c.providers()}}}
-	return narrowed.Feature(block, name, byDefault)
+	return c.narrowedPlan().Feature(block, name, byDefault)
 }
 
-var (
-	pinnedMajor = regexp.MustCompile(`(?:^|,)\s*(?:~>|=)?\s*(\d+)\.`)
-	belowMajor  = regexp.MustCompile(`<\s*(\d+)(?:\.0)*\s*(?:,|$)`)
-)
-
-// providerMajor is the major version that the configuration holds the provider to, or 0.
-func (c *change) providerMajor() int {
-	newest := 0
-	for _, provider := range c.providers() {
-		major := 0
-		if match := pinnedMajor.FindStringSubmatch(provider.VersionConstraint); match != nil {
-			major, _ = strconv.Atoi(match[1])
-		} else if match := belowMajor.FindStringSubmatch(provider.VersionConstraint); match != nil {
-			major, _ = strconv.Atoi(match[1])
-			major--
-		}
-		newest = max(newest, major)
+// narrowedPlan has only the provider blocks that may carry out c.
+func (c *change) narrowedPlan() *terraform.Plan {
+	if c.plan.JSON == nil {
+		return &terraform.Plan{}
 	}
-	return newest
+	return &terraform.Plan{JSON: &tfjson.Plan{Config: &tfjson.Config{ProviderConfigs: c.providers()}}}
 }
 
 // client returns an attribute of the plan's azurerm_client_config data sources, if they agree.

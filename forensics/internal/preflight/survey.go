@@ -89,8 +89,8 @@ func (e *estate) addManaged(id resourceid.ID, tf terraform.Resource) *resource {
 	for _, list := range inlineListsOf(r.resourceType) {
 		names, _ := list.keysIn(tf.Values)
 		for _, name := range names {
-			if list.areResources {
-				e.add(list.childID(id, name), tf.Place).inline = true
+			if list.AreResources {
+				e.add(list.ChildID(id, name), tf.Place).inline = true
 			}
 		}
 	}

@@ -221,7 +221,7 @@ func (a *analysis) previewDrops(p *preview) {
 				continue
 			}
 			old := slices.DeleteFunc(list.listIn(body{row.Get("before")}).Keys, func(key string) bool {
-				id := list.childID(row.id, key)
+				id := list.ChildID(row.id, key)
 				kind, earlier := p.kinds[id.Key()], a.outcomes[id.Key()]
 				return kind != "" && kind != changeDelete || earlier != nil && earlier.isLoss()
 			})

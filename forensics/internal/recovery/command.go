@@ -11,7 +11,7 @@ import (
 // restoreMargin puts a restore point safely before the delete began; the log gives when it ended.
 const restoreMargin = 15 * time.Minute
 
-// fill turns a policy's command into arguments. What the evidence does not
+// fill turns a way back's command into arguments. What the evidence does not
 // give becomes a blank in angle brackets.
 func fill(command string, id resourceid.ID, location string, deleted *time.Time) []string {
 	if command == "" {

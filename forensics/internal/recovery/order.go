@@ -41,7 +41,7 @@ func inOrder(losses []*loss) []result.Recovery {
 		switch {
 		case lead.needed:
 			at.stage = stageGroups
-		case lead.step.Prospect.Open() && (lead.kind == vaultType || lead.kind == hsmType):
+		case lead.step.Prospect.Open() && lead.way.ComesFirst:
 			at.stage, at.deadline = stageVaults, lead.step.Deadline
 		case lead.step.Prospect.Open():
 			at.stage, at.deadline = stageOpen, lead.step.Deadline

@@ -20,14 +20,18 @@ type loss struct {
 	deletion *result.Deletion
 	id       resourceid.ID
 	// kind is the resource type in lower case.
-	kind   string
-	policy policy
-	step   result.Recovery
+	kind string
+	way  catalog.WayBack
+	// purge is the feature by which a destroy could have purged it.
+	purge catalog.Feature
+	step  result.Recovery
 	// after is the nearest group or parent that was lost too.
 	after *loss
 	// needed is true for a group that holds something with a way back.
 	needed bool
 }
+
+var unknownWayBack = catalog.WayBack{Prospect: result.ProspectUnknown, How: "No restore is known for this type. Microsoft support may know of one."}
 
 type planner struct {
 	files    terraform.Files
@@ -61,12 +65,13 @@ func gather(deletions []result.Deletion) []*loss {
 		d := &deletions[i]
 		id := resourceid.From(d.ResourceID)
 		kind := strings.ToLower(typeOf(d, id))
-		documented, known := policies[kind]
-		if !known {
-			documented = unknownPolicy
+		record := catalog.Of(kind)
+		documented := record.WayBack
+		if documented.Prospect == "" {
+			documented = unknownWayBack
 		}
-		if d.Outcome == result.OutcomeDeleted || d.Outcome == result.OutcomeInProgress && documented.shortest > 0 {
-			losses = append(losses, &loss{deletion: d, id: id, kind: kind, policy: documented})
+		if d.Outcome == result.OutcomeDeleted || d.Outcome == result.OutcomeInProgress && documented.Shortest > 0 {
+			losses = append(losses, &loss{deletion: d, id: id, kind: kind, way: documented, purge: record.Purge})
 		}
 	}
 	slices.SortFunc(losses, func(a, b *loss) int {
@@ -93,15 +98,16 @@ func wentTogether(child, parent *result.Deletion) bool {
 func (p planner) assess(l *loss) {
 	d := l.deletion
 	var settings terraform.Values
-	if l.policy.refine != nil || strings.Contains(l.policy.command, "{location}") {
+	if l.way.Prospect.Open() || l.way.Command != "" {
 		settings = p.settings()[l.id.Key()]
 	}
-	if l.policy.refine != nil {
-		l.policy.refine(&l.policy, settings)
+	l.way = narrow(l.way, settings)
+	if settings.Flag("purge_protection_enabled") {
+		l.purge = catalog.Feature{}
 	}
 	l.step = result.Recovery{
 		ResourceID: d.ResourceID, ResourceType: typeOf(d, l.id), DeletedAt: d.Time, HoldsData: catalog.HoldsData(l.kind),
-		Prospect: l.policy.prospect, How: l.policy.how, Source: l.policy.source,
+		Prospect: l.way.Prospect, How: l.way.How, Source: l.way.Source,
 	}
 	l.step.Reapply = reapply(d, l.step.HoldsData)
 	if l.after != nil {
@@ -110,11 +116,11 @@ func (p planner) assess(l *loss) {
 	if !l.followParent() && !l.closeEarly() {
 		p.count(l)
 	}
-	if l.policy.holdsName && l.step.Prospect.Open() && l.step.Reapply == result.ReapplyEmpty {
+	if l.way.HoldsName && l.step.Prospect.Open() && l.step.Reapply == result.ReapplyEmpty {
 		l.step.Reapply = result.ReapplyNameHeld
 	}
 	if l.step.Prospect.Open() && !l.step.WithParent || l.id.IsGroup() && !d.Recreated && !l.isManagedGroup() {
-		l.step.Arguments = fill(l.policy.command, l.id, settings.Text("location"), d.Time)
+		l.step.Arguments = fill(l.way.Command, l.id, settings.Text("location"), d.Time)
 		l.step.Command = shellescape.QuoteCommand(l.step.Arguments)
 	}
 }
@@ -127,12 +133,12 @@ func (l *loss) followParent() bool {
 		return false
 	}
 	switch {
-	case parent.step.Prospect.Open() && (parent.policy.bringsChildren || parent.step.WithParent) && l.deletion.Via != result.ViaItself:
+	case parent.step.Prospect.Open() && (parent.way.BringsChildren || parent.step.WithParent) && l.deletion.Via != result.ViaItself:
 		l.step.WithParent, l.step.How = true, "It comes back with its parent."
-	case parent.step.Prospect.Open() && parent.policy.bringsChildren:
+	case parent.step.Prospect.Open() && parent.way.BringsChildren:
 		l.step.Prospect, l.step.How = result.ProspectUnknown, "It was deleted on its own before its parent, so restoring the parent may not bring it back."
 		return true
-	case !parent.step.Prospect.Open() && (l.policy.prospect.Open() || parent.policy.bringsChildren):
+	case !parent.step.Prospect.Open() && (l.way.Prospect.Open() || parent.way.BringsChildren):
 		l.step.How = "It cannot come back without its parent."
 	default:
 		return false
@@ -148,17 +154,17 @@ func (l *loss) closeEarly() bool {
 	switch d := l.deletion; {
 	case d.Purged:
 		l.step.Prospect, l.step.How = result.ProspectPurged, "The soft-deleted copy was purged. Only a backup of your own can bring it back."
-	case d.Recreated && l.kind == storageType:
+	case d.Recreated && l.way.ForfeitedByName:
 		l.step.Prospect, l.step.How = result.ProspectNone, "An account of this name was made again, which forfeits the old one. Unless that was a restore, only a backup of your own can bring the data back."
-	case d.Recreated && l.policy.holdsName:
+	case d.Recreated && l.way.HoldsName:
 		l.step.Prospect, l.step.How = result.ProspectUnknown, "The name is in use again, so the old resource was either recovered or purged. Check what the new one holds."
 	case l.isManagedGroup():
 		l.step.How = "An Azure service made this group for its owner, and makes another with it. Do not create it yourself."
-	case l.after != nil && l.after.isManagedGroup() && l.policy.prospect.Open():
+	case l.after != nil && l.after.isManagedGroup() && l.way.Prospect.Open():
 		l.step.Prospect, l.step.How = result.ProspectUnknown, "It lay in a group that an Azure service managed, where you cannot restore it. Ask Microsoft support."
 	case d.Recreated && l.id.IsGroup():
 		l.step.How = "A group cannot be restored. This one has been made again."
-	case l.kind == automationType && l.after != nil:
+	case l.way.LostWithGroup && l.after != nil:
 		l.step.Prospect, l.step.How = result.ProspectNone, "An Automation account cannot be restored once its group is deleted."
 	default:
 		return false
@@ -172,12 +178,12 @@ func (p planner) count(l *loss) {
 	if !step.Prospect.Open() {
 		return
 	}
-	if step.Window = duration(l.policy.shortest); l.policy.longest > 0 {
-		step.Window += " to " + duration(l.policy.longest)
+	if step.Window = duration(l.way.Shortest); l.way.Longest > 0 {
+		step.Window += " to " + duration(l.way.Longest)
 	}
 	doubt := func(why string) { step.Prospect, step.How = result.ProspectConditional, step.How+" "+why }
-	if d.Cause == result.CauseTerraform && d.Via == result.ViaItself && mayPurge(p.files.Plans, l.policy.purgedBy) {
-		doubt("Terraform destroyed it, and purges it too if " + l.policy.purgedBy.name + " is on, as it may be by default.")
+	if d.Cause == result.CauseTerraform && d.Via == result.ViaItself && mayPurge(p.files.Plans, l.purge) {
+		doubt("Terraform destroyed it, and purges it too if " + l.purge.Name + " is on, as it may be by default.")
 	}
 	if d.Recreated {
 		doubt("The name is in use again by a new, empty resource, which may stand in the way.")
@@ -189,7 +195,7 @@ func (p planner) count(l *loss) {
 		doubt("The evidence does not say when it was deleted, so the deadline is not known.")
 		return
 	}
-	earliest, last := d.Time.Add(l.policy.shortest), d.Time.Add(max(l.policy.shortest, l.policy.longest))
+	earliest, last := d.Time.Add(l.way.Shortest), d.Time.Add(max(l.way.Shortest, l.way.Longest))
 	switch {
 	case p.now.Before(earliest):
 		step.Deadline = &earliest

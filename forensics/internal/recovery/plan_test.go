@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/azforensics/azforensics/forensics/internal/catalog"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -157,11 +158,11 @@ func TestCommands(t *testing.T) {
 	}
 }
 
-func TestEveryPolicyFillsItsCommandAndCitesASource(t *testing.T) {
-	for kind, p := range policies {
-		arguments := fill(p.command, resourceid.From(group+"/providers/"+server+"/databases/db"), "uksouth", &deletedAt)
-		if strings.ContainsAny(strings.Join(arguments, " "), "{}") || !strings.HasPrefix(p.source, learn) || kind != strings.ToLower(kind) || p.prospect.Open() != (p.shortest > 0) {
-			t.Errorf("%s: %+v gives %q", kind, p, arguments)
+func TestEveryWayBackFillsItsCommand(t *testing.T) {
+	for _, record := range catalog.Types() {
+		arguments := fill(record.WayBack.Command, resourceid.From(group+"/providers/"+server+"/databases/db"), "uksouth", &deletedAt)
+		if strings.ContainsAny(strings.Join(arguments, " "), "{}") {
+			t.Errorf("%s gives %q", record.Name, arguments)
 		}
 	}
 }

@@ -6,9 +6,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/azforensics/azforensics/forensics/internal/catalog"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
-	"github.com/azforensics/azforensics/forensics/result"
 )
+
+const day = 24 * time.Hour
 
 // settingsByID finds what Terraform last recorded of each resource, by id key.
 // A plan is preferred to a state, which may have been saved after the rebuild.
@@ -34,6 +36,14 @@ func settingsByID(files terraform.Files) map[string]terraform.Values {
 	return settings
 }
 
+// setting finds the block that holds an attribute written "name" or "block.name".
+func setting(settings terraform.Values, attribute string) (terraform.Values, string) {
+	if block, name, isNested := strings.Cut(attribute, "."); isNested {
+		return settings.Block(block), name
+	}
+	return settings, attribute
+}
+
 // days reads a count of days, or 0.
 func days(settings terraform.Values, name string) time.Duration {
 	count, _ := settings[name].(float64)
@@ -46,53 +56,24 @@ func days(settings terraform.Values, name string) time.Duration {
 	return time.Duration(count) * day
 }
 
-func (p *policy) fixWindow(window time.Duration) {
-	if window > 0 {
-		p.shortest, p.longest = window, 0
-	}
-}
-
-func retainedAsSet(p *policy, settings terraform.Values) {
-	p.fixWindow(days(settings, "soft_delete_retention_days"))
-	if settings.Flag("purge_protection_enabled") {
-		p.purgedBy = feature{}
-	}
-}
-
-func backedUpAsSet(p *policy, settings terraform.Values) {
-	p.fixWindow(days(settings.Block("short_term_retention_policy"), "retention_days"))
-}
-
-func appConfigurationTier(p *policy, settings terraform.Values) {
-	retainedAsSet(p, settings)
-	if strings.EqualFold(settings.Text("sku"), "free") {
-		*p = policy{prospect: result.ProspectNone, how: "The Free tier has no soft delete.", source: p.source}
-	}
-}
-
-func cosmosBackup(p *policy, settings terraform.Values) {
-	switch backup := settings.Block("backup"); backup.Text("type") {
-	case "Periodic":
-		p.fixWindow(8 * time.Hour)
-		p.how, p.command = "It had periodic backup: open a support request within 8 hours, and ask for a restore.", ""
-	case "Continuous":
-		p.fixWindow(30 * day)
-		if backup.Text("tier") == "Continuous7Days" {
-			p.fixWindow(7 * day)
+// narrow fits a way back to the settings that Terraform recorded, which may be nil.
+func narrow(way catalog.WayBack, settings terraform.Values) catalog.WayBack {
+	for _, variant := range way.Variants {
+		if block, name := setting(settings, variant.Attribute); strings.EqualFold(block.Text(name), variant.Value) {
+			return variant.WayBack
 		}
-		p.prospect, p.how = result.ProspectRecoverable, "It had continuous backup: restore it to a moment before the delete."
-		p.source = learn + "azure/cosmos-db/restore-account-continuous-backup"
 	}
+	if window := days(setting(settings, way.RetentionDays)); window > 0 {
+		way.Shortest, way.Longest = window, 0
+	}
+	return way
 }
 
 // mayPurge reports whether the provider could have purged on destroy: no plan shows the feature off.
-func mayPurge(plans []terraform.Plan, f feature) bool {
-	if f == (feature{}) {
-		return false
-	}
-	off := false
+func mayPurge(plans []terraform.Plan, purge catalog.Feature) bool {
+	off := purge.IsZero()
 	for i := range plans {
-		on, known := plans[i].Feature(f.block, f.name, true)
+		on, known := plans[i].Enabled(purge)
 		if known && on {
 			return true
 		}

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/azforensics/azforensics/forensics/internal/catalog"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 )
 
@@ -46,7 +47,7 @@ func (r Resource) Target() (resourceid.ID, Effect) {
 	}
 	if strings.HasPrefix(printed, "https://") {
 		if id := r.Values.ID("resource_manager_id"); !id.IsZero() {
-			return id, Deletes
+			return catalog.Canonical(id), Deletes
 		}
 		return resourceid.ID{}, DataPlane
 	}
@@ -79,6 +80,15 @@ func armID(terraformType, printed string) (id string, ok bool) {
 		return first, true
 	}
 	return "", false
+}
+
+// Purge returns the feature of azurerm that would make r's destroy final, or the zero Feature.
+func (r Resource) Purge() catalog.Feature {
+	if r.Values.Flag("purge_protection_enabled") {
+		return catalog.Feature{}
+	}
+	made, _ := catalog.TerraformType(r.Type)
+	return catalog.Of(made).Purge
 }
 
 // Resource returns the little that a log tells of the resource behind a step.

@@ -1,10 +1,57 @@
 package terraform
 
 import (
+	"regexp"
+	"strconv"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/azforensics/azforensics/forensics/internal/catalog"
 )
+
+// Enabled reports whether a feature of azurerm is on, with the default of the version that the plan pins.
+func (p *Plan) Enabled(feature catalog.Feature) (on, known bool) {
+	byDefault := feature.Default
+	if feature.DefaultIn3 != byDefault && p.AzurermMajor() == 3 {
+		byDefault = feature.DefaultIn3
+	}
+	return p.Feature(feature.Block, feature.Name, byDefault)
+}
+
+var (
+	pinnedMajor = regexp.MustCompile(`(?:^|,)\s*(?:~>|=)?\s*(\d+)\.`)
+	belowMajor  = regexp.MustCompile(`<\s*(\d+)(?:\.0)*\s*(?:,|$)`)
+)
+
+// AzurermMajor is the major version that the configuration holds azurerm to, or 0.
+func (p *Plan) AzurermMajor() int {
+	newest := 0
+	for _, provider := range p.azurermBlocks() {
+		major := 0
+		if match := pinnedMajor.FindStringSubmatch(provider.VersionConstraint); match != nil {
+			major, _ = strconv.Atoi(match[1])
+		} else if match := belowMajor.FindStringSubmatch(provider.VersionConstraint); match != nil {
+			major, _ = strconv.Atoi(match[1])
+			major--
+		}
+		newest = max(newest, major)
+	}
+	return newest
+}
+
+func (p *Plan) azurermBlocks() []*tfjson.ProviderConfig {
+	if p.JSON == nil || p.JSON.Config == nil {
+		return nil
+	}
+	var blocks []*tfjson.ProviderConfig
+	for _, provider := range p.JSON.Config.ProviderConfigs {
+		if provider != nil && (provider.Name == "azurerm" || strings.HasSuffix(provider.FullName, "/azurerm")) {
+			blocks = append(blocks, provider)
+		}
+	}
+	return blocks
+}
 
 // Feature returns a setting of azurerm's features block, such as
 // ("template_deployment", "delete_nested_items_during_deletion"). It is not known
@@ -14,10 +61,7 @@ func (p *Plan) Feature(block, name string, byDefault bool) (value, known bool) {
 		return byDefault, false
 	}
 	seen := map[bool]bool{}
-	for _, provider := range p.JSON.Config.ProviderConfigs {
-		if provider == nil || provider.Name != "azurerm" && !strings.HasSuffix(provider.FullName, "/azurerm") {
-			continue
-		}
+	for _, provider := range p.azurermBlocks() {
 		setting := nested(nested(provider.Expressions, "features"), block)[name]
 		if setting == nil || setting.ExpressionData == nil {
 			// A module's empty provider block only inherits.

@@ -1,0 +1,150 @@
+// Package catalog holds what is known about each type of resource, Azure's and Terraform's.
+//
+// [Of] gives the record of an Azure type. The records lie in the types_*.go files, one
+// file to a family of services. Records are shared: never change one that a look-up returns.
+package catalog
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/azforensics/azforensics/forensics/resourceid"
+)
+
+// Type is the record of one Azure resource type.
+type Type struct {
+	// Name is Resource Manager's spelling. It is "" for a type that has no record.
+	Name string
+	// Spellings are other names of the type, in ids that Terraform or a log writes.
+	Spellings []string
+
+	// HoldsData is true when a delete loses data, keys or backups, which no redeployment brings back.
+	HoldsData bool
+	// Backup is true when that data is a copy kept for recovery.
+	Backup bool
+	// Irreplaceable is true when a new one differs in something that others rely on:
+	// an address, a principal id, name servers, a service key.
+	Irreplaceable bool
+	// Safeguard is true when it prevents or records the loss of others.
+	Safeguard bool
+
+	// OutlivesParent is true when Azure may keep it after what it lies under is deleted.
+	OutlivesParent bool
+	// HasDataPlane is true when the service's own endpoint can delete or change it, unseen by the Activity Log.
+	HasDataPlane bool
+	// ActsOnOthers is true when writing it can delete other resources, or block their deletes.
+	ActsOnOthers bool
+	// Inline is the list of children that a write of it replaces whole, if it has one.
+	Inline *InlineList
+	// Dependants are what Azure may remove with it, though their ids lie elsewhere.
+	Dependants []Dependant
+
+	// Purge is the azurerm feature that makes a destroy final, if there is one.
+	Purge Feature
+	// WayBack is how a deleted one comes back. Its Prospect is "" when nothing is known.
+	WayBack WayBack
+}
+
+// InlineList is a list of children that a write to their parent replaces whole, with no delete logged.
+type InlineList struct {
+	// Noun is what users call the children.
+	Noun string
+	// Attribute and AttributeKey name the list and its elements in azurerm; Property and PropertyKey in Azure.
+	Attribute, AttributeKey, Property, PropertyKey string
+	// Segment comes before an element's key in its id.
+	Segment string
+	// AreResources is false when the elements have only an id that Terraform makes up.
+	AreResources bool
+	// KeptIfOmittedSince is the first API version reported to leave the children alone
+	// when a write leaves the list out, or "" when that is not known.
+	KeptIfOmittedSince string
+}
+
+// ChildID returns the id of the element with a key.
+func (l *InlineList) ChildID(parent resourceid.ID, key string) resourceid.ID {
+	return resourceid.From(parent.String() + "/" + l.Segment + "/" + key)
+}
+
+// Feature is a switch in azurerm's features block. The zero Feature is none.
+type Feature struct {
+	Block, Name string
+	// Default holds from azurerm 4 on, and DefaultIn3 in version 3.
+	Default, DefaultIn3 bool
+}
+
+func onByDefault(block, name string) Feature  { return Feature{block, name, true, true} }
+func offByDefault(block, name string) Feature { return Feature{block, name, false, false} }
+
+// IsZero reports whether this is no feature.
+func (f Feature) IsZero() bool { return f.Name == "" }
+
+var (
+	types = slices.Concat(analyticsTypes, appTypes, computeTypes, databaseTypes, managementTypes,
+		messagingTypes, networkTypes, securityTypes, storageTypes, backupTypes)
+	byName   = indexTypes()
+	noRecord Type
+)
+
+func indexTypes() map[string]*Type {
+	index := make(map[string]*Type, len(types))
+	for i := range types {
+		record := &types[i]
+		index[strings.ToLower(record.Name)] = record
+		for _, spelling := range record.Spellings {
+			index[strings.ToLower(spelling)] = record
+		}
+	}
+	return index
+}
+
+// Types returns every record of an Azure type.
+func Types() []Type { return types }
+
+// longestName is more than any record needs, and lets a look-up stay on the stack.
+const longestName = 128
+
+// Of returns the record of a type, in any letter case or spelling. A type
+// that has none gets an empty one, never nil. It does not allocate.
+func Of(resourceType string) *Type {
+	if len(resourceType) > longestName {
+		return &noRecord
+	}
+	var lower [longestName]byte
+	for i, letter := range []byte(resourceType) {
+		if 'A' <= letter && letter <= 'Z' {
+			letter += 'a' - 'A'
+		}
+		lower[i] = letter
+	}
+	if record := byName[string(lower[:len(resourceType)])]; record != nil {
+		return record
+	}
+	return &noRecord
+}
+
+// HoldsData reports whether deleting a resource of this type loses data, keys or backups.
+func HoldsData(resourceType string) bool { return Of(resourceType).HoldsData }
+
+// HasDataPlane reports whether a type, or a child type that it lies under, can be deleted unseen by the Activity Log.
+func HasDataPlane(resourceType string) bool {
+	for strings.Contains(resourceType, "/") {
+		if Of(resourceType).HasDataPlane {
+			return true
+		}
+		resourceType = resourceType[:strings.LastIndexByte(resourceType, '/')]
+	}
+	return false
+}
+
+// Canonical returns id as Resource Manager spells it, where the last segment of its type has another name.
+func Canonical(id resourceid.ID) resourceid.ID {
+	spelled := id.Type()
+	name := Of(spelled).Name
+	if name == "" || strings.EqualFold(name, spelled) || strings.Count(name, "/") != strings.Count(spelled, "/") {
+		return id
+	}
+	above := strings.TrimSuffix(id.String(), lastSegment(spelled)+"/"+id.Name())
+	return resourceid.From(above + lastSegment(name) + "/" + id.Name())
+}
+
+func lastSegment(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }

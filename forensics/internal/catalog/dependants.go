@@ -1,0 +1,82 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/azforensics/azforensics/forensics/resourceid"
+)
+
+// Dependant is a kind of resource that Azure removes along with an owner.
+type Dependant struct {
+	// Type is the dependant's type, or the end of it.
+	Type string
+	// Names are how Azure begins the name of one, in lower case. {name} and {group} stand for the owner's.
+	Names []string
+	// Everyday is true when pipelines delete this type too. The others only a service does.
+	Everyday bool
+}
+
+// Dependency is a dependant with the type of its owner, in lower case.
+type Dependency struct {
+	Owner string
+	Dependant
+}
+
+var dependencies, managedGroupPrefixes = indexDependants()
+
+func indexDependants() (all []Dependency, groupPrefixes []string) {
+	for _, owner := range types {
+		for _, dependant := range owner.Dependants {
+			all = append(all, Dependency{strings.ToLower(owner.Name), dependant})
+			for _, name := range dependant.Names {
+				if prefix, _, _ := strings.Cut(name, "{"); dependant.isGroup() {
+					groupPrefixes = append(groupPrefixes, prefix)
+				}
+			}
+		}
+	}
+	return all, groupPrefixes
+}
+
+// Dependencies returns every kind of dependant of every type.
+func Dependencies() []Dependency { return dependencies }
+
+func managedGroup(names ...string) Dependant {
+	return Dependant{Type: resourceid.GroupType, Names: names}
+}
+
+func (d Dependant) isGroup() bool { return d.Type == resourceid.GroupType }
+
+// Covers reports whether a resource, of the given type, could be a dependant of this kind.
+func (d Dependant) Covers(id resourceid.ID, resourceType string) bool {
+	if d.isGroup() {
+		// A service may empty its managed group before it deletes it.
+		return id.IsGroup() || len(d.Names) > 0 && IsManagedGroup(id.Group())
+	}
+	start := len(resourceType) - len(d.Type)
+	return start >= 0 && strings.EqualFold(resourceType[start:], d.Type)
+}
+
+// NamedAfter reports whether a dependant has the name that Azure would give one of this owner's.
+func (d Dependant) NamedAfter(id, owner resourceid.ID) bool {
+	if d.isGroup() {
+		id = id.Group()
+	} else if id.IsTopLevel() && !id.Group().Equal(owner.Group()) {
+		return false
+	}
+	return slices.ContainsFunc(d.Names, func(name string) bool {
+		name = strings.Replace(name, "{group}", owner.Group().Name(), 1)
+		return nameStartsWith(id, strings.Replace(name, "{name}", owner.Name(), 1))
+	})
+}
+
+// IsManagedGroup reports whether a group has a name that an Azure service gives to one of its own.
+func IsManagedGroup(group resourceid.ID) bool {
+	return slices.ContainsFunc(managedGroupPrefixes, func(prefix string) bool { return nameStartsWith(group, prefix) })
+}
+
+func nameStartsWith(id resourceid.ID, prefix string) bool {
+	name := id.Name()
+	return len(name) >= len(prefix) && strings.EqualFold(name[:len(prefix)], prefix)
+}

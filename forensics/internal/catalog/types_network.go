@@ -1,0 +1,62 @@
+package catalog
+
+// Networks, addresses and names.
+var networkTypes = []Type{
+	{Name: "Microsoft.Cdn/profiles", Irreplaceable: true},
+	{Name: "Microsoft.Cdn/profiles/afdEndpoints", Irreplaceable: true},
+	{Name: "Microsoft.Network/azureFirewalls", Irreplaceable: true},
+	{Name: "Microsoft.Network/customIPPrefixes", Irreplaceable: true},
+	{
+		Name:          "Microsoft.Network/dnsZones",
+		Irreplaceable: true,
+		WayBack:       noWayBack("A zone cannot be restored, and its records went with it. A new one may have other name servers.", "azure/dns/dns-operations-dnszones"),
+	},
+	{Name: "Microsoft.Network/expressRouteCircuits", Irreplaceable: true},
+	{Name: "Microsoft.Network/expressRouteGateways", Irreplaceable: true},
+	{Name: "Microsoft.Network/expressRoutePorts", Irreplaceable: true},
+	{Name: "Microsoft.Network/frontDoors", Irreplaceable: true},
+	{
+		Name: "Microsoft.Network/networkSecurityGroups",
+		Inline: &InlineList{
+			Noun: "rules", Attribute: "security_rule", AttributeKey: "name", Property: "securityRules", PropertyKey: "name",
+			Segment: "securityRules", AreResources: true,
+		},
+	},
+	{Name: "Microsoft.Network/p2sVpnGateways", Irreplaceable: true},
+	{Name: "Microsoft.Network/privateDnsZones", Irreplaceable: true},
+	{
+		Name: "Microsoft.Network/privateEndpoints",
+		Dependants: []Dependant{
+			{Type: "Microsoft.Network/networkInterfaces", Everyday: true, Names: []string{"{name}.nic.", "{name}-nic"}},
+			{Type: "/privateEndpointConnectionProxies", Names: []string{"{name}."}},
+		},
+	},
+	{
+		Name:          "Microsoft.Network/privateLinkServices",
+		Irreplaceable: true,
+		Dependants:    []Dependant{{Type: "Microsoft.Network/networkInterfaces", Everyday: true, Names: []string{"{name}.nic."}}},
+	},
+	{
+		Name:          "Microsoft.Network/publicIPAddresses",
+		Irreplaceable: true,
+		WayBack:       noWayBack("The address was released. A new one will differ, so update DNS records and allow lists.", "azure/virtual-network/ip-services/virtual-network-public-ip-address"),
+	},
+	{Name: "Microsoft.Network/publicIPPrefixes", Irreplaceable: true},
+	{
+		Name: "Microsoft.Network/routeTables",
+		Inline: &InlineList{
+			Noun: "routes", Attribute: "route", AttributeKey: "name", Property: "routes", PropertyKey: "name",
+			Segment: "routes", AreResources: true,
+		},
+	},
+	{Name: "Microsoft.Network/virtualHubs", Irreplaceable: true},
+	{Name: "Microsoft.Network/virtualNetworkGateways", Irreplaceable: true},
+	{
+		Name: "Microsoft.Network/virtualNetworks",
+		Inline: &InlineList{
+			Noun: "subnets", Attribute: "subnet", AttributeKey: "name", Property: "subnets", PropertyKey: "name",
+			Segment: "subnets", AreResources: true, KeptIfOmittedSince: "2023-11-01",
+		},
+	},
+	{Name: "Microsoft.Network/vpnGateways", Irreplaceable: true},
+}
