@@ -146,7 +146,7 @@ type Deployment struct {
 // Moment is one line of the timeline.
 type Moment struct {
 	Time time.Time `json:"time"`
-	// Lane is "terraform", "deployment" or "deletion".
+	// Lane is "terraform", "deployment", "deletion" or, for an entry of a notes file, "people".
 	Lane     string     `json:"lane"`
 	Text     string     `json:"text"`
 	Evidence []Citation `json:"evidence"`

@@ -34,6 +34,8 @@ type Drift struct {
 	NextAction NextAction `json:"next_action"`
 	// NextApply says in words what applying the plan does about it.
 	NextApply string `json:"next_apply"`
+	// ReturnsEmpty is true when the next apply makes it anew, without the data that it held.
+	ReturnsEmpty bool `json:"returns_empty"`
 	// ReplaceCommand rebuilds a resource that has lost a part. It is quoted for a POSIX shell.
 	ReplaceCommand string     `json:"replace_command"`
 	Evidence       []Citation `json:"evidence"`

@@ -26,6 +26,8 @@ type Result struct {
 	Gaps     []Gap      `json:"gaps"`
 	Findings []Finding  `json:"findings"`
 
+	// Incidents split Deletions. The headline, timeline, recovery and post-mortem are of the first.
+	Incidents   []Incident   `json:"incidents"`
 	Deletions   []Deletion   `json:"deletions"`
 	Survivors   []Survivor   `json:"survivors"`
 	Deployments []Deployment `json:"deployments"`
@@ -33,6 +35,11 @@ type Result struct {
 	Recovery    []Recovery   `json:"recovery"`
 	// PostMortem is null unless an investigation found something to review.
 	PostMortem *PostMortem `json:"post_mortem"`
+	Pipelines  []Pipeline  `json:"pipelines"`
+	// CallerActivity is null when the incident has no known caller or time.
+	CallerActivity *CallerActivity `json:"caller_activity"`
+	// Annotations is null without a notes file.
+	Annotations *Annotations `json:"annotations"`
 
 	Predictions []Prediction `json:"predictions"`
 	Templates   []Template   `json:"templates"`

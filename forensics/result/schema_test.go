@@ -46,6 +46,7 @@ func generateSchema(t *testing.T) []byte {
 		t.Fatal(err)
 	}
 	keepPromises(schema)
+	requireOnlyReleased(schema, releasedSchema(t))
 	// Noise has no cause, and neither has a resource that stays.
 	for list, fields := range map[string][]string{"drift": {"cause", "via", "confidence"}, "predictions": {"cause", "via"}} {
 		for _, name := range fields {
@@ -74,6 +75,32 @@ func keepPromises(schema *jsonschema.Schema) {
 	}
 	for _, property := range schema.Properties {
 		keepPromises(property)
+	}
+}
+
+// releasedSchema is frozen: it is what the first release published.
+func releasedSchema(t *testing.T) *jsonschema.Schema {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join("testdata", "released.schema"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	released := new(jsonschema.Schema)
+	if err := json.Unmarshal(text, released); err != nil {
+		t.Fatal(err)
+	}
+	return released
+}
+
+// requireOnlyReleased lets a result that was saved before a field was added fit the schema.
+func requireOnlyReleased(schema, released *jsonschema.Schema) {
+	if schema == nil || released == nil {
+		return
+	}
+	schema.Required = slices.DeleteFunc(slices.Clone(schema.Required), func(name string) bool { return !slices.Contains(released.Required, name) })
+	requireOnlyReleased(schema.Items, released.Items)
+	for name, property := range schema.Properties {
+		requireOnlyReleased(property, released.Properties[name])
 	}
 }
 

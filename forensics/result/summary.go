@@ -54,4 +54,6 @@ type PlanSummary struct {
 type Caution struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
+	// Command does what the message asks for first, where one can. It is quoted for a POSIX shell.
+	Command string `json:"command"`
 }

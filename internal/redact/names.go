@@ -23,7 +23,7 @@ const (
 var nameFields = map[string]string{
 	"caller": "caller", "principal": "caller", "client_ip": "ip", "correlation_id": "correlation",
 	"name": "deployment", "rollback_to": "deployment", "resource_group": "group", "resource_groups": "group",
-	"subscription": "subscription", "subscriptions": "subscription",
+	"subscription": "subscription", "subscriptions": "subscription", "storage_account": "storageaccount",
 }
 
 var (
@@ -61,6 +61,7 @@ func newNames() *names {
 
 func (n *names) learn(field, text string) {
 	switch {
+	case text == withheld:
 	case ownFields[field]:
 		n.own[strings.ToLower(text)] = true
 	case field == "forced_by":

@@ -22,7 +22,7 @@ var ownFields = setOf("tool_version rule code kind mode state lane resource_type
 
 // Result returns a redacted copy of r.
 func Result(r *result.Result) *result.Result {
-	r = withoutDriftValues(r)
+	r = withoutPeoplesText(withoutDriftValues(r))
 	names := newNames()
 	rewrite(reflect.ValueOf(r), "", func(field, text string) string {
 		names.learn(field, text)
@@ -34,7 +34,7 @@ func Result(r *result.Result) *result.Result {
 		switch {
 		case field == "sha256":
 			return ""
-		case ownFields[field]:
+		case ownFields[field] || text == withheld:
 			return text
 		case nameFields[field] != "" && !strings.HasPrefix(text, "/"):
 			return names.whole(text, nameFields[field])
