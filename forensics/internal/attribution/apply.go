@@ -6,6 +6,8 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/azforensics/azforensics/forensics/internal/deployment"
+	"github.com/azforensics/azforensics/forensics/internal/estate"
 	"github.com/azforensics/azforensics/forensics/internal/identity"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
@@ -24,6 +26,7 @@ type Apply struct {
 	correlations map[string]int
 	// from and to are when its requests reached Azure; zero if none is found.
 	from, to time.Time
+	known    *estate.Estate
 }
 
 // Destroy is one destroy that was planned, logged, or both.
@@ -41,7 +44,7 @@ type Destroy struct {
 	// Unlogged is true when it completed, yet a log that should show its delete does not.
 	Unlogged bool
 
-	outputs *declared
+	outputs *deployment.Contents
 }
 
 // Totals returns what Terraform announced, or nil.
@@ -112,7 +115,7 @@ func (p *Apply) mayHaveSent(moment time.Time) bool {
 
 // gatherApplies pairs each log with the plan that it carried out. A plan that
 // fits no log may have been applied all the same.
-func gatherApplies(files *terraform.Files, estate *Estate) []*Apply {
+func gatherApplies(files *terraform.Files, known *estate.Estate) []*Apply {
 	var applies []*Apply
 	applied := map[*terraform.Plan]bool{}
 	for i := range files.Applies {
@@ -134,7 +137,8 @@ func gatherApplies(files *terraform.Files, estate *Estate) []*Apply {
 	}
 	for _, apply := range applies {
 		apply.correlations = map[string]int{}
-		apply.gatherDestroys(estate)
+		apply.known = known
+		apply.gatherDestroys()
 	}
 	return applies
 }
@@ -175,14 +179,14 @@ func fitsBetter(plan, than *terraform.Plan) bool {
 	return plan.Time.After(than.Time) || plan.Time.Equal(than.Time) && plan.JSON != nil && than.JSON == nil
 }
 
-func (p *Apply) gatherDestroys(estate *Estate) {
+func (p *Apply) gatherDestroys() {
 	planned := map[string][]*Destroy{}
 	if p.Plan != nil {
 		for i := range p.Plan.Changes {
 			if change := &p.Plan.Changes[i]; change.Destroys() {
 				destroy := &Destroy{Resource: change.Old(), Change: change, Replaced: change.Creates()}
 				if p.Plan.JSON == nil {
-					destroy.Resource = fuller(destroy.Resource, estate)
+					destroy.Resource = fuller(destroy.Resource, p.known)
 				}
 				planned[change.Address] = append(planned[change.Address], destroy)
 				p.Destroys = append(p.Destroys, destroy)
@@ -190,7 +194,7 @@ func (p *Apply) gatherDestroys(estate *Estate) {
 		}
 	}
 	if p.Log != nil {
-		p.addSteps(planned, estate)
+		p.addSteps(planned)
 	}
 	for _, destroy := range p.Destroys {
 		destroy.Apply = p
@@ -199,15 +203,15 @@ func (p *Apply) gatherDestroys(estate *Estate) {
 }
 
 // fuller prefers the state's account of a resource to a text plan's.
-func fuller(resource terraform.Resource, estate *Estate) terraform.Resource {
-	known := estate.describe(terraform.Step{Address: resource.Address, Type: resource.Type, ID: resource.Values.Text("id")})
-	if len(known.Values) > len(resource.Values) || isMasked(resource.Values.Text("id")) && !isMasked(known.Values.Text("id")) {
-		return known
+func fuller(resource terraform.Resource, known *estate.Estate) terraform.Resource {
+	described := known.Describe(terraform.Step{Address: resource.Address, Type: resource.Type, ID: resource.Values.Text("id")})
+	if len(described.Values) > len(resource.Values) || terraform.IsMasked(resource.Values.Text("id")) && !terraform.IsMasked(described.Values.Text("id")) {
+		return described
 	}
 	return resource
 }
 
-func (p *Apply) addSteps(planned map[string][]*Destroy, estate *Estate) {
+func (p *Apply) addSteps(planned map[string][]*Destroy) {
 	created := map[string]bool{}
 	for _, step := range p.Log.Steps {
 		created[step.Address] = created[step.Address] || step.Action == tfjson.ActionCreate
@@ -220,12 +224,12 @@ func (p *Apply) addSteps(planned map[string][]*Destroy, estate *Estate) {
 		// One address has several destroys when old objects were deposed.
 		at := slices.IndexFunc(planned[step.Address], func(destroy *Destroy) bool {
 			id := destroy.Values.Text("id")
-			return destroy.Step == nil && (step.ID == "" || isMasked(id) || newMask(step.ID).matches(id))
+			return destroy.Step == nil && (step.ID == "" || terraform.IsMasked(id) || terraform.NewMask(step.ID).Matches(id))
 		})
 		if at >= 0 {
 			planned[step.Address][at].Step = step
 		} else {
-			p.Destroys = append(p.Destroys, &Destroy{Resource: estate.describe(*step), Step: step, Replaced: created[step.Address]})
+			p.Destroys = append(p.Destroys, &Destroy{Resource: p.known.Describe(*step), Step: step, Replaced: created[step.Address]})
 		}
 	}
 }

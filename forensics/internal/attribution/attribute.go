@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/azforensics/azforensics/forensics/internal/arm"
+	"github.com/azforensics/azforensics/forensics/internal/estate"
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
 	"github.com/azforensics/azforensics/forensics/internal/history"
 	"github.com/azforensics/azforensics/forensics/internal/identity"
@@ -47,7 +48,7 @@ type Analysis struct {
 	Runs    []*Run
 	Applies []*Apply
 	Callers *identity.Directory
-	Estate  *Estate
+	Estate  *estate.Estate
 
 	set     *evidence.Set
 	history *history.History
@@ -57,7 +58,6 @@ type Analysis struct {
 	byType map[typeKey][]*Deletion
 	// requestsByCorrelation counts the logged deletes under each correlation id.
 	requestsByCorrelation map[string]int
-	owners                map[string][]ownership
 	byCorrelation         map[string][]*Apply
 	templateDestroys      []*Destroy
 	unloggedRuns          []*Run
@@ -75,7 +75,7 @@ func Attribute(set *evidence.Set) *Analysis {
 	a := &Analysis{
 		set:                   set,
 		Callers:               identity.NewDirectory(set.Log.Events),
-		Estate:                newEstate(set),
+		Estate:                estate.New(set),
 		byType:                map[typeKey][]*Deletion{},
 		requestsByCorrelation: map[string]int{},
 	}
@@ -94,7 +94,7 @@ func Attribute(set *evidence.Set) *Analysis {
 	a.findTemplateDestroys()
 	a.profileRuns()
 	a.findSweptAgain()
-	a.indexOwners()
+	a.sortByType()
 	a.indexSentRequests()
 
 	for _, deletion := range slices.Clone(a.Deletions) {

@@ -6,9 +6,10 @@ import (
 	"time"
 
 	tfjson "github.com/hashicorp/terraform-json"
-	"github.com/tidwall/gjson"
 
 	"github.com/azforensics/azforensics/forensics/internal/arm"
+	"github.com/azforensics/azforensics/forensics/internal/deployment"
+	"github.com/azforensics/azforensics/forensics/internal/estate"
 	"github.com/azforensics/azforensics/forensics/internal/history"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
@@ -17,8 +18,9 @@ import (
 // plannedDeployment is a template deployment that an apply created or updated.
 type plannedDeployment struct {
 	address string
-	change  *terraform.Change
-	step    *terraform.Step
+	// configured is nil when no plan has it.
+	configured *deployment.Deployment
+	step       *terraform.Step
 	// Of name and group, either may be unknown; id has all, but only for one that exists.
 	id          resourceid.ID
 	name, group string
@@ -52,7 +54,7 @@ func (p *Apply) deployments() []*plannedDeployment {
 	byAddress := map[string]*plannedDeployment{}
 	if p.Plan != nil {
 		for i := range p.Plan.Changes {
-			if planned := plannedFrom(&p.Plan.Changes[i]); planned != nil {
+			if planned := plannedFrom(p.known, &p.Plan.Changes[i]); planned != nil {
 				found, byAddress[planned.address] = append(found, planned), planned
 			}
 		}
@@ -73,9 +75,9 @@ func (p *Apply) deployments() []*plannedDeployment {
 			found = append(found, planned)
 		}
 		planned.step = step
-		if !isMasked(id.String()) {
+		if !terraform.IsMasked(id.String()) {
 			planned.id = id
-		} else if planned.name == "" && !id.IsZero() && newMask(id.String()).keepsName() {
+		} else if planned.name == "" && !id.IsZero() && terraform.NewMask(id.String()).KeepsName() {
 			planned.name = id.Name()
 		}
 	}
@@ -85,22 +87,18 @@ func (p *Apply) deployments() []*plannedDeployment {
 	})
 }
 
-func plannedFrom(change *terraform.Change) *plannedDeployment {
-	if !change.Creates() && !change.Actions.Update() {
+func plannedFrom(known *estate.Estate, change *terraform.Change) *plannedDeployment {
+	if !change.Writes() {
 		return nil
 	}
-	after := change.After
-	planned := &plannedDeployment{address: change.Address, change: change, name: after.Text("name")}
-	switch {
-	case terraform.DeploysToGroup(change.Type):
-		planned.group, planned.mode = after.Text("resource_group_name"), arm.ParseMode(after.Text("deployment_mode"))
-	case change.Type == "azapi_resource" && strings.HasPrefix(strings.ToLower(after.Text("type")), deploymentType+"@"):
-		mode := after.Block("body").Block("properties").Text("mode") + gjson.Get(after.Text("body"), "properties.mode").String()
-		planned.group, planned.mode = after.ID("parent_id").Group().Name(), arm.ParseMode(mode)
-	default:
+	configured := deployment.Read(known, deployment.After(change))
+	if configured == nil || !configured.ToGroup {
 		return nil
 	}
-	if id := change.Before.ID("id"); change.Actions.Update() && !isMasked(id.String()) {
+	planned := &plannedDeployment{
+		address: change.Address, configured: configured, name: configured.Name, group: configured.Scope.Group().Name(), mode: configured.Mode,
+	}
+	if id := change.Before.ID("id"); change.Actions.Update() && !terraform.IsMasked(id.String()) {
 		planned.id = id
 	}
 	return planned
@@ -110,7 +108,9 @@ func (d *plannedDeployment) fits(run *Run) bool {
 	if !d.id.IsZero() {
 		return d.id.Equal(run.ID)
 	}
-	agrees := func(planned, actual string) bool { return isMasked(planned) || strings.EqualFold(planned, actual) }
+	agrees := func(planned, actual string) bool {
+		return terraform.IsMasked(planned) || strings.EqualFold(planned, actual)
+	}
 	return !run.ID.Group().IsZero() && agrees(d.name, run.ID.Name()) && agrees(d.group, run.ID.Group().Name())
 }
 
@@ -118,7 +118,7 @@ func (d *plannedDeployment) fits(run *Run) bool {
 func (a *Analysis) runOf(apply *Apply, planned *plannedDeployment) (run *Run, firmly bool) {
 	step := planned.step
 	isTimed := step != nil && !step.Start.IsZero()
-	isNamed := !planned.id.IsZero() || !isMasked(planned.name)
+	isNamed := !planned.id.IsZero() || !terraform.IsMasked(planned.name)
 	var possible, correlated []*Run
 	for _, run := range a.Runs {
 		switch {
@@ -156,7 +156,7 @@ func (a *Analysis) bind(run *Run, apply *Apply, planned *plannedDeployment, firm
 	run.Apply, run.Address, run.planned, run.firmly = apply, planned.address, planned, firmly
 	if planned.mode != "" {
 		run.ModeHint = planned.mode
-		run.hint = planned.change.Place.Showing("the plan: " + planned.address + " has mode " + string(planned.mode))
+		run.hint = planned.configured.Place.Showing("the plan: " + planned.address + " has mode " + string(planned.mode))
 		if firmly && run.Mode == "" {
 			run.Mode, run.ModeProof = run.ModeHint, run.hint
 		}
@@ -220,8 +220,9 @@ func (a *Analysis) hintFromState(run *Run) {
 	if run.Address == "" {
 		run.Address = known.Managed.Address
 	}
-	for _, resource := range a.Estate.byAddress[known.Managed.Address] {
-		if run.ModeHint == "" && arm.ParseMode(resource.Values.Text("deployment_mode")) == arm.Complete {
+	for _, resource := range a.Estate.AtAddress(known.Managed.Address) {
+		configured := deployment.Read(a.Estate, deployment.InState(resource))
+		if run.ModeHint == "" && configured != nil && configured.Mode == arm.Complete {
 			run.ModeHint, run.hint = arm.Complete, resource.Place.Showing("the state: "+resource.Address+" has mode Complete")
 		}
 	}

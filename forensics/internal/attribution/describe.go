@@ -18,7 +18,7 @@ func (a *Analysis) describeInTerraformTerms() {
 			d.Address = d.Destroy.Address
 			d.spell(d.Destroy.Target)
 		}
-		if d.Address != "" || a.Estate.hasWholeState {
+		if d.Address != "" || a.Estate.HasWholeState() {
 			d.InState = new(d.Address != "")
 		}
 		switch {

@@ -82,7 +82,7 @@ func (a *Analysis) candidates(destroy *Destroy) []*Deletion {
 		return nil
 	}
 	named := a.byKey[removal.Key(destroy.Target)]
-	if len(named) == 0 && isMasked(destroy.Target.String()) {
+	if len(named) == 0 && terraform.IsMasked(destroy.Target.String()) {
 		named = a.behindMask(destroy.Target)
 	}
 	return slices.DeleteFunc(slices.Clone(named), func(deletion *Deletion) bool {
@@ -105,10 +105,10 @@ func (a *Analysis) candidates(destroy *Destroy) []*Deletion {
 
 // behindMask finds the deletes whose ids fit what a log left readable.
 func (a *Analysis) behindMask(printed resourceid.ID) []*Deletion {
-	pattern := newMask(printed.String())
+	pattern := terraform.NewMask(printed.String())
 	var found []*Deletion
 	for _, deletions := range a.byKey {
-		if deletions[0].Request != nil && pattern.matches(deletions[0].Resource.Key()) {
+		if deletions[0].Request != nil && pattern.Matches(deletions[0].Resource.Key()) {
 			found = append(found, deletions...)
 		}
 	}
@@ -224,7 +224,7 @@ func (a *Analysis) choose(destroy *Destroy, candidates []*Deletion, taken map[*D
 	if best == nil {
 		return nil, 0
 	}
-	if removal.Key(best.Resource) != removal.Key(destroy.Target) && !newMask(destroy.Target.String()).keepsName() {
+	if removal.Key(best.Resource) != removal.Key(destroy.Target) && !terraform.NewMask(destroy.Target.String()).KeepsName() {
 		// With the name hidden, any resource of that type would fit.
 		if bestMatch == byIDAlone {
 			return nil, 0

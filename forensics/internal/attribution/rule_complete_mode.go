@@ -93,7 +93,7 @@ func (a *Analysis) standsApart(d *Deletion, run *Run) bool {
 }
 
 func (a *Analysis) operationsMayBePartial(run *Run) bool {
-	return len(run.Operations) > 0 && isDamaged(a.set, run.Operations[0].Place.File)
+	return len(run.Operations) > 0 && a.set.IsDamaged(run.Operations[0].Place.File)
 }
 
 // couldAllBeTerraforms reports whether the lines missing from an apply log could
@@ -133,13 +133,13 @@ func (a *Analysis) whyTerraformMayHaveSent(d *Deletion, run *Run) string {
 func (d *Destroy) mayHaveTaken(deletion *Deletion) bool {
 	switch {
 	case d.outputs != nil:
-		made, known := d.outputs.has(deletion.Resource)
+		made, known := d.outputs.Declares(deletion.Resource)
 		return made || !known
 	case d.Effect == terraform.NotAzure && d.Values.Text("id") == "":
 		return true
 	case d.Effect != terraform.Deletes:
 		return false
-	case d.Deletion == nil && (removal.Key(d.Target) == removal.Key(deletion.Resource) || isMasked(d.Target.String()) && newMask(d.Target.String()).matches(deletion.Resource.Key())):
+	case d.Deletion == nil && (removal.Key(d.Target) == removal.Key(deletion.Resource) || terraform.IsMasked(d.Target.String()) && terraform.NewMask(d.Target.String()).Matches(deletion.Resource.Key())):
 		return true
 	case deletion.Type != diskType || !d.Target.Is(machineType):
 		return false

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
+	"github.com/azforensics/azforensics/forensics/internal/estate"
 	"github.com/azforensics/azforensics/forensics/internal/history"
 	"github.com/azforensics/azforensics/forensics/internal/identity"
 	"github.com/azforensics/azforensics/forensics/internal/removal"
@@ -15,36 +16,24 @@ import (
 
 const ruleOwner = "owner"
 
-// ownership is a record that one resource belongs to another.
-type ownership struct {
-	owner      resourceid.ID
-	byProvider bool
-	proof      result.Citation
-}
-
 // A dependant can go before its owner is reported gone, and some while after.
 const (
 	beforeOwner = 30 * time.Minute
 	afterOwner  = 30 * time.Minute
 )
 
-func (a *Analysis) indexOwners() {
-	a.owners = map[string][]ownership{}
-	for _, known := range a.Estate.All() {
-		for _, dependant := range known.Managed.Dependants() {
-			proof := known.Managed.Place.Showing(known.Managed.Address + " names it as its own")
-			a.owners[dependant.ID.Key()] = append(a.owners[dependant.ID.Key()], ownership{known.ID, dependant.ByProvider, proof})
+// ownersOf returns the records that a resource, or its group, goes with another.
+func (a *Analysis) ownersOf(id resourceid.ID) []estate.Ownership {
+	var records []estate.Ownership
+	for _, r := range []*estate.Resource{a.Estate.Node(id), a.Estate.Node(id.Group())} {
+		if r != nil {
+			records = append(records, r.Owners...)
 		}
 	}
-	for _, inventory := range a.set.ARM.Inventories {
-		for _, resource := range inventory.Resources {
-			// A disk's managedBy is only the machine that it is attached to.
-			if !resource.ManagedBy.IsZero() && !resource.ID.Is(diskType) {
-				proof := resource.Place.Showing("its managedBy is " + resource.ManagedBy.Name())
-				a.owners[resource.ID.Key()] = append(a.owners[resource.ID.Key()], ownership{resource.ManagedBy, false, proof})
-			}
-		}
-	}
+	return slices.DeleteFunc(records, func(record estate.Ownership) bool { return record.Bond == estate.InUse })
+}
+
+func (a *Analysis) sortByType() {
 	for _, deletions := range a.byType {
 		slices.SortStableFunc(deletions, func(x, y *Deletion) int { return x.Request.Start().Compare(y.Request.Start()) })
 	}
@@ -68,28 +57,29 @@ func (a *Analysis) isStranger(d *Deletion) bool {
 
 func (a *Analysis) recordedOwner(d *Deletion) *Verdict {
 	request := d.Request
-	for _, record := range slices.Concat(a.owners[d.Resource.Key()], a.owners[d.Resource.Group().Key()]) {
-		for _, owner := range a.byKey[record.owner.Key()] {
+	for _, record := range a.ownersOf(d.Resource) {
+		byProvider := record.Bond == estate.ByProvider
+		for _, owner := range a.byKey[record.Owner.ID.Key()] {
 			if owner.Request == nil || owner == d || !goingAtTheTime(owner, request) {
 				continue
 			}
 			verdict := ownedBy(owner)
-			verdict.Evidence = []result.Citation{record.proof}
+			verdict.Evidence = []result.Citation{record.Proof.Place}
 			sameRequest := sharesCorrelation(request, owner.Request)
 			byService := request.Actor != owner.Request.Actor && !a.isPerson(request)
 			switch {
-			case byService && (sameRequest || !record.byProvider && !a.deploysOrApplies(request)):
+			case byService && (sameRequest || !byProvider && !a.deploysOrApplies(request)):
 				return verdict.confirm("a delete in its own right: the service removed it while its recorded owner was being deleted")
-			case byService && !record.byProvider:
+			case byService && !byProvider:
 				return verdict.doubt("a delete in its own right by that caller")
-			case record.byProvider && sameRequest && owner.destroy != nil && owner.recorded == nil:
+			case byProvider && sameRequest && owner.destroy != nil && owner.recorded == nil:
 				if rival := a.rivalRun(d); rival != nil {
 					return verdict.doubt(rival.Title() + ", which ran at the same time under the same identity")
 				}
 				return verdict.confirm("a script under the same identity: it carries the correlation id of its owner's destroy")
-			case record.byProvider && request.Actor == owner.Request.Actor && owner.destroy != nil && stepOutlasted(owner, d) && a.rivalRun(d) == nil:
+			case byProvider && request.Actor == owner.Request.Actor && owner.destroy != nil && stepOutlasted(owner, d) && a.rivalRun(d) == nil:
 				return verdict.doubt("a script under the same identity")
-			case !record.byProvider && request.Actor == owner.Request.Actor && d.Outcome != result.OutcomeFailed:
+			case !byProvider && request.Actor == owner.Request.Actor && d.Outcome != result.OutcomeFailed:
 				if sameRequest && (d.Resource.IsGroup() || a.rivalRun(d) == nil) {
 					return verdict.confirm("a delete in its own right: it carries the correlation id of its owner's delete")
 				}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/removal"
+	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
@@ -107,7 +108,7 @@ func (a *Analysis) unloggedSweeper(d *Deletion) *Run {
 		if !run.ID.IsZero() {
 			group = run.ID.Group().Name()
 		}
-		inGroup := isMasked(group) || strings.EqualFold(group, d.Resource.Group().Name())
+		inGroup := terraform.IsMasked(group) || strings.EqualFold(group, d.Resource.Group().Name())
 		inTime := run.Apply.mayHaveSent(d.Request.Start()) && (run.Start.IsZero() || run.Covers(d.Request.Start().Add(tight)))
 		if kept, _ := run.Declares(d.Resource); run.MayBeComplete() && inGroup && inTime && !kept && run.couldHaveSent(d.Request) {
 			return run

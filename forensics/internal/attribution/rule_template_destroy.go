@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/azforensics/azforensics/forensics/internal/deployment"
 	"github.com/azforensics/azforensics/forensics/internal/removal"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -19,7 +20,7 @@ func (a *Analysis) templateDestroy(d *Deletion) *Verdict {
 	}
 	var best *Verdict
 	for _, destroy := range a.templateDestroys {
-		made, known := destroy.outputs.has(d.Resource)
+		made, known := destroy.outputs.Declares(d.Resource)
 		during, sameProcess := destroy.couldHaveSent(d.Request)
 		if !during || known && !made || !made && (!sameProcess || !d.Resource.Group().Equal(destroy.Target.Group())) {
 			continue
@@ -87,17 +88,17 @@ func (a *Analysis) findTemplateDestroys() {
 	}
 }
 
-func (a *Analysis) outputsOf(destroy *Destroy) *declared {
-	outputs := new(declared)
+func (a *Analysis) outputsOf(destroy *Destroy) *deployment.Contents {
+	outputs := new(deployment.Contents)
 	for _, run := range a.history.Named(destroy.Target) {
 		// A record that began after the destroy is the replacement's.
 		isOld := a.runs[run].Apply != destroy.Apply && (destroy.Deletion == nil || run.Start.Before(destroy.Deletion.Time))
 		if isOld && run.Record != nil && len(run.Record.Outputs) > 0 {
-			outputs.add(run.Record.Outputs...)
+			outputs.Add(run.Record.Outputs...)
 		}
 	}
-	outputs.expandResource(destroy.Target, destroy.Values, true)
-	outputs.whole = outputs.expansion == nil && len(outputs.ids) > 0
+	outputs.AddTemplate(deployment.Read(a.Estate, deployment.InState(destroy.Resource)).ExpandAs(destroy.Target))
+	outputs.Whole = outputs.Expansion == nil && len(outputs.IDs) > 0
 	return outputs
 }
 
@@ -106,7 +107,7 @@ func (a *Analysis) outputsOf(destroy *Destroy) *declared {
 func (a *Analysis) adoptCorrelation(destroy *Destroy) {
 	apply := destroy.Apply
 	votes := map[string]int{}
-	for _, id := range destroy.outputs.ids {
+	for _, id := range destroy.outputs.IDs {
 		for _, d := range a.byKey[removal.Key(id)] {
 			if d.Request != nil && d.Request.Sender == removal.Own && len(a.sweepers(d)) == 0 && a.stackBehind(d.Request) == nil {
 				if during, _ := destroy.couldHaveSent(d.Request); during {

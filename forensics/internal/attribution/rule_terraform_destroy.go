@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
@@ -52,7 +53,7 @@ func (a *Analysis) rivalRun(d *Deletion) *Run {
 func (a *Analysis) isOnlyDelete(d *Deletion) bool {
 	destroy := d.destroy
 	step, planned := destroy.Step, destroy.Apply.notBefore()
-	if step == nil || !step.Done || planned.IsZero() || len(a.candidates(destroy)) > 1 || isMasked(destroy.Target.String()) {
+	if step == nil || !step.Done || planned.IsZero() || len(a.candidates(destroy)) > 1 || terraform.IsMasked(destroy.Target.String()) {
 		return false
 	}
 	start, end := d.span()

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/azforensics/azforensics/forensics/internal/estate"
 	"github.com/azforensics/azforensics/forensics/internal/removal"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -41,7 +42,7 @@ func (a *Analysis) addUnloggedChildren() {
 }
 
 // deletedAbove returns the deletions of everything that a resource lay under, oldest first and then nearest first.
-func (a *Analysis) deletedAbove(known *Known) []*Deletion {
+func (a *Analysis) deletedAbove(known *estate.Resource) []*Deletion {
 	var found []*Deletion
 	for above := known.ID.Parent(); !above.IsZero(); above = above.Parent() {
 		for _, d := range a.byKey[above.Key()] {
@@ -55,7 +56,7 @@ func (a *Analysis) deletedAbove(known *Known) []*Deletion {
 }
 
 // existedUntil finds the record that the resource was still there when parent went.
-func (a *Analysis) existedUntil(known *Known, parent *Deletion, above []*Deletion) (sighting, bool) {
+func (a *Analysis) existedUntil(known *estate.Resource, parent *Deletion, above []*Deletion) (estate.Sighting, bool) {
 	// A child's own event can be logged a while after its parent's.
 	const late, sameIncident = 30 * time.Minute, 6 * time.Hour
 	var gone *Deletion
@@ -67,27 +68,27 @@ func (a *Analysis) existedUntil(known *Known, parent *Deletion, above []*Deletio
 		}
 	}
 	if gone != nil && (gone.With == parent || !gone.Time.Before(parent.Time)) || gone == nil && a.unmatched[removal.Key(known.ID)] != nil && a.unmatched[removal.Key(known.ID)].Unlogged {
-		return sighting{}, false
+		return estate.Sighting{}, false
 	}
-	for _, seen := range known.sightings {
+	for _, seen := range known.Sightings {
 		switch {
-		case !parent.Time.IsZero() && seen.since.After(parent.Time.Add(skew)) || !seen.until.IsZero() && seen.until.Before(parent.Time):
-		case seen.created && (seen.since.IsZero() && !madeBefore(parent) || seen.since.After(parent.Time)):
-		case gone != nil && !seen.since.After(gone.Time) && (!seen.created || !seen.since.IsZero() || gone.Time.IsZero()):
+		case !parent.Time.IsZero() && seen.Since.After(parent.Time.Add(skew)) || !seen.Until.IsZero() && seen.Until.Before(parent.Time):
+		case seen.Created && (seen.Since.IsZero() && !madeBefore(parent) || seen.Since.After(parent.Time)):
+		case gone != nil && !seen.Since.After(gone.Time) && (!seen.Created || !seen.Since.IsZero() || gone.Time.IsZero()):
 		// A whole plan from before the delete would have had it.
 		case mayBeFromRebuild(parent, seen) && known.Managed.Address != "" && a.plannedBefore(parent.Time):
 		// A state has no date, so it is taken to describe the latest incident.
-		case seen.since.IsZero() && above[len(above)-1].Time.Sub(parent.Time) > sameIncident && !parent.Time.IsZero():
+		case seen.Since.IsZero() && above[len(above)-1].Time.Sub(parent.Time) > sameIncident && !parent.Time.IsZero():
 		default:
 			return seen, true
 		}
 	}
-	return sighting{}, false
+	return estate.Sighting{}, false
 }
 
 // wouldBeLogged holds for a resource directly in a group whose other contents
 // have their events. One with none was not there: its record is stale, or from the rebuild.
-func (a *Analysis) wouldBeLogged(known *Known, parent *Deletion, seen sighting) bool {
+func (a *Analysis) wouldBeLogged(known *estate.Resource, parent *Deletion, seen estate.Sighting) bool {
 	if !parent.Resource.IsGroup() || !known.ID.IsTopLevel() || !sweepableType(strings.ToLower(known.ID.Type())) {
 		return false
 	}
@@ -95,8 +96,17 @@ func (a *Analysis) wouldBeLogged(known *Known, parent *Deletion, seen sighting) 
 }
 
 // mayBeFromRebuild holds for an undated record of something whose parent was made again.
-func mayBeFromRebuild(parent *Deletion, seen sighting) bool {
-	return seen.since.IsZero() && seen.until.IsZero() && !seen.created && (parent.Recreated || parent.Root().Recreated)
+func mayBeFromRebuild(parent *Deletion, seen estate.Sighting) bool {
+	return seen.Since.IsZero() && seen.Until.IsZero() && !seen.Created && (parent.Recreated || parent.Root().Recreated)
+}
+
+// mayHaveLeftBefore holds when a newer state lacks the resource, and nothing shows that it was there until parent went.
+func mayHaveLeftBefore(parent *Deletion, seen estate.Sighting) bool {
+	if seen.LeftBy == nil {
+		return false
+	}
+	newer := seen.LeftBy.Plan
+	return seen.Since.IsZero() || (newer != nil && newer.Time.Before(parent.Time))
 }
 
 // madeBefore tells whether what an untimed log created came before this delete of
@@ -110,7 +120,7 @@ func (a *Analysis) plannedBefore(moment time.Time) bool {
 	})
 }
 
-func (a *Analysis) addChild(known *Known, parent *Deletion, seen sighting) {
+func (a *Analysis) addChild(known *estate.Resource, parent *Deletion, seen estate.Sighting) {
 	d := &Deletion{Inferred: true, Removal: &removal.Removal{
 		Resource: known.ID, Type: strings.ToLower(known.ID.Type()), Outcome: result.OutcomeDeleted, Time: parent.Time,
 	}}
@@ -119,10 +129,12 @@ func (a *Analysis) addChild(known *Known, parent *Deletion, seen sighting) {
 		via = result.ViaResourceGroup
 	}
 	d.Verdict = *wentWith(ruleUnloggedChild, via, parent, "It lay under "+parent.Resource.Name()+", and went with it without an event of its own.")
-	d.Evidence = []result.Citation{seen.place.Showing("inferred: " + seen.place.Shows + ", and nothing outlives what it lies under")}
+	d.Evidence = []result.Citation{seen.Place.Showing("inferred: " + seen.Place.Shows + ", and nothing outlives what it lies under")}
 	switch {
 	case mayBeFromRebuild(parent, seen):
 		d.doubt("it may have been made only after " + parent.Resource.Name() + " was: the record of it has no date")
+	case mayHaveLeftBefore(parent, seen):
+		d.doubt("it may have gone earlier: " + seen.LeftBy.File + " is newer than the record of it, and lacks it")
 	case via == result.ViaResourceGroup && known.ID.IsTopLevel(), len(a.set.Gaps) > 0 && sweepableType(d.Type), a.mayHaveDestroyed(known, parent):
 		d.doubt("a delete of its own that is missing from the evidence")
 	default:
@@ -132,7 +144,7 @@ func (a *Analysis) addChild(known *Known, parent *Deletion, seen sighting) {
 }
 
 // mayHaveDestroyed reports whether Terraform may have removed a child first, in a part of the log that is not at hand.
-func (a *Analysis) mayHaveDestroyed(known *Known, parent *Deletion) bool {
+func (a *Analysis) mayHaveDestroyed(known *estate.Resource, parent *Deletion) bool {
 	if parent.Request == nil && !parent.Inferred {
 		return parent.Root().Cause != result.CauseTerraform
 	}

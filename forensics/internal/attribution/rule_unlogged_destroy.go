@@ -55,8 +55,8 @@ func (a *Analysis) addUnloggedDestroys() {
 }
 
 func (a *Analysis) addUnloggedOutputs(destroy *Destroy) {
-	for _, key := range slices.Sorted(maps.Keys(destroy.outputs.ids)) {
-		id := destroy.outputs.ids[key]
+	for _, key := range slices.Sorted(maps.Keys(destroy.outputs.IDs)) {
+		id := destroy.outputs.IDs[key]
 		if !destroy.Step.Done || !id.IsTopLevel() || id.Is(deploymentType) || a.toldElsewhere(destroy, id) || a.logShouldShow(destroy.Apply, id) {
 			continue
 		}
@@ -83,12 +83,12 @@ func (a *Analysis) addFromStep(destroy *Destroy, id resourceid.ID) *Deletion {
 func (a *Analysis) toldElsewhere(destroy *Destroy, id resourceid.ID) bool {
 	moment := destroy.Step.Start
 	others := a.byKey[removal.Key(id)]
-	if isMasked(id.String()) {
+	if terraform.IsMasked(id.String()) {
 		others = append(a.behindMask(id), others...)
 	}
 	return slices.ContainsFunc(others, func(other *Deletion) bool {
 		// Masking gives different resources one id.
-		if other.Request == nil && other.destroy != nil && isMasked(id.String()) && other.destroy.Address != destroy.Address {
+		if other.Request == nil && other.destroy != nil && terraform.IsMasked(id.String()) && other.destroy.Address != destroy.Address {
 			return false
 		}
 		return moment.IsZero() || other.Time.IsZero() || other.Time.Sub(moment).Abs() < time.Hour ||

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/azforensics/azforensics/forensics/internal/arm"
+	"github.com/azforensics/azforensics/forensics/internal/deployment"
 	"github.com/azforensics/azforensics/forensics/internal/history"
 	"github.com/azforensics/azforensics/forensics/internal/removal"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -24,7 +25,7 @@ type Run struct {
 	// firmly is true when Apply is shown, and not only assumed, to have started it.
 	firmly   bool
 	planned  *plannedDeployment
-	declared declared
+	declared deployment.Contents
 	profile  profile
 }
 

@@ -219,7 +219,7 @@ func (v *Investigation) checkSweepsAreLogged() {
 		var names []string
 		for _, known := range v.Analysis.Estate.In(run.ID.Group()) {
 			kept, sure := run.Declares(known.ID)
-			if deletes, _ := catalog.CompleteModeDeletes(known.ID.Type()); deletes && sure && !kept && !known.Listed && !v.Analysis.WasDeleted(known.ID) && v.lockOn(known.ID) == nil {
+			if deletes, _ := catalog.CompleteModeDeletes(known.ID.Type()); deletes && sure && !kept && !known.Listed() && !v.Analysis.WasDeleted(known.ID) && v.lockOn(known.ID) == nil {
 				names = append(names, known.ID.Name())
 			}
 		}

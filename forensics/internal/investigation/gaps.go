@@ -9,6 +9,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/activity"
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
 	"github.com/azforensics/azforensics/forensics/internal/azcli"
+	"github.com/azforensics/azforensics/forensics/internal/estate"
 	"github.com/azforensics/azforensics/forensics/internal/history"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/resourceid"
@@ -157,7 +158,7 @@ func (v *Investigation) checkQuestion() {
 	}
 	asked := phrase.Some(slices.Concat(v.scope.ResourceGroups, v.scope.Resources), 5)
 	all := v.Analysis.Estate.All()
-	at := slices.IndexFunc(all, func(known *attribution.Known) bool { return v.scope.holds(known.ID, known.Managed.Address) })
+	at := slices.IndexFunc(all, func(known *estate.Resource) bool { return v.scope.holds(known.ID, known.Managed.Address) })
 	switch {
 	case at < 0:
 		v.gap("scope-not-seen", "Check the spelling, or add a state or resource list that shows it: "+listResourcesCommand(v.onlySubscription()), "",

@@ -151,7 +151,7 @@ func (v *Investigation) findUnlisted() {
 	for _, known := range v.Analysis.Estate.All() {
 		id, group := known.ID, known.ID.Group()
 		wouldShow := (listed[group.Key()] || listed[group.Parent().Key()]) && id.IsTopLevel() && catalog.IsListed(id.Type())
-		if wouldShow && !known.Listed && !known.WasMade() && !v.Analysis.WasDeleted(id) && v.scope.holds(id, known.Managed.Address) {
+		if wouldShow && !known.Listed() && !known.WasMade() && !v.Analysis.WasDeleted(id) && v.scope.holds(id, known.Managed.Address) {
 			names, first = append(names, id.Name()), cmp.Or(first, id)
 		}
 	}

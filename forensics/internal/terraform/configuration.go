@@ -1,30 +1,134 @@
 package terraform
 
-import "regexp"
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
 
-var moduleStep = regexp.MustCompile(`module\.([\w-]+)` + instanceKey)
+	tfjson "github.com/hashicorp/terraform-json"
+)
 
-// Sets reports whether the configuration gives a resource this argument. An
-// optional argument that was left out is "known after apply" too, so the planned
-// value alone cannot tell. It answers true when the configuration is not at hand.
-func (p *Plan) Sets(change *Change, argument string) bool {
-	if p.JSON == nil || p.JSON.Config == nil || change.JSON == nil {
-		return true
+// configuration is what a JSON plan says of the code behind its changes.
+type configuration struct {
+	// blocks holds each resource's block, by its address without keys.
+	blocks    map[string]*tfjson.ConfigResource
+	providers map[string]*tfjson.ProviderConfig
+	variables map[string]*tfjson.PlanVariable
+	changes   map[string]*Change
+	// clients are the azurerm_client_config data sources.
+	clients []Values
+	// subscriptions holds, for each provider block, those that its resources are in.
+	subscriptions map[string]map[string]bool
+}
+
+func attachConfiguration(plan *Plan) {
+	config := &configuration{
+		blocks: map[string]*tfjson.ConfigResource{}, variables: plan.JSON.Variables,
+		changes: make(map[string]*Change, len(plan.Changes)), subscriptions: map[string]map[string]bool{},
 	}
-	module := p.JSON.Config.RootModule
-	for _, step := range moduleStep.FindAllStringSubmatch(change.JSON.ModuleAddress, -1) {
-		if module == nil || module.ModuleCalls[step[1]] == nil {
-			return true
+	if code := plan.JSON.Config; code != nil {
+		config.providers = code.ProviderConfigs
+		config.indexModule("", code.RootModule)
+	}
+	for _, data := range plan.Data {
+		if data.Type == "azurerm_client_config" {
+			config.clients = append(config.clients, data.Values)
 		}
-		module = module.ModuleCalls[step[1]].Module
 	}
+	for i := range plan.Changes {
+		change := &plan.Changes[i]
+		change.config, config.changes[change.Address] = config, change
+		config.noteSubscription(change)
+	}
+}
+
+func (c *configuration) indexModule(prefix string, module *tfjson.ConfigModule) {
 	if module == nil {
-		return true
+		return
 	}
-	for _, resource := range module.Resources {
-		if resource != nil && resource.Mode == change.JSON.Mode && resource.Type == change.Type && resource.Name == change.JSON.Name {
-			return resource.Expressions[argument] != nil
+	for _, block := range module.Resources {
+		if block != nil {
+			c.blocks[prefix+block.Address] = block
 		}
 	}
-	return true
+	for name, call := range module.ModuleCalls {
+		if call != nil {
+			c.indexModule(prefix+"module."+name+".", call.Module)
+		}
+	}
+}
+
+var instanceKeys = regexp.MustCompile(`\[(?:\d+|"(?:[^"\\]|\\.)*")\]`)
+
+// BlockAddress drops the keys of count and for_each from an address.
+func BlockAddress(address string) string {
+	if !strings.Contains(address, "[") {
+		return address
+	}
+	return instanceKeys.ReplaceAllString(address, "")
+}
+
+// Block returns the resource's configuration, or nil if the plan does not hold it.
+func (c Change) Block() *tfjson.ConfigResource {
+	if c.config == nil {
+		return nil
+	}
+	return c.config.blocks[BlockAddress(c.Address)]
+}
+
+// UnknownMarks returns after_unknown for one attribute: true, or marks for its parts.
+func (c Change) UnknownMarks(name string) any {
+	if c.JSON == nil {
+		// A text plan shows only some of the values.
+		return c.After[name] == nil
+	}
+	marks, _ := c.JSON.Change.AfterUnknown.(map[string]any)
+	return marks[name]
+}
+
+// IsUnknown reports whether the whole of an attribute is known only after apply.
+func (c Change) IsUnknown(name string) bool { return c.UnknownMarks(name) == true }
+
+// LeavesOut reports whether the configuration is at hand and does not set an argument. An
+// optional one that was left out is "known after apply" too, so its planned value cannot tell.
+func (c Change) LeavesOut(name string) bool {
+	block := c.Block()
+	if block == nil {
+		return false
+	}
+	_, set := block.Expressions[name]
+	return !set
+}
+
+// References lists what an argument's expression refers to.
+func (c Change) References(name string) []string {
+	if block := c.Block(); block != nil && block.Expressions[name] != nil && block.Expressions[name].ExpressionData != nil {
+		return block.Expressions[name].References
+	}
+	return nil
+}
+
+// DescribeUnknown names an argument with the value that it waits for.
+func (c Change) DescribeUnknown(name string) string {
+	if references := c.References(name); len(references) > 0 {
+		return fmt.Sprintf("%s (from %s)", name, references[0])
+	}
+	return name
+}
+
+// ReferredTo returns the change whose id is all that an argument refers to, within one module, or nil.
+func (c Change) ReferredTo(name string) *Change {
+	references := c.References(name)
+	if len(references) == 0 {
+		return nil
+	}
+	address, isID := strings.CutSuffix(references[0], ".id")
+	if !isID || slices.ContainsFunc(references, func(other string) bool { return !strings.HasPrefix(references[0], other) }) {
+		return nil
+	}
+	if c.JSON.ModuleAddress != "" {
+		address = c.JSON.ModuleAddress + "." + address
+	}
+	return c.config.changes[address]
 }

@@ -31,6 +31,8 @@ type Plan struct {
 	// Prior is the refreshed state that the plan starts from. A text plan has
 	// only the ids of the resources that it refreshed.
 	Prior []Resource
+	// Data holds the data sources that it read.
+	Data []Resource
 	// Totals are counted from Changes, or are a text plan's "Plan:" line.
 	Totals Totals
 	// Partial is true when the file was cut short, so that changes may be missing.
@@ -52,6 +54,9 @@ type Change struct {
 	// JSON is the whole entry; nil for a text plan.
 	JSON  *tfjson.ResourceChange
 	Place result.Citation
+
+	// config is that of its plan; nil for a text plan.
+	config *configuration
 }
 
 // Destroys reports whether the old object goes, alone or in a replacement.
@@ -60,12 +65,18 @@ func (c Change) Destroys() bool { return c.Actions.Delete() || c.Actions.Replace
 // Creates reports whether a new object is made, alone or in a replacement.
 func (c Change) Creates() bool { return c.Actions.Create() || c.Actions.Replace() }
 
+// Writes reports whether the provider sends the resource to Azure.
+func (c Change) Writes() bool { return c.Creates() || c.Actions.Update() }
+
 // Old returns the object as it is before the change.
 func (c Change) Old() Resource { return Resource{c.Address, c.Type, c.Before, c.Place} }
 
 // State is a state file, raw or from show -json.
 type State struct {
-	File      string
+	File string
+	// Lineage names a series of versions, and Serial orders them. Only a raw state has them.
+	Lineage   string
+	Serial    int64
 	Resources []Resource
 }
 

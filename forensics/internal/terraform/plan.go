@@ -45,6 +45,7 @@ func (f *Files) readPlan(file string, document jsondoc.Document) (int, error) {
 	plan.Totals = count(plan.Changes)
 	if decoded.PriorState != nil && decoded.PriorState.Values != nil {
 		plan.Prior = f.moduleResources(file, decoded.PriorState.Values.RootModule, nil)
+		plan.Data = dataSources(file, decoded.PriorState.Values.RootModule)
 	} else {
 		for _, change := range plan.Changes {
 			if change.Before != nil {
@@ -52,9 +53,26 @@ func (f *Files) readPlan(file string, document jsondoc.Document) (int, error) {
 			}
 		}
 	}
+	attachConfiguration(&plan)
 	f.noteSecretVariables(decoded)
 	f.Plans = append(f.Plans, plan)
 	return len(plan.Changes), nil
+}
+
+func dataSources(file string, module *tfjson.StateModule) []Resource {
+	if module == nil {
+		return nil
+	}
+	var found []Resource
+	for _, resource := range module.Resources {
+		if resource != nil && resource.Mode == tfjson.DataResourceMode {
+			found = append(found, Resource{resource.Address, resource.Type, resource.AttributeValues, result.Citation{File: file}})
+		}
+	}
+	for _, child := range module.ChildModules {
+		found = append(found, dataSources(file, child)...)
+	}
+	return found
 }
 
 // salvagePlan rebuilds a damaged plan from the entries that are whole.

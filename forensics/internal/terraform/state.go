@@ -15,7 +15,7 @@ func (f *Files) readRawState(file string, document jsondoc.Document) (int, error
 	if version := document.Get("version").Int(); version != 4 {
 		return 0, fmt.Errorf("state version %d is not supported; give the output of terraform show -json", version)
 	}
-	state := State{File: file}
+	state := State{File: file, Lineage: document.Get("lineage").String(), Serial: document.Get("serial").Int()}
 	for i, block := range jsondoc.Whole(document.Get("resources")) {
 		kind := block.Get("type").String()
 		address := kind + "." + block.Get("name").String()
@@ -28,6 +28,7 @@ func (f *Files) readRawState(file string, document jsondoc.Document) (int, error
 			if block.Get("mode").String() == "data" {
 				continue
 			}
+			unwrapDynamic(values)
 			resource := Resource{address, kind, values, result.Citation{File: file, Record: i + 1}}
 			if key := instance.Get("index_key"); key.Type == gjson.String {
 				resource.Address += fmt.Sprintf("[%q]", key.String())
@@ -39,6 +40,18 @@ func (f *Files) readRawState(file string, document jsondoc.Document) (int, error
 	}
 	f.States = append(f.States, state)
 	return len(state.Resources), nil
+}
+
+// unwrapDynamic takes attributes of no fixed type, such as azapi's body, out of the
+// pair of value and type in which only a raw state holds them.
+func unwrapDynamic(values map[string]any) {
+	for name, attribute := range values {
+		pair, _ := attribute.(map[string]any)
+		// A map of two strings under these keys is the user's own, such as tags.
+		if _, isComposite := pair["type"].([]any); len(pair) == 2 && pair["value"] != nil && (isComposite || name == "body") {
+			values[name] = pair["value"]
+		}
+	}
 }
 
 // sensitiveRoots marks the top-level attributes that a raw state lists as sensitive themselves.
@@ -68,7 +81,7 @@ func (f *Files) readShownState(file string, root gjson.Result) int {
 		}
 	}
 	gather(root)
-	state := State{file, f.moduleResources(file, &flat, nil)}
+	state := State{File: file, Resources: f.moduleResources(file, &flat, nil)}
 	f.States = append(f.States, state)
 	return len(state.Resources)
 }

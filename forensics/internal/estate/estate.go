@@ -1,0 +1,109 @@
+// Package estate holds what the evidence says existed: each id's sightings, what it lies
+// under, its owner, locks and Terraform addresses, and which states and lists are whole and newest.
+//
+// It records and ranks. What an action would take is for package effect to say.
+package estate
+
+import (
+	"maps"
+	"slices"
+	"sort"
+
+	"github.com/azforensics/azforensics/forensics/internal/evidence"
+	"github.com/azforensics/azforensics/forensics/internal/removal"
+	"github.com/azforensics/azforensics/forensics/internal/terraform"
+	"github.com/azforensics/azforensics/forensics/resourceid"
+)
+
+// Estate is a tree of every id that Terraform's files and Azure's lists tell of.
+type Estate struct {
+	// Snapshots are the plans, oldest first, and then the states.
+	Snapshots []*Snapshot
+	// Lists are the resource lists.
+	Lists []*List
+	// HasLockList is true when a list of locks was read, so that a lock's absence shows something.
+	HasLockList bool
+
+	byKey map[string]*Resource
+	// sighted is in order of key, which puts each parent before its children.
+	sighted   []*Resource
+	byAddress map[string][]terraform.Resource
+	// groups holds the groups of each name, in lower case.
+	groups map[string][]*Resource
+	// groupLocations holds the location of each group that a plan makes, by its name in lower case.
+	groupLocations map[string]string
+}
+
+// New builds the estate from everything in set but the Activity Log.
+func New(set *evidence.Set) *Estate {
+	e := &Estate{
+		byKey: map[string]*Resource{}, byAddress: map[string][]terraform.Resource{},
+		groups: map[string][]*Resource{}, groupLocations: map[string]string{},
+	}
+	e.Snapshots = rankedSnapshots(set)
+	for _, snapshot := range e.Snapshots {
+		e.readSnapshot(snapshot)
+	}
+	for _, apply := range set.Terraform.Applies {
+		e.readApply(apply)
+	}
+	for _, inventory := range set.ARM.Inventories {
+		e.readList(inventory)
+	}
+	e.readLocks(set)
+	for _, key := range slices.Sorted(maps.Keys(e.byKey)) {
+		if r := e.byKey[key]; len(r.Sightings) > 0 {
+			e.sighted = append(e.sighted, r)
+		}
+	}
+	return e
+}
+
+// Find returns a resource that has a sighting, or nil.
+func (e *Estate) Find(id resourceid.ID) *Resource {
+	if r := e.Node(id); r != nil && len(r.Sightings) > 0 {
+		return r
+	}
+	return nil
+}
+
+// Node is [Estate.Find] for any id of the tree, also one that is only mentioned or only a step in a longer id.
+func (e *Estate) Node(id resourceid.ID) *Resource { return e.byKey[removal.Key(id)] }
+
+// All returns every resource that has a sighting, each parent before its children.
+func (e *Estate) All() []*Resource { return slices.Clone(e.sighted) }
+
+// In returns those of [Estate.All] that lie in a group.
+func (e *Estate) In(group resourceid.ID) []*Resource {
+	first := sort.Search(len(e.sighted), func(i int) bool { return e.sighted[i].ID.Key() >= group.Key()+"/" })
+	end := first
+	for end < len(e.sighted) && e.sighted[end].ID.Under(group) {
+		end++
+	}
+	return e.sighted[first:end:end]
+}
+
+// AtAddress returns every record of a Terraform address, whether or not it stands for an Azure resource.
+func (e *Estate) AtAddress(address string) []terraform.Resource { return e.byAddress[address] }
+
+// Describe returns the fullest account of the resource behind a step, which recovers what a log masks or leaves out.
+func (e *Estate) Describe(step terraform.Step) terraform.Resource {
+	best := step.Resource()
+	printed := terraform.NewMask(step.ID)
+	for _, resource := range e.byAddress[step.Address] {
+		id := resource.Values.Text("id")
+		if step.ID != "" && !printed.Matches(id) {
+			continue
+		}
+		unmasks := terraform.IsMasked(best.Values.Text("id")) && !terraform.IsMasked(id)
+		if unmasks || len(resource.Values) > len(best.Values) {
+			best = resource
+		}
+	}
+	return best
+}
+
+// HasWholeState reports whether a resource's absence shows that Terraform did not manage it.
+func (e *Estate) HasWholeState() bool {
+	return slices.ContainsFunc(e.Snapshots, func(s *Snapshot) bool { return s.Whole })
+}

@@ -1,0 +1,111 @@
+package estate
+
+import (
+	"slices"
+	"time"
+
+	"github.com/azforensics/azforensics/forensics/internal/terraform"
+	"github.com/azforensics/azforensics/forensics/resourceid"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// Resource is one id, with all that is recorded of it. One with no sighting and
+// no mention is only a step in a longer id, such as blobServices/default.
+type Resource struct {
+	ID   resourceid.ID
+	Type string
+	// Sightings are the records of the resource itself: plans, oldest first, then states, applies and lists.
+	Sightings []Sighting
+	// Mentions are other records that imply it, such as its owner's attributes or a list of locks.
+	Mentions []Sighting
+	// Managed is its earliest full entry in a plan, state or log, so that it keeps the
+	// address it had when it was lost. Its Address is "" if there is none.
+	Managed terraform.Resource
+
+	Parent   *Resource
+	Children []*Resource
+	// Owners are the records that it belongs to another, and Dependants those that another belongs to it.
+	Owners, Dependants []Ownership
+	// Locks are those set on this very id.
+	Locks []*Resource
+}
+
+// Source is the kind of record behind a sighting.
+type Source uint8
+
+// The sources.
+const (
+	// InPlan is the state that a plan started from.
+	InPlan Source = iota + 1
+	// GoneInPlan is a plan's finding that the resource no longer existed.
+	GoneInPlan
+	InState
+	// ByApply is a finished create or update in an apply log.
+	ByApply
+	InList
+	InLockList
+)
+
+// Sighting is one record of a resource's existence.
+type Sighting struct {
+	Source Source
+	// Since is a time at which it existed, and Until one by which it was gone. A zero one is not known.
+	Since, Until time.Time
+	// Created is true when an apply made it, so that it may be a second life.
+	Created bool
+	Place   result.Citation
+	// Entry is Terraform's record, or nil.
+	Entry *terraform.Resource
+	// Snapshot is the plan or state that it is from, and List the resource list. Either may be nil.
+	Snapshot *Snapshot
+	List     *List
+	// LeftBy is the first newer plan or state that no longer has it, or nil.
+	// It was then destroyed, found gone, or only forgotten.
+	LeftBy *Snapshot
+}
+
+// Superseded reports whether a newer plan or state of the same configuration outranks this record.
+func (s Sighting) Superseded() bool { return s.Snapshot != nil && s.Snapshot.Next != nil }
+
+// Bond is how a dependant belongs to its owner.
+type Bond uint8
+
+// The bonds.
+const (
+	// ByAzure: the service removes it with its owner.
+	ByAzure Bond = iota + 1
+	// ByProvider: only a Terraform destroy of the owner removes it.
+	ByProvider
+	// InUse: a disk names the machine that it is attached to, and outlives it.
+	InUse
+)
+
+// Ownership is a record that one resource belongs to another, though its id lies elsewhere.
+type Ownership struct {
+	Owner, Dependant *Resource
+	Bond             Bond
+	// Proof is the sighting that says so.
+	Proof Sighting
+}
+
+// Listed reports whether a resource list has it.
+func (r *Resource) Listed() bool {
+	return slices.ContainsFunc(r.Sightings, func(seen Sighting) bool { return seen.Source == InList })
+}
+
+// WasMade reports whether an apply in the evidence created it.
+func (r *Resource) WasMade() bool {
+	return slices.ContainsFunc(r.Sightings, func(seen Sighting) bool { return seen.Created })
+}
+
+// Newest returns its fullest entry in the plans and states that nothing outranks, or nil.
+func (r *Resource) Newest() *terraform.Resource {
+	var newest *terraform.Resource
+	for _, seen := range r.Sightings {
+		isCurrent := (seen.Source == InPlan || seen.Source == InState) && !seen.Superseded()
+		if isCurrent && (newest == nil || len(seen.Entry.Values) > len(newest.Values)) {
+			newest = seen.Entry
+		}
+	}
+	return newest
+}

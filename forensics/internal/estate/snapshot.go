@@ -1,0 +1,207 @@
+package estate
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/azforensics/azforensics/forensics/internal/evidence"
+	"github.com/azforensics/azforensics/forensics/internal/terraform"
+	"github.com/azforensics/azforensics/forensics/resourceid"
+)
+
+// Snapshot is one version of a Terraform state: a state file, or what a plan started from.
+type Snapshot struct {
+	File      string
+	Resources []terraform.Resource
+	// Plan is nil for a state file, and State for a plan.
+	Plan  *terraform.Plan
+	State *terraform.State
+	// Whole is false for a text plan and a damaged file, which may lack resources.
+	Whole bool
+	// Next is the nearest whole snapshot of the same configuration that is newer, or nil.
+	Next *Snapshot
+
+	// objects maps what each resource stands for to its addresses. It is made when first needed.
+	objects map[string][]string
+}
+
+// Departure is a resource that one version of a state has and the next lacks.
+type Departure struct {
+	Resource terraform.Resource
+	// ID is the Azure resource that it stood for, or the zero ID.
+	ID       resourceid.ID
+	From, To *Snapshot
+}
+
+// Departures returns what left each state. A resource that only changed its address did not.
+func (e *Estate) Departures() []Departure {
+	var left []Departure
+	reported := map[[2]string]bool{}
+	for _, from := range e.Snapshots {
+		if from.Next == nil {
+			continue
+		}
+		for _, resource := range from.Resources {
+			key := [2]string{from.Next.File, objectKey(resource)}
+			if !from.Next.has(resource) && !reported[key] {
+				reported[key] = true
+				id, _ := resource.Target()
+				left = append(left, Departure{resource, id, from, from.Next})
+			}
+		}
+	}
+	return left
+}
+
+func rankedSnapshots(set *evidence.Set) []*Snapshot {
+	var plans, states []*Snapshot
+	for i := range set.Terraform.Plans {
+		plan := &set.Terraform.Plans[i]
+		plans = append(plans, &Snapshot{File: plan.File, Resources: plan.Prior, Plan: plan, Whole: plan.JSON != nil && !plan.Partial})
+	}
+	for i := range set.Terraform.States {
+		state := &set.Terraform.States[i]
+		states = append(states, &Snapshot{File: state.File, Resources: state.Resources, State: state, Whole: !set.IsDamaged(state.File)})
+	}
+	slices.SortStableFunc(plans, func(a, b *Snapshot) int { return ComparePlans(*a.Plan, *b.Plan) })
+	all := slices.Concat(plans, states)
+	// Serials and timestamps are records. A plan is ranked against a state only by what the two hold.
+	linkNext(all, isRecordedNewer)
+	linkNext(all, isApparentlyNewer)
+	return all
+}
+
+// ComparePlans orders plans by time, with the undated last.
+func ComparePlans(a, b terraform.Plan) int {
+	if a.Time.IsZero() != b.Time.IsZero() {
+		return b.Time.Compare(a.Time)
+	}
+	return a.Time.Compare(b.Time)
+}
+
+func linkNext(all []*Snapshot, isNewer func(next, old *Snapshot) bool) {
+	for _, old := range all {
+		if old.Next != nil {
+			continue
+		}
+		for _, next := range all {
+			isNearer := old.Next == nil || isRecordedNewer(old.Next, next)
+			if next.Whole && isNearer && isNewer(next, old) && !next.leadsTo(old) {
+				old.Next = next
+			}
+		}
+	}
+}
+
+func (s *Snapshot) leadsTo(other *Snapshot) bool {
+	for ; s != nil; s = s.Next {
+		if s == other {
+			return true
+		}
+	}
+	return false
+}
+
+func isRecordedNewer(next, old *Snapshot) bool {
+	switch {
+	case next.State != nil && old.State != nil:
+		return old.State.Lineage != "" && old.State.Lineage == next.State.Lineage && old.State.Serial < next.State.Serial
+	case next.Plan != nil && old.Plan != nil:
+		return !old.Plan.Time.IsZero() && old.Plan.Time.Before(next.Plan.Time) && sameConfiguration(next, old)
+	}
+	return false
+}
+
+// isApparentlyNewer ranks a plan against a state. A plan refreshes the newest state
+// that there is, so it outranks any that shows none of its changes made.
+func isApparentlyNewer(next, old *Snapshot) bool {
+	switch {
+	case (next.Plan == nil) == (old.Plan == nil), !sameConfiguration(next, old):
+		return false
+	case next.Plan != nil:
+		return !old.showsWrite(next.Plan) && !old.showsDestroy(next.Plan)
+	}
+	// A state that only lacks what the plan destroys may also be from before that was made.
+	return next.showsWrite(old.Plan) || (next.showsDestroy(old.Plan) && !slices.ContainsFunc(next.Resources, old.lacks))
+}
+
+// sameConfiguration holds when half of the smaller is in the other, under the same address
+// and id. Groups do not count: several configurations often import the same one.
+func sameConfiguration(a, b *Snapshot) bool {
+	if len(a.Resources) > len(b.Resources) {
+		a, b = b, a
+	}
+	shared, counted := 0, 0
+	for _, resource := range a.Resources {
+		if id := resource.Values.ID("id"); id.IsZero() || id.IsGroup() {
+			continue
+		}
+		counted++
+		if slices.Contains(b.addressesOf(resource), resource.Address) {
+			shared++
+		}
+	}
+	return shared > 0 && 2*shared >= counted
+}
+
+// showsWrite reports whether the state has something that the plan would make or set.
+func (s *Snapshot) showsWrite(plan *terraform.Plan) bool {
+	byAddress := make(map[string]terraform.Values, len(s.Resources))
+	for _, resource := range s.Resources {
+		byAddress[resource.Address] = resource.Values
+	}
+	// What the refresh found changed, the state had before the plan too.
+	for _, drift := range plan.Drift {
+		delete(byAddress, drift.Address)
+	}
+	return slices.ContainsFunc(plan.Changes, func(change terraform.Change) bool {
+		values, isThere := byAddress[change.Address]
+		return isThere && change.Writes() && (change.Before == nil || hasNewValue(values, change))
+	})
+}
+
+func hasNewValue(values terraform.Values, change terraform.Change) bool {
+	for name := range change.After {
+		if after := change.After.Text(name); after != change.Before.Text(name) && after == values.Text(name) {
+			return true
+		}
+	}
+	return false
+}
+
+// showsDestroy reports whether the state lacks something that the plan would destroy.
+func (s *Snapshot) showsDestroy(plan *terraform.Plan) bool {
+	return slices.ContainsFunc(plan.Changes, func(change terraform.Change) bool {
+		return change.Actions.Delete() && s.lacks(change.Old())
+	})
+}
+
+func (s *Snapshot) leftBy(resource terraform.Resource) *Snapshot {
+	next := s.Next
+	for next != nil && next.has(resource) {
+		next = next.Next
+	}
+	return next
+}
+
+func (s *Snapshot) has(resource terraform.Resource) bool { return len(s.addressesOf(resource)) > 0 }
+
+func (s *Snapshot) lacks(resource terraform.Resource) bool { return !s.has(resource) }
+
+func (s *Snapshot) addressesOf(resource terraform.Resource) []string {
+	if s.objects == nil {
+		s.objects = make(map[string][]string, len(s.Resources))
+		for _, own := range s.Resources {
+			key := objectKey(own)
+			s.objects[key] = append(s.objects[key], own.Address)
+		}
+	}
+	return s.objects[objectKey(resource)]
+}
+
+// objectKey is the same for one object under any address.
+func objectKey(resource terraform.Resource) string {
+	id, _ := resource.Target()
+	return cmp.Or(id.Key(), resource.Type+" "+strings.ToLower(resource.Values.Text("id")))
+}
