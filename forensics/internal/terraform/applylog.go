@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -27,12 +28,27 @@ var (
 
 // applyReader joins the lines of each step by address, since only the first has the whole id.
 type applyReader struct {
-	file     string
-	finished []Apply
-	current  Apply
-	running  map[stepKey]int
+	finished []*Apply
+	current  *Apply
+	// running outlasts an apply: where units print without their names, the next plan comes before this one's end.
+	running  map[stepKey]*openSteps
 	fromJSON bool
 }
+
+// openSteps are the unfinished steps of one address. There are several for deposed objects and for
+// units that print without their names, and the line that ends a destroy does not say whose it is.
+type openSteps struct {
+	steps []stepPlace
+	// ended counts the lines that ended one of them, it is not known which.
+	ended int
+}
+
+type stepPlace struct {
+	apply *Apply
+	index int
+}
+
+func (p stepPlace) step() *Step { return &p.apply.Steps[p.index] }
 
 type stepKey struct {
 	address string
@@ -40,6 +56,9 @@ type stepKey struct {
 }
 
 func (r *applyReader) read(current line) {
+	if r.current == nil {
+		r.current, r.running = new(Apply), map[stepKey]*openSteps{}
+	}
 	if strings.HasPrefix(current.text, "{") && strings.Contains(current.text, `"@level"`) {
 		current = r.unwrapJSON(current)
 	}
@@ -96,28 +115,61 @@ func (r *applyReader) step(current line, match []string) {
 	if starts && r.current.Ended {
 		r.close()
 	}
-	index, isRunning := r.running[key]
-	if starts || !isRunning {
-		index = len(r.current.Steps)
-		r.current.Steps = append(r.current.Steps, Step{Address: address, Type: kind, Action: key.action, Place: current.place})
-		if r.running == nil {
-			r.running = map[stepKey]int{}
-		}
-		r.running[key] = index
+	open := r.running[key]
+	if open == nil {
+		open = new(openSteps)
+		r.running[key] = open
 	}
-	step := &r.current.Steps[index]
-	if step.ID == "" {
+	if starts {
+		open.forgetRetried(id)
+	}
+	if starts || len(open.steps) == 0 {
+		open.steps = append(open.steps, stepPlace{r.current, len(r.current.Steps)})
+		r.current.Steps = append(r.current.Steps, Step{Address: address, Type: kind, Action: key.action, Place: current.place})
+	}
+	step := open.steps[len(open.steps)-1].step()
+	if isOnly := len(open.steps) == 1; starts || (isOnly && step.ID == "") {
 		step.ID = id
 	}
 	if starts {
 		step.Start = current.time
 	}
-	if completes {
-		step.Done, step.End = true, current.time
-		step.Elapsed, _ = time.ParseDuration(elapsed)
+	if completes && open.end(current.time, elapsed, id) {
 		delete(r.running, key)
 	}
 	r.note(current.time)
+}
+
+// mostOpenSteps is more than the units that run at once, and keeps a log of starts alone linear.
+const mostOpenSteps = 256
+
+// forgetRetried drops the steps that a new start for this id cannot be running beside.
+func (o *openSteps) forgetRetried(id string) {
+	o.steps = slices.DeleteFunc(o.steps[max(0, len(o.steps)-mostOpenSteps):], func(place stepPlace) bool {
+		return place.step().Failed || place.step().ID == id
+	})
+	o.ended = min(o.ended, len(o.steps))
+}
+
+// end takes a line that ends a step, and reports whether all have now ended.
+func (o *openSteps) end(moment time.Time, elapsed, id string) bool {
+	at := slices.IndexFunc(o.steps, func(place stepPlace) bool { return len(o.steps) == 1 || (id != "" && place.step().ID == id) })
+	if at >= 0 {
+		step := o.steps[at].step()
+		step.Done, step.Failed, step.End = true, false, moment
+		step.Elapsed, _ = time.ParseDuration(elapsed)
+		o.steps = slices.Delete(o.steps, at, at+1)
+	} else {
+		o.ended++
+	}
+	if o.ended < len(o.steps) {
+		return false
+	}
+	for _, place := range o.steps {
+		step := place.step()
+		step.Done, step.Failed, step.End = true, false, moment
+	}
+	return true
 }
 
 func (r *applyReader) note(moment time.Time) {
@@ -132,17 +184,21 @@ func (r *applyReader) note(moment time.Time) {
 
 func (r *applyReader) close() {
 	// Terraform waits for running steps before it reports errors, so the unfinished ones failed.
-	for _, index := range r.running {
-		r.current.Steps[index].Failed = r.current.Failed
+	for i := range r.current.Steps {
+		step := &r.current.Steps[i]
+		if open := r.running[stepKey{step.Address, step.Action}]; open != nil && open.ended == 0 && !step.Done {
+			step.Failed = r.current.Failed
+		}
 	}
 	if len(r.current.Steps) > 0 || r.current.Ended {
-		r.current.File = r.file
 		r.finished = append(r.finished, r.current)
 	}
-	r.current, r.running = Apply{}, nil
+	r.current = new(Apply)
 }
 
-func (r *applyReader) finish() []Apply {
-	r.close()
+func (r *applyReader) finish() []*Apply {
+	if r.current != nil {
+		r.close()
+	}
 	return r.finished
 }

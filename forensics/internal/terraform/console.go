@@ -3,6 +3,7 @@ package terraform
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -35,44 +36,74 @@ var (
 	totalsLine  = regexp.MustCompile(`Plan: (?:\d+ to import, )?(\d+) to add, (\d+) to change, (\d+) to destroy`)
 )
 
-// readConsole reads what Terraform prints. One log may hold a plan, several
-// applies and debug lines, so every line is offered to each reader.
-func (f *Files) readConsole(file, text string) (kind string, records int, gaps []result.Gap) {
-	plans, applies, debug := planTextReader{file: file}, applyReader{file: file}, debugReader{Debug: Debug{File: file}}
+// unitReader reads what one Terraform process after another printed. That may hold
+// a plan, several applies and debug lines, so every line is offered to each reader.
+type unitReader struct {
+	name    string
+	plans   planTextReader
+	applies applyReader
+	debug   debugReader
+}
+
+// readUnits keeps Terragrunt's units apart, in the order in which they first print.
+func readUnits(file, text string) []*unitReader {
+	var units []*unitReader
+	byName := map[string]*unitReader{}
 	number := 0
 	for raw := range strings.Lines(pastedSpace.Replace(text)) {
 		number++
-		current := cleanLine(raw)
-		current.place = result.Citation{File: file, Line: number}
-		if !debug.read(current) {
-			plans.read(current)
-			applies.read(current)
+		for name, current := range unitLines(raw) {
+			unit := byName[name]
+			if unit == nil {
+				unit = &unitReader{name: name, plans: planTextReader{file: file}}
+				byName[name], units = unit, append(units, unit)
+			}
+			current.place = result.Citation{File: file, Line: number}
+			if !unit.debug.read(current) {
+				unit.plans.read(current)
+				unit.applies.read(current)
+			}
 		}
 	}
-	if len(debug.CorrelationIDs)+len(debug.Deletes) > 0 {
-		f.Debugs = append(f.Debugs, debug.Debug)
-		kind, records = KindDebugLog, len(debug.CorrelationIDs)+len(debug.Deletes)
-	}
-	for _, plan := range plans.finish() {
-		f.Plans = append(f.Plans, plan)
-		kind, records = KindPlanText, records+len(plan.Changes)
-		if plan.Partial {
-			gaps = append(gaps, result.Gap{
-				Code:    "plan-cut-short",
-				File:    file,
-				Message: fmt.Sprintf("The plan in %s does not list as many changes as a whole one would, so some are unseen.", file),
-				Remedy:  "terraform show -json PLANFILE > plan.json",
-			})
+	return units
+}
+
+// readConsole reads what Terraform prints.
+func (f *Files) readConsole(file, text string) (kind string, records int, gaps []result.Gap) {
+	units := readUnits(file, text)
+	for _, unit := range units {
+		if debug := unit.debug.Debug; len(debug.CorrelationIDs)+len(debug.Deletes) > 0 {
+			debug.File, debug.Unit = file, unit.name
+			f.Debugs = append(f.Debugs, debug)
+			kind, records = KindDebugLog, records+len(debug.CorrelationIDs)+len(debug.Deletes)
 		}
 	}
-	for _, apply := range applies.finish() {
-		f.Applies = append(f.Applies, apply)
-		kind, records = KindApplyLog, records+len(apply.Steps)
+	for _, unit := range units {
+		for _, plan := range unit.plans.finish() {
+			plan.Unit = unit.name
+			f.Plans = append(f.Plans, plan)
+			kind, records = KindPlanText, records+len(plan.Changes)
+			if plan.Partial {
+				gaps = append(gaps, result.Gap{
+					Code:    "plan-cut-short",
+					File:    file,
+					Message: fmt.Sprintf("The plan in %s does not list as many changes as a whole one would, so some are unseen.", file),
+					Remedy:  "terraform show -json PLANFILE > plan.json",
+				})
+			}
+		}
 	}
-	if applies.fromJSON {
+	for _, unit := range units {
+		for _, apply := range unit.applies.finish() {
+			apply.File, apply.Unit = file, unit.name
+			f.Applies = append(f.Applies, *apply)
+			kind, records = KindApplyLog, records+len(apply.Steps)
+		}
+	}
+	if slices.ContainsFunc(units, func(unit *unitReader) bool { return unit.applies.fromJSON }) {
 		kind = KindApplyJSON
 	}
-	return kind, records, gaps
+	return kind, records, slices.Compact(gaps)
 }
 
 func cleanLine(raw string) line {

@@ -23,6 +23,8 @@ type Files struct {
 // Plan is what Terraform said it would do.
 type Plan struct {
 	File string
+	// Unit is the Terragrunt unit that printed it, or "".
+	Unit string
 	// Time is when it was made; zero for a text plan.
 	Time time.Time
 	// Changes and Drift hold managed resources only, no-ops included.
@@ -91,6 +93,8 @@ type Resource struct {
 // Apply is the log of one apply, from the console or from apply -json.
 type Apply struct {
 	File string
+	// Unit is the Terragrunt unit that printed it, or "".
+	Unit string
 	// Planned is the "Plan:" line, or nil.
 	Planned *Totals
 	// Completed is the "Apply complete!" line, or nil.
@@ -124,6 +128,8 @@ type Step struct {
 // Debug is what a debug log shows of the provider's requests.
 type Debug struct {
 	File string
+	// Unit is the Terragrunt unit that printed it, or "".
+	Unit string
 	// CorrelationIDs are in lower case, one for each provider process.
 	CorrelationIDs []string
 	Deletes        []Request
