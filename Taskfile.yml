@@ -50,6 +50,11 @@ tasks:
           done
         done
 
+  mutate:
+    desc: Reverse each condition in turn, and list those that no test notices (task mutate -- FILE_OR_FOLDER...)
+    cmds:
+      - go run ./internal/mutate {{.CLI_ARGS | default "forensics/internal/ledger"}}
+
   release:
     desc: Build the archives and checksums for every platform into dist
     vars:
