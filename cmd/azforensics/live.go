@@ -13,6 +13,7 @@ import (
 	"github.com/azforensics/azforensics/forensics"
 	"github.com/azforensics/azforensics/forensics/azure"
 	"github.com/azforensics/azforensics/forensics/result"
+	"github.com/azforensics/azforensics/internal/cijob"
 )
 
 const liveCategory = "Azure:"
@@ -74,7 +75,7 @@ func newCollector(c *cli.Context) (collector *azure.Collector, done func(), err 
 func liveRequest(c *cli.Context, q question) azure.Request {
 	request := azure.Request{
 		Scope: q.scope, Notes: q.notes, Workspace: c.String("workspace"), Archive: c.String("archive"),
-		Local: c.Args().Slice(), Stdin: c.App.Reader, KeepRaw: c.Bool("keep-raw"),
+		Local: c.Args().Slice(), Stdin: c.App.Reader, KeepRaw: c.Bool("keep-raw"), Pipeline: cijob.FromEnvironment(os.Getenv),
 	}
 	if c.IsSet("now") {
 		request.Now = q.now

@@ -35,6 +35,8 @@ type Request struct {
 	Notes []string
 	// Now is the moment to read up to, and to count retention from. Zero is the clock.
 	Now time.Time
+	// Pipeline is the CI run that is collecting, which a replay names. It may be nil.
+	Pipeline *result.Pipeline
 
 	// Workspace is a Log Analytics workspace's id, and Archive a diagnostic-settings
 	// container's address. Either takes the place of the Activity Log's own API.
@@ -78,7 +80,7 @@ func (c *Collector) Collect(ctx context.Context, dir string, request Request) er
 	if err != nil {
 		return err
 	}
-	manifest := casefile.Manifest{Started: request.Now, Question: casefile.Question{
+	manifest := casefile.Manifest{Started: request.Now, Pipeline: request.Pipeline, Question: casefile.Question{
 		Scope: request.Scope, Notes: request.Notes, LogSource: source.kind, LogPlace: source.place, RereadsEnd: request.RereadsEnd,
 	}}
 	for _, id := range subscriptions {

@@ -15,6 +15,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/casefile/redact"
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
+	"github.com/azforensics/azforensics/forensics/internal/pipeline"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 	"github.com/azforensics/azforensics/internal/timetext"
@@ -101,16 +102,23 @@ func (l *LocalFiles) add(ctx context.Context, paths []string, files fileSystem) 
 			continue
 		}
 		file := localFile{Source: source, original: locate(files, source.Path, zips)}
-		if strings.HasPrefix(source.Kind, "terraform-") || source.Kind == arm.KindTemplate || source.Kind == arm.KindParameters {
+		if mayHoldSecrets(source.Kind) {
 			text, err := file.original.text()
 			if err != nil {
 				return fmt.Errorf("cannot copy %s into the case: %w", source.Path, err)
+			}
+			if source.Kind == pipeline.Kind {
+				text = pipeline.Excerpt(text)
 			}
 			file.clean = &text
 		}
 		l.files = append(l.files, file)
 	}
 	return nil
+}
+
+func mayHoldSecrets(kind string) bool {
+	return strings.HasPrefix(kind, "terraform-") || slices.Contains([]string{arm.KindTemplate, arm.KindParameters, pipeline.Kind}, kind)
 }
 
 // recognise loads only to tell kinds, so a date with two readings may take either: the replay is told which.

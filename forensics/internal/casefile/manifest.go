@@ -43,6 +43,8 @@ type Manifest struct {
 	Started  time.Time  `json:"started"`
 	Finished *time.Time `json:"finished"`
 	Question Question   `json:"question"`
+	// Pipeline is the run that started the case, if one did.
+	Pipeline *result.Pipeline `json:"pipeline,omitempty"`
 	// Subscriptions are those whose Activity Log the case is meant to hold.
 	Subscriptions []Subscription `json:"subscriptions"`
 	Local         []Local        `json:"local"`

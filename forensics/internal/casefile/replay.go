@@ -53,6 +53,10 @@ func Load(ctx context.Context, paths []string, options evidence.Options) (*evide
 		set.Sources = append(set.Sources, result.Source{Path: c.join(c.root, ManifestName), Kind: KindManifest, SHA256: c.fileHash, Records: len(c.Files())})
 		c.settleGroupsToCome(set)
 		c.annotate(set)
+		if c.Pipeline != nil {
+			c.Pipeline.Evidence = []result.Citation{{File: c.join(c.root, ManifestName), Shows: "the job's environment"}}
+			set.Collectors = append(set.Collectors, *c.Pipeline)
+		}
 		set.Gaps = slices.Concat(set.Gaps, c.Gaps(c.root), c.addedGaps(), c.unknownGaps(set), c.silenceGaps(set))
 	}
 	setCoverage(set, cases)

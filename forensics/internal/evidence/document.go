@@ -48,10 +48,7 @@ func (l *loader) readDocument(in *input) error {
 		return describe(in.path, err)
 	}
 	text := strings.ToValidUTF8(whole.String(), "\ufffd")
-	source, gaps, err := l.set.Terraform.Read(in.path, text)
-	if err == nil && source.Kind == "" {
-		source, gaps, err = l.set.ARM.Read(in.path, text)
-	}
+	source, gaps, err := l.set.readText(in.path, text)
 	switch {
 	case err != nil:
 		return err

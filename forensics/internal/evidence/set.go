@@ -4,6 +4,8 @@ package evidence
 import (
 	"github.com/azforensics/azforensics/forensics/internal/activity"
 	"github.com/azforensics/azforensics/forensics/internal/arm"
+	"github.com/azforensics/azforensics/forensics/internal/notes"
+	"github.com/azforensics/azforensics/forensics/internal/pipeline"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -18,6 +20,11 @@ type Set struct {
 	Log       activity.Log
 	ARM       arm.Records
 	Terraform terraform.Files
+
+	Pipelines []pipeline.Log
+	// Collectors are the pipeline runs that made the cases among the evidence.
+	Collectors []result.Pipeline
+	Notes      []notes.Notes
 	// CallerNames are the user's names for callers, by object id, application id or sign-in name.
 	CallerNames map[string]string
 }
