@@ -180,18 +180,15 @@ func TestOtherEstates(t *testing.T) {
 						e.Truth = slices.DeleteFunc(e.Truth, func(r scenario.Removal) bool { return !r.Logged })
 					}
 					s := judge(e.Truth, investigateFiles(t, files, around(e.Start, e.Pipeline.ObjectID)).Deletions, loss.level)
-					for _, fault := range s.faults {
+					for _, fault := range slices.Concat(s.faults, s.wrong) {
 						t.Errorf("%s, seed %d, %+v %+v: %s", name, seed, e.Quirks, saved, fault)
-					}
-					for _, wrong := range s.wrong {
-						t.Logf("%s, seed %d, %+v %+v: %s", name, seed, e.Quirks, saved, wrong)
 					}
 					total.add(s)
 				}
 			}
 			t.Logf("%d judged, %d right, %d of them confirmed", total.judged, total.right, total.confirmed)
-			if loss.level == exact && (total.right*100 < total.judged*99 || total.confirmed*2 < total.right) || total.right*100 < total.judged*90 {
-				t.Error("too few are right or confirmed")
+			if loss.level == exact && total.confirmed*2 < total.right {
+				t.Error("fewer than half are confirmed")
 			}
 		})
 	}
