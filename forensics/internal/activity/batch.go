@@ -1,6 +1,7 @@
 package activity
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -26,6 +27,7 @@ func (s *span) add(other span) {
 // batch is what is kept of one export, or of all of them.
 type batch struct {
 	events []*Event
+	writes []writeChunk
 	// spans is indexed by subscription as it was spelled, which spares lower-casing every record's.
 	spans map[string]*span
 	// recent is the entry of spans that was last added to: most exports are of one subscription.
@@ -47,6 +49,10 @@ func (b *batch) cover(subscription string, covered span) {
 
 func (b *batch) take(other *batch) {
 	b.events = append(b.events, other.events...)
+	for _, chunk := range other.writes {
+		// Clipped, so that two batches never append to one chunk.
+		b.writes = append(b.writes, writeChunk{chunk.file, slices.Clip(chunk.writes)})
+	}
 	for subscription, covered := range other.spans {
 		b.cover(strings.ToLower(own(subscription)), *covered)
 	}

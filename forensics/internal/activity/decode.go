@@ -20,14 +20,13 @@ type sifted struct {
 	status Status
 	stamp  timetext.Stamp
 	place  result.Citation
-	how    keeping
 }
 
 // event decodes the rest of the record.
 func (s *sifted) event(known *vocabulary) *Event {
 	e := &Event{
 		Time: s.stamp.Time, Operation: s.op.name, Status: s.status, FromGraph: s.kind == KindGraph, Place: s.place,
-		precision: s.stamp.Precision, displayed: s.op.displayed, fromPortal: s.kind == KindPortal, onlyIfLatest: s.how == keepLatest,
+		precision: s.stamp.Precision, displayed: s.op.displayed, fromPortal: s.kind == KindPortal,
 	}
 	decoder{s.record, known}.decode(e)
 	e.Verb = s.op.verbOn(e, known.lower.of(e.Resource.Type()))
@@ -165,9 +164,23 @@ func (r decoder) decodeOutcome(e *Event) (entity string) {
 			e.Operation = r.known.text.of(value)
 		case name == "statusMessage" && e.Status == Failed:
 			e.ErrorCode = r.known.text.of(cmp.Or(gjson.Get(value, "error.code").Str, gjson.Get(value, "code").Str, gjson.Get(value, "Code").Str))
+			e.CleanUpFailed = strings.Contains(value, `"`+CleanUpFailure+`"`) || strings.Contains(value, `\"`+CleanUpFailure+`\"`)
+		case strings.EqualFold(name, "requestbody") && strings.Contains(value, "targetResourceGroup"):
+			e.Moved = moveRequest(value)
 		}
 	}
 	return entity
+}
+
+// CleanUpFailure is the error code of a Complete-mode deployment that could not delete something.
+const CleanUpFailure = "DeploymentFailedCleanUp"
+
+func moveRequest(body string) *MoveRequest {
+	request := &MoveRequest{To: resourceid.From(own(gjson.Get(body, "targetResourceGroup").Str))}
+	for _, id := range gjson.Get(body, "resources").Array() {
+		request.Resources = append(request.Resources, resourceid.From(own(id.Str)))
+	}
+	return request
 }
 
 // entries yields the text of an object's members, or the "name : value" lines that Export-Csv writes for one.

@@ -45,14 +45,22 @@ type Event struct {
 
 	// FromGraph marks a Resource Graph change, whose Caller may be an application id.
 	FromGraph bool
-	Place     result.Citation
+	// CleanUpFailed marks a deployment's failure with the code that only Complete mode gives.
+	CleanUpFailed bool
+	// Moved is what a move's request names. Most exports do not hold the request.
+	Moved *MoveRequest
+	Place result.Citation
 
 	// precision is the unit of the last digit of Time.
 	precision time.Duration
 	// displayed marks an Operation that is display text, and fromPortal a Caller that may be.
 	displayed, fromPortal bool
-	// onlyIfLatest marks a write that is of no use once there is a later one.
-	onlyIfLatest bool
+}
+
+// MoveRequest is the body of a request to move resources to another group.
+type MoveRequest struct {
+	Resources []resourceid.ID
+	To        resourceid.ID
 }
 
 // Token is the kind of principal that a request's token was issued to.
@@ -108,4 +116,8 @@ type Log struct {
 	Holes []Hole
 	// Files counts the exports read, empty ones too.
 	Files int
+
+	// others are the writes that nothing else names. Those of deleted resources are in Events too.
+	others  []writeChunk
+	deleted map[string]bool
 }

@@ -16,7 +16,6 @@ type export struct {
 	file    string
 	options *Options
 	known   *vocabulary
-	latest  *latestWrites
 	// probing stops the reader at the first record, with errRecognised. It keeps the head of the text.
 	probing bool
 	head    string
@@ -121,25 +120,28 @@ func (x *export) place(stamp *timetext.Stamp, line int) error {
 // sift passes over noise on the few fields that show it, and decodes the rest.
 func (x *export) sift(r *record, kind, id string, readings []reading) {
 	op := x.operationOf(r, kind, id)
-	if op == nil || op.keep == keepIfNamed && !op.displayed && !x.watches(id) {
+	if op == nil || (op.verb == Other && !op.displayed && !x.watches(id)) {
 		return
 	}
 	status := Succeeded
 	if kind != KindGraph {
 		status = x.known.statuses.of(r.text(fieldStatusValue, fieldStatus, fieldResultType, fieldSignature))
 	}
-	s := sifted{r, kind, op, status, readings[0].stamp, result.Citation{File: x.file, Line: r.line, Record: x.records}, op.keep}
+	s := sifted{r, kind, op, status, readings[0].stamp, result.Citation{File: x.file, Line: r.line, Record: x.records}}
+	keep := op.keep
 	if op.displayed && op.verb == Write {
-		s.how = keepingOfWrites(x.known.lower.of(x.known.ids.of(id).Type()))
+		keep = keepingOfWrites(x.known.lower.of(x.known.ids.of(id).Type()))
 	}
 	switch {
-	case s.how == keepAlways:
+	case keep == keepAlways:
 	case (op.verb == Write || status == Succeeded) && x.watches(id):
-		s.how = keepIfNamed
-	case s.how != keepLatest || status != Succeeded:
+	case op.verb == Write && id != "":
+		for _, reading := range readings {
+			s.stamp = reading.stamp
+			reading.batch.hold(x.file, s.brief(id, x.known))
+		}
 		return
-	case len(readings) == 1:
-		x.latest.offer(&s, id)
+	default:
 		return
 	}
 	for _, reading := range readings {

@@ -75,6 +75,7 @@ func (e *Event) absorb(other Event) {
 	e.Status = cmp.Or(e.Status, other.Status)
 	e.SubStatus = cmp.Or(e.SubStatus, other.SubStatus)
 	e.ErrorCode = cmp.Or(e.ErrorCode, other.ErrorCode)
+	e.CleanUpFailed, e.Moved = e.CleanUpFailed || other.CleanUpFailed, cmp.Or(e.Moved, other.Moved)
 	if e.Caller == "" || e.fromPortal && !other.fromPortal && other.Caller != "" {
 		e.Caller, other.Caller, e.fromPortal, other.fromPortal = other.Caller, e.Caller, other.fromPortal, e.fromPortal
 	}
@@ -129,12 +130,9 @@ next:
 		}
 		distinct = append(distinct, e)
 	}
-	writtenLater := false
 	for i, e := range slices.Backward(distinct) {
 		e.Resource = id
-		superseded := e.onlyIfLatest && writtenLater
-		writtenLater = writtenLater || e.Verb == Write && e.Status == Succeeded
-		if superseded || e.FromGraph && slices.ContainsFunc(distinct[max(0, i-lookBack):min(len(distinct), i+lookBack)], e.isLoggedAs) {
+		if e.FromGraph && slices.ContainsFunc(distinct[max(0, i-lookBack):min(len(distinct), i+lookBack)], e.isLoggedAs) {
 			distinct[i] = nil
 		}
 	}

@@ -32,7 +32,6 @@ type Options struct {
 type Reader struct {
 	options      Options
 	vocabularies sync.Pool
-	latest       latestWrites
 
 	mutex     sync.Mutex
 	all       *batch
@@ -51,7 +50,7 @@ func NewReader(options Options) *Reader {
 func (r *Reader) read(file string, text io.Reader, probing bool) (*export, error) {
 	known := r.vocabularies.Get().(*vocabulary)
 	defer r.vocabularies.Put(known)
-	x := &export{file: file, options: &r.options, known: known, latest: &r.latest, probing: probing, dates: newDates(r.options.Order)}
+	x := &export{file: file, options: &r.options, known: known, probing: probing, dates: newDates(r.options.Order)}
 	return x, x.read(text)
 }
 
@@ -155,8 +154,8 @@ func (x *export) read(text io.Reader) error {
 
 // Finish returns the one account that the exports give, and the gaps that show only when all are read.
 func (r *Reader) Finish() (Log, []result.Gap) {
-	events := slices.Concat(r.all.events, r.latest.events(newVocabulary(&r.options)))
-	log := Log{Events: merge(events), Holes: r.stretches.holes(), Files: r.files}
+	log := Log{others: r.all.writes, Holes: r.stretches.holes(), Files: r.files}
+	log.Events = merge(slices.Concat(r.all.events, log.usefulWrites(r.all.events)))
 	demoteTwins(log.Events)
 	for _, subscription := range slices.Sorted(maps.Keys(r.all.spans)) {
 		covered := r.all.spans[subscription]

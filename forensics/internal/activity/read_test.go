@@ -162,7 +162,6 @@ func TestWhatIsKept(t *testing.T) {
 	var options Options
 	options.Watch.Add(resourceid.From(server + "/databases/db"))
 	options.Watch.Add(resourceid.From(group))
-	started := func(e logshape.Entry) logshape.Entry { e.Status = "Started"; return e }
 	policy := entry(0, "delete", other)
 	policy.Category = "Policy"
 	kept := []logshape.Entry{
@@ -175,10 +174,11 @@ func TestWhatIsKept(t *testing.T) {
 		entry(7, "write", server+"/databases/db/auditingSettings/default"),
 		entry(8, "pause/action", server+"/databases/db"),
 		entry(9, "write", group),
+		entry(10, "write", other),
 		entry(20, "write", network),
 	}
 	noise := []logshape.Entry{
-		policy, entry(10, "write", other), entry(11, "write", server+"/databases/sibling"), started(entry(12, "pause/action", server+"/databases/db")),
+		policy, entry(11, "write", server+"/databases/sibling"), started(entry(12, "pause/action", server+"/databases/db")),
 		entry(13, "validate/action", group+"/providers/Microsoft.Resources/deployments/d"), entry(14, "write", network), started(entry(21, "write", network)),
 	}
 	for _, shape := range logshape.Shapes {
@@ -190,20 +190,24 @@ func TestWhatIsKept(t *testing.T) {
 		for _, e := range readClean(t, options, shape.Write(entries), written("az", noise...)).Events {
 			got = append(got, e.Time.Second())
 		}
-		if want := []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 20}; !slices.Equal(got, want) {
+		if want := []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 20}; !slices.Equal(got, want) {
 			t.Errorf("%s kept the events of seconds %v, want %v", shape.Name, got, want)
 		}
 	}
 }
 
-func TestLatestWritesAreBounded(t *testing.T) {
-	entries := make([]logshape.Entry, maxParents*3/2)
-	for i := range entries {
-		entries[i] = entry(i, "write", fmt.Sprint(network, i))
-	}
-	events := readClean(t, Options{}, written("portal", entries...)).Events
-	if len(events) != maxParents || events[0].Resource.String() != entries[maxParents/2].Resource {
-		t.Errorf("%d events, from %s", len(events), events[0].Resource)
+func TestOtherWritesAreThereToAskFor(t *testing.T) {
+	site := group + "/providers/Microsoft.Web/sites/shop"
+	entries := []logshape.Entry{started(entry(1, "write", site)), entry(2, "write", site), entry(3, "write", site+"2"), entry(4, "delete", site+"2")}
+	for _, shape := range logshape.Shapes {
+		log := readClean(t, Options{}, shape.Write(entries), shape.Write(entries))
+		got := log.OtherWrites(func(e *Event) bool { return e.Status == Succeeded && e.Time.Second() == 2 })
+		if len(got) != 1 || got[0].Resource.Key() != strings.ToLower(site) || got[0].Caller == "" || got[0].CorrelationID != entries[1].Correlation || got[0].Place.File == "" {
+			t.Errorf("%s: the other writes are %+v", shape.Name, got)
+		}
+		if len(log.Events) != 2 || log.Events[0].Verb != Write || log.Events[0].Caller != log.Events[1].Caller {
+			t.Errorf("%s: the write of what was deleted is not among %+v", shape.Name, log.Events)
+		}
 	}
 }
 
@@ -270,4 +274,9 @@ func FuzzRead(f *testing.F) {
 			t.Errorf("%d events, but %d from two copies", once, twice)
 		}
 	})
+}
+
+func started(e logshape.Entry) logshape.Entry {
+	e.Status = "Started"
+	return e
 }

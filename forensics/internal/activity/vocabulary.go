@@ -12,6 +12,9 @@ type memo[T any] struct {
 	answers map[string]T
 }
 
+// mostAnswers bounds what is remembered of a log that never repeats itself.
+const mostAnswers = 20_000
+
 func newMemo[T any](answer func(string) T) memo[T] { return memo[T]{answer, map[string]T{}} }
 
 func (m memo[T]) of(text string) T {
@@ -19,7 +22,7 @@ func (m memo[T]) of(text string) T {
 	if ok {
 		return answer
 	}
-	const mostAnswers, longestText = 20_000, 1000
+	const longestText = 1000
 	if len(m.answers) >= mostAnswers {
 		clear(m.answers)
 	}
@@ -42,6 +45,8 @@ type vocabulary struct {
 	watched     memo[bool]
 	ids         memo[resourceid.ID]
 	text, lower memo[string]
+	written     memo[*resourceid.ID]
+	likes       map[likeness]*Event
 }
 
 func newVocabulary(options *Options) *vocabulary {
@@ -51,6 +56,8 @@ func newVocabulary(options *Options) *vocabulary {
 		statuses:   newMemo(options.Words.status),
 		watched:    newMemo(options.Watch.covers),
 		ids:        newMemo(resourceid.From),
+		written:    newMemo(func(id string) *resourceid.ID { return new(resourceid.From(id)) }),
+		likes:      map[likeness]*Event{},
 		text:       newMemo(func(text string) string { return text }),
 		lower:      newMemo(strings.ToLower),
 	}

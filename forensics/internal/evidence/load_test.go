@@ -132,7 +132,7 @@ func TestWhatCannotBeRead(t *testing.T) {
 func TestAnArchiveCutShortKeepsItsRecords(t *testing.T) {
 	stored := gzipped(diskLog + strings.Repeat(line("read"), 500))
 	set, err := load(t, map[string]string{"a.gz": stored[:len(stored)/2]}, "a.gz")
-	if err != nil || len(set.Log.Events) != 1 || len(set.Gaps) != 1 || set.Gaps[0].Code != activity.GapDamaged {
+	if err != nil || len(set.Log.Events) != 2 || len(set.Gaps) != 1 || set.Gaps[0].Code != activity.GapDamaged {
 		t.Errorf("%v, %+v", err, set)
 	}
 }

@@ -1,0 +1,175 @@
+package activity
+
+import (
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/azforensics/azforensics/forensics/resourceid"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// briefWrite is a write of a resource that no other file names. Most of a log is such writes,
+// and any of them may turn out to be of something deleted, so each is held in 48 bytes.
+type briefWrite struct {
+	resource *resourceid.ID
+	// like holds what it shares with many others: the operation, the status and the caller.
+	like         *Event
+	unixNano     int64
+	correlation  uuid.UUID
+	line, record int32
+}
+
+// writeChunk is some of one file's writes. Chunks spare a huge list from being copied as it grows.
+type writeChunk struct {
+	file   string
+	writes []briefWrite
+}
+
+const writesPerChunk = 4096
+
+func (b *batch) hold(file string, write briefWrite) {
+	if len(b.writes) == 0 || len(b.writes[len(b.writes)-1].writes) == writesPerChunk {
+		b.writes = append(b.writes, writeChunk{file: file})
+	}
+	last := &b.writes[len(b.writes)-1]
+	last.writes = append(last.writes, write)
+}
+
+// likeness is everything that tells one shared Event from another.
+type likeness struct {
+	op                              *operation
+	status                          Status
+	precision                       time.Duration
+	kind, caller, address, response string
+}
+
+func (s *sifted) brief(id string, known *vocabulary) briefWrite {
+	// An id that is no GUID ties nothing together.
+	correlation, _ := uuid.Parse(s.text(fieldCorrelation))
+	return briefWrite{
+		resource: known.written.of(id), like: s.like(known), unixNano: s.stamp.Time.UnixNano(),
+		correlation: correlation, line: int32(s.place.Line), record: int32(s.place.Record),
+	}
+}
+
+// like decodes a record only when none like it has been seen.
+func (s *sifted) like(known *vocabulary) *Event {
+	key := likeness{op: s.op, status: s.status, precision: s.stamp.Precision, kind: s.kind}
+	if s.status != Started {
+		key.caller, key.response = s.callerTell(), s.text(fieldSubStatus, fieldSignature)
+		if key.address = s.text(fieldClientIP); key.address == "" {
+			key.address = member(s.object(fieldRequest), "clientIpAddress", "client_ip_address")
+		}
+	}
+	if like := known.likes[key]; like != nil {
+		return like
+	}
+	whole := s.event(known)
+	like := &Event{Verb: Write, Operation: whole.Operation, Status: s.status, precision: whole.precision, displayed: whole.displayed, fromPortal: whole.fromPortal}
+	if s.status != Started {
+		like.SubStatus, like.Caller, like.CallerName, like.ObjectID = whole.SubStatus, whole.Caller, whole.CallerName, whole.ObjectID
+		like.ClientIP = own(key.address)
+		// A person's application is the tool of the moment, which the next write need not share.
+		if !strings.Contains(whole.Caller, "@") {
+			like.AppID = whole.AppID
+		}
+	}
+	if len(known.likes) >= mostAnswers {
+		clear(known.likes)
+	}
+	key.caller, key.address, key.response = strings.Clone(key.caller), strings.Clone(key.address), strings.Clone(key.response)
+	known.likes[key] = like
+	return like
+}
+
+// callerTell is text that differs between callers, found without parsing their claims.
+func (r *record) callerTell() string {
+	if caller := r.text(fieldCaller, fieldInitiator); caller != "" {
+		return caller
+	}
+	const claim = "objectidentifier"
+	// The claim's value follows within a few quotes, escapes and spaces.
+	const reach = len(claim) + len(zeroGUID) + 4
+	claims := r.values[fieldIdentity]
+	if claims == "" {
+		claims = r.values[fieldClaims]
+	}
+	if at := strings.Index(claims, claim); at >= 0 {
+		return claims[at:min(len(claims), at+reach)]
+	}
+	return claims
+}
+
+// OtherWrites returns those of the writes that Events lacks which keep accepts, oldest first and each once.
+// The event that keep sees has no correlation id or place, and does not last. A Started has no caller.
+func (l *Log) OtherWrites(keep func(*Event) bool) []Event {
+	return merge(pickWrites(l.others, func(e *Event) bool { return !l.deleted[e.Resource.Key()] && keep(e) }))
+}
+
+func pickWrites(chunks []writeChunk, keep func(*Event) bool) []*Event {
+	var picked []*Event
+	seen := new(Event)
+	for _, chunk := range chunks {
+		for _, write := range chunk.writes {
+			*seen = *write.like
+			seen.Resource, seen.Time = *write.resource, time.Unix(0, write.unixNano).UTC()
+			if !keep(seen) {
+				continue
+			}
+			e := new(*seen)
+			e.Place = result.Citation{File: chunk.file, Line: int(write.line), Record: int(write.record)}
+			if write.correlation != uuid.Nil {
+				e.CorrelationID = write.correlation.String()
+			}
+			if isOwnWrite(e) {
+				picked = append(picked, e)
+			}
+		}
+	}
+	return picked
+}
+
+// isOwnWrite is false for the write of a child that is logged against its parent.
+func isOwnWrite(e *Event) bool {
+	op := operation{name: e.Operation, verb: Write, displayed: e.displayed}
+	op.target, _ = splitOperation(strings.ToLower(e.Operation))
+	return op.verbOn(e, strings.ToLower(e.Resource.Type())) == Write
+}
+
+// usefulWrites returns every write of an id that has a delete, and the
+// latest write of each resource that holds a list of children inline.
+func (l *Log) usefulWrites(events []*Event) []*Event {
+	l.deleted = map[string]bool{}
+	for _, e := range events {
+		if e.Verb == Delete {
+			l.deleted[e.Resource.Key()] = true
+		}
+	}
+	latest := l.latestParentWrites()
+	return pickWrites(l.others, func(e *Event) bool {
+		return l.deleted[e.Resource.Key()] || (e.Status == Succeeded && latest[e.Resource.Key()] == e.Time.UnixNano())
+	})
+}
+
+// latestParentWrites gives the time of each such write, by resource.
+func (l *Log) latestParentWrites() map[string]int64 {
+	latest, isParent := map[string]int64{}, map[*resourceid.ID]bool{}
+	for _, chunk := range l.others {
+		for _, write := range chunk.writes {
+			if write.like.Status != Succeeded {
+				continue
+			}
+			holdsList, asked := isParent[write.resource]
+			if !asked {
+				holdsList = keepingOfWrites(write.resource.Type()) == keepLatest
+				isParent[write.resource] = holdsList
+			}
+			if holdsList {
+				latest[write.resource.Key()] = max(latest[write.resource.Key()], write.unixNano)
+			}
+		}
+	}
+	return latest
+}
