@@ -70,7 +70,7 @@ func (s *sifted) like(known *vocabulary) *Event {
 	like := &Event{Verb: Write, Operation: whole.Operation, Status: s.status, precision: whole.precision, displayed: whole.displayed, fromPortal: whole.fromPortal}
 	if s.status != Started {
 		like.SubStatus, like.Caller, like.CallerName, like.ObjectID = whole.SubStatus, whole.Caller, whole.CallerName, whole.ObjectID
-		like.ClientIP = own(key.address)
+		like.ClientIP, like.Token, like.ManagedIdentity = own(key.address), whole.Token, whole.ManagedIdentity
 		// A person's application is the tool of the moment, which the next write need not share.
 		if !strings.Contains(whole.Caller, "@") {
 			like.AppID = whole.AppID
