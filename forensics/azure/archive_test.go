@@ -4,11 +4,16 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"crypto/hmac"
+	"crypto/sha256"
 	"crypto/x509"
 	"encoding/base64"
 	"encoding/pem"
+	"fmt"
 	"io"
+	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,16 +22,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
-	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/container"
-	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/sas"
-
 	"github.com/azforensics/azforensics/forensics/azure"
 	"github.com/azforensics/azforensics/forensics/azure/azuretest"
 )
 
 // startAzurite runs Microsoft's storage emulator over TLS on loopback, and returns a new container in it.
-func startAzurite(t *testing.T) *container.Client {
+func startAzurite(t *testing.T) azurite {
 	program, err := exec.LookPath(cmp.Or(os.Getenv("AZFORENSICS_AZURITE"), "azurite-blob"))
 	if err != nil {
 		t.Skip("Azurite is not at hand: npm install azurite, and set AZFORENSICS_AZURITE to its azurite-blob")
@@ -40,10 +41,10 @@ func startAzurite(t *testing.T) *container.Client {
 	check(t, os.WriteFile(filepath.Join(dir, "cert.pem"), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw}), 0o600))
 	check(t, os.WriteFile(filepath.Join(dir, "key.pem"), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600))
 
-	accountKey := base64.StdEncoding.EncodeToString([]byte("made-up-account-key"))
+	accountKey := base64.StdEncoding.EncodeToString([]byte(azuriteKey))
 	ctx, stop := context.WithTimeout(t.Context(), 3*time.Minute)
 	command := exec.CommandContext(ctx, program, "--blobHost", "127.0.0.1", "--blobPort", "0", "--cert", "cert.pem", "--key", "key.pem",
-		"--oauth", "basic", "--disableTelemetry", "--inMemoryPersistence", "--skipApiVersionCheck", "--silent")
+		"--oauth", "basic", "--disableTelemetry", "--inMemoryPersistence", "--silent")
 	command.Dir, command.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "AZURITE_ACCOUNTS=logs:" + accountKey}
 	output, err := command.StdoutPipe()
 	check(t, err)
@@ -58,30 +59,53 @@ func startAzurite(t *testing.T) *container.Client {
 	}
 	go func() { _, _ = io.Copy(io.Discard, output) }()
 
-	credential, err := container.NewSharedKeyCredential("logs", accountKey)
+	container := azurite{address + "/logs/insights-activity-logs", lender.Client()}
+	container.put(t, container.signed("", "wc")+"&restype=container", "")
+	return container
+}
+
+const azuriteKey = "made-up-account-key"
+
+type azurite struct {
+	address string
+	client  *http.Client
+}
+
+// signed returns the address of the container, or of a path in it, with an account SAS.
+func (a azurite) signed(path, permissions string) string {
+	const version, services, resourceTypes = "2019-12-12", "b", "sco"
+	expiry := time.Now().Add(time.Hour).UTC().Format(time.RFC3339)
+	mac := hmac.New(sha256.New, []byte(azuriteKey))
+	fmt.Fprintf(mac, "logs\n%s\n%s\n%s\n\n%s\n\n\n%s\n", permissions, services, resourceTypes, expiry, version)
+	return a.address + path + "?" + url.Values{
+		"sv": {version}, "ss": {services}, "srt": {resourceTypes}, "sp": {permissions}, "se": {expiry}, "sig": {base64.StdEncoding.EncodeToString(mac.Sum(nil))},
+	}.Encode()
+}
+
+func (a azurite) put(t *testing.T, address, content string) {
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPut, address, strings.NewReader(content))
 	check(t, err)
-	client, err := container.NewClientWithSharedKeyCredential(address+"/logs/insights-activity-logs", credential, &container.ClientOptions{ClientOptions: azcore.ClientOptions{Transport: lender.Client()}})
+	request.Header.Set("X-Ms-Blob-Type", "BlockBlob")
+	response, err := a.client.Do(request)
 	check(t, err)
-	_, err = client.Create(t.Context(), nil)
-	check(t, err)
-	return client
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusCreated {
+		t.Fatalf("Azurite answered %s", response.Status)
+	}
 }
 
 func TestArchiveInAzurite(t *testing.T) {
 	t.Parallel()
-	client := startAzurite(t)
+	container := startAzurite(t)
 	served := serveIncident(t, incidentDir(t, "other-shape-archive"), azuretest.Options{})
 	needed := len(served.blobs)
 	served.blobs["y=2026/m=11/d=06/h=02/m=00/PT1H.json"], served.blobs["y=2026/m=10/d=06/h=21/m=00/PT1H.json"] = "not needed", "not needed"
 	for name, content := range served.blobs {
 		name = "resourceId=/SUBSCRIPTIONS/" + strings.ToUpper(served.request.Scope.Subscriptions[0]) + "/" + name
-		_, err := client.NewBlockBlobClient(name).UploadBuffer(t.Context(), []byte(content), nil)
-		check(t, err)
+		container.put(t, container.signed("/"+name, "wc"), content)
 	}
-	signed, err := client.GetSASURL(sas.ContainerPermissions{Read: true, List: true}, time.Now().Add(time.Hour), nil)
-	check(t, err)
 
-	for way, address := range map[string]string{"signature": signed, "token": client.URL()} {
+	for way, address := range map[string]string{"signature": container.signed("", "rl"), "token": container.address} {
 		t.Run(way, func(t *testing.T) {
 			served.request.Archive = address
 			_, dir := served.wantSameAnswer(t)
@@ -100,9 +124,8 @@ func TestArchiveInAzurite(t *testing.T) {
 		})
 	}
 
-	served.request.Archive, err = client.GetSASURL(sas.ContainerPermissions{List: true}, time.Now().Add(time.Hour), nil)
-	check(t, err)
-	err = connect(t, served.server).Collect(t.Context(), t.TempDir(), served.request)
+	served.request.Archive = container.signed("", "l")
+	err := connect(t, served.server).Collect(t.Context(), t.TempDir(), served.request)
 	wantError(t, err, "Storage Blob Data Reader")
 	if strings.Contains(err.Error(), "sig=") {
 		t.Errorf("the error shows the signature: %v", err)
@@ -136,5 +159,31 @@ func TestBrokenArchiveIsAnErrorWithoutItsSignature(t *testing.T) {
 		if strings.Contains(err.Error()+contents(t, dir)["manifest.json"], "made-up-signature") {
 			t.Errorf("%s: the signature got out: %v", fault, err)
 		}
+	}
+}
+
+func TestArchiveIsPagedAndRetriedUnderAnOldVersion(t *testing.T) {
+	t.Parallel()
+	const blob = "resourceId=/SUBSCRIPTIONS/AAAAAAAA-0000-4000-8000-000000000001/y=2026/m=03/d=14/h=09/m=00/PT1H.json"
+	line, downloads := diskDeleted("archived", applied), 0
+	storage := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch query, version := r.URL.Query(), r.Header.Get("X-Ms-Version"); {
+		case version == "" || version > "2021" || query.Get("sig") != "a+b":
+			w.WriteHeader(http.StatusBadRequest)
+		case r.URL.Path == "/account/logs/"+blob:
+			if downloads++; downloads == 1 {
+				w.Header().Set("Content-Length", "100000")
+			}
+			fmt.Fprint(w, line)
+		case query.Get("marker") == "":
+			fmt.Fprint(w, `<EnumerationResults><Blobs/><NextMarker>second</NextMarker></EnumerationResults>`)
+		default:
+			fmt.Fprintf(w, `<EnumerationResults><Blobs><Blob><Name>%s</Name></Blob></Blobs><NextMarker/></EnumerationResults>`, blob)
+		}
+	}))
+	defer storage.Close()
+	r, _ := collect(t, connect(t, wiped(t, azuretest.Options{})), azure.Request{Scope: around(applied), Archive: storage.URL + "/account/logs?sig=a%2Bb"})
+	if !strings.Contains(strings.Join(answer(r), ""), "disks/archived") || downloads != 2 {
+		t.Errorf("%d downloads gave %v", downloads, answer(r))
 	}
 }

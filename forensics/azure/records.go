@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/resourcegraph/armresourcegraph"
@@ -136,12 +137,17 @@ func (s *session) changes(ctx context.Context, span casefile.Subscription, now t
 		return err
 	}
 	_, err = s.obtain(ctx, about(casefile.KindChanges, subscriptionScope(span.ID)), func(listing *casefile.Listing) error {
-		for followed := map[string]bool{}; ; {
+		for pages := newPaging(); ; {
 			page, err := send(ctx, ask)
+			if isTooLarge(err) && *options.Top > 1 {
+				*options.Top = max(1, *options.Top/4)
+				continue
+			}
 			if err != nil {
 				return err
 			}
-			if err := page.expect("data", gjson.Result.IsArray); err != nil {
+			records, err := page.records("data")
+			if err != nil {
 				return err
 			}
 			if err := s.keep(listing, page.request, query, bytes.NewReader(page.body)); err != nil {
@@ -153,13 +159,19 @@ func (s *session) changes(ctx context.Context, span casefile.Subscription, now t
 				return &casefile.Problem{Message: "Resource Graph cut its answer short"}
 			case token == "":
 				return nil
-			case followed[token]:
-				return errPagesLoop
 			}
-			followed[token], options.SkipToken = true, &token
+			if err := pages.follow(token, records.Raw); err != nil {
+				return err
+			}
+			options.SkipToken = &token
 		}
 	})
 	return err
+}
+
+// isTooLarge reports whether Resource Graph refused a page of more than 16 MiB.
+func isTooLarge(err error) bool {
+	return err != nil && strings.Contains(err.Error(), "ResponsePayloadTooLarge")
 }
 
 func stamp(moment time.Time) string { return moment.UTC().Format(time.RFC3339) }

@@ -3,7 +3,10 @@ package azure
 import (
 	"cmp"
 	"context"
+	"crypto"
+	"crypto/x509"
 	"encoding/base64"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +20,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
 	"github.com/tidwall/gjson"
+	"software.sslmate.com/src/go-pkcs12"
 )
 
 // signIn uses the variables of Terraform's azurerm provider, in the provider's
@@ -31,19 +35,22 @@ func signIn(place place, client *http.Client) (azcore.TokenCredential, error) {
 		return nil, err
 	}
 	assertion := findAssertion(client)
+	hasNoCredential := certificate == nil && secret == "" && assertion == nil
 	switch {
-	case certificate == nil && secret == "" && assertion == nil:
+	case hasNoCredential && isOn("ARM_USE_MSI"):
+		managed := &azidentity.ManagedIdentityCredentialOptions{ClientOptions: options}
+		if clientID != "" {
+			managed.ID = azidentity.ClientID(clientID)
+		}
+		return azidentity.NewManagedIdentityCredential(managed)
+	case hasNoCredential:
 		return azidentity.NewDefaultAzureCredential(&azidentity.DefaultAzureCredentialOptions{ClientOptions: options, DisableInstanceDiscovery: place.custom, TenantID: tenant})
 	case tenant == "" || clientID == "":
 		return nil, errors.New("the ARM_* variables hold a credential, but ARM_TENANT_ID or ARM_CLIENT_ID is not set")
 	case certificate != nil:
-		var password []byte
-		if text := os.Getenv("ARM_CLIENT_CERTIFICATE_PASSWORD"); text != "" {
-			password = []byte(text)
-		}
-		chain, key, err := azidentity.ParseCertificates(certificate, password)
+		chain, key, err := parseCertificate(certificate, os.Getenv("ARM_CLIENT_CERTIFICATE_PASSWORD"))
 		if err != nil {
-			return nil, fmt.Errorf("the client certificate cannot be read: %w\nhint: give PEM with its key, or a PFX exported with openssl pkcs12 -legacy and ARM_CLIENT_CERTIFICATE_PASSWORD", err)
+			return nil, fmt.Errorf("the client certificate cannot be read: %w\nhint: give PEM with its key unencrypted, or a PFX with ARM_CLIENT_CERTIFICATE_PASSWORD", err)
 		}
 		return azidentity.NewClientCertificateCredential(tenant, clientID, chain, key, &azidentity.ClientCertificateCredentialOptions{ClientOptions: options, DisableInstanceDiscovery: place.custom})
 	case secret != "":
@@ -77,6 +84,20 @@ func readCertificate() (content []byte, err error) {
 	return content, nil
 }
 
+// parseCertificate reads a PFX itself, since azidentity knows only the encryption that OpenSSL 3 has left behind.
+func parseCertificate(content []byte, password string) ([]*x509.Certificate, crypto.PrivateKey, error) {
+	if block, _ := pem.Decode(content); block != nil {
+		return azidentity.ParseCertificates(content, nil)
+	}
+	key, leaf, issuers, err := pkcs12.DecodeChain(content, password)
+	return append([]*x509.Certificate{leaf}, issuers...), key, err
+}
+
+func isOn(variable string) bool {
+	on, _ := strconv.ParseBool(os.Getenv(variable))
+	return on
+}
+
 func firstVariable(names ...string) (value string) {
 	for _, name := range names {
 		value = cmp.Or(value, os.Getenv(name))
@@ -92,7 +113,7 @@ func findAssertion(client *http.Client) func(context.Context) (string, error) {
 	// A pipeline sets these for other uses too, so they count only when asked for.
 	address := firstVariable("ARM_OIDC_REQUEST_URL", "ACTIONS_ID_TOKEN_REQUEST_URL", "SYSTEM_OIDCREQUESTURI")
 	bearer := firstVariable("ARM_OIDC_REQUEST_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_TOKEN", "SYSTEM_ACCESSTOKEN")
-	if wanted, _ := strconv.ParseBool(os.Getenv("ARM_USE_OIDC")); !wanted || address == "" || bearer == "" {
+	if !isOn("ARM_USE_OIDC") || address == "" || bearer == "" {
 		return nil
 	}
 	return func(ctx context.Context) (string, error) { return requestAssertion(ctx, client, address, bearer) }

@@ -15,6 +15,8 @@ import (
 	"sync"
 	"testing"
 
+	"software.sslmate.com/src/go-pkcs12"
+
 	"github.com/azforensics/azforensics/forensics/azure"
 	"github.com/azforensics/azforensics/forensics/azure/azuretest"
 )
@@ -60,6 +62,12 @@ func TestSignIn(t *testing.T) {
 		check(t, os.WriteFile(path, []byte(content), 0o600))
 		return path
 	}
+	pfx := func(encoder *pkcs12.Encoder) string {
+		encoded, err := encoder.Encode(pipeline.TLS.Certificates[0].PrivateKey, pipeline.Certificate(), nil, "pfx-password")
+		check(t, err)
+		return "ARM_CLIENT_CERTIFICATE_PATH=" + saved(string(encoded))
+	}
+	const pfxPassword = "ARM_CLIENT_CERTIFICATE_PASSWORD=pfx-password"
 	application := []string{"ARM_TENANT_ID=" + azuretest.Tenant, "ARM_CLIENT_ID=" + azuretest.ClientID}
 	const sentSecret, sentCertificate = "client_secret=" + azuretest.ClientSecret, "client_assertion=eyJ"
 	for name, test := range map[string]struct {
@@ -71,6 +79,9 @@ func TestSignIn(t *testing.T) {
 		"secret file":      {[]string{"ARM_CLIENT_SECRET_FILE_PATH=" + saved(azuretest.ClientSecret+"\r\n")}, sentSecret, ""},
 		"certificate":      {[]string{"ARM_CLIENT_CERTIFICATE=" + base64.StdEncoding.EncodeToString(certificate)}, sentCertificate, ""},
 		"certificate file": {[]string{"ARM_CLIENT_CERTIFICATE_PATH=" + saved(string(certificate))}, sentCertificate, ""},
+		"OpenSSL 3's PFX":  {[]string{pfx(pkcs12.Modern2023), pfxPassword}, sentCertificate, ""},
+		"legacy PFX":       {[]string{pfx(pkcs12.LegacyDES), pfxPassword}, sentCertificate, ""},
+		"wrong password":   {[]string{pfx(pkcs12.Modern2023), "ARM_CLIENT_CERTIFICATE_PASSWORD=not-the-secret"}, "", "password incorrect"},
 		"oidc token":       {[]string{"ARM_OIDC_TOKEN=given"}, "client_assertion=given", ""},
 		"oidc file":        {[]string{"ARM_OIDC_TOKEN_FILE_PATH=" + saved("filed\n")}, "client_assertion=filed", ""},
 		"github":           {[]string{"ARM_USE_OIDC=true", "ACTIONS_ID_TOKEN_REQUEST_URL=" + pipeline.URL + "?run=1", "ACTIONS_ID_TOKEN_REQUEST_TOKEN=job-token"}, "client_assertion=from-github", ""},
@@ -108,6 +119,31 @@ func TestSecretDoesNotFollowARedirect(t *testing.T) {
 	isolate(t, server, server.Env()...)
 	server.Inject(on("/oauth2/", azuretest.Redirect))
 	wantError(t, signInAndList(t, server), "cannot sign in")
+}
+
+// The transport has no connection behind it: it makes up every answer, the token's too.
+func TestManagedIdentityWhenAskedFor(t *testing.T) {
+	for _, clientID := range []string{"", azuretest.ClientID} {
+		isolate(t, wiped(t, azuretest.Options{}), "ARM_USE_MSI=true", "ARM_CLIENT_ID="+clientID)
+		var tokenQuery url.Values
+		fake := transportFunc(func(request *http.Request) (*http.Response, error) {
+			switch {
+			case request.Header.Get("Metadata") == "true":
+				tokenQuery = request.URL.Query()
+				return answered(request, http.StatusOK, `{"access_token":"managed","expires_in":"1","token_type":"Bearer"}`), nil
+			case request.Header.Get("Authorization") == "Bearer managed":
+				return answered(request, http.StatusOK, `{"value":[{"subscriptionId":"`+subscription+`"}]}`), nil
+			}
+			return answered(request, http.StatusForbidden, "{}"), nil
+		})
+		collector, err := azure.NewCollector(azure.Options{Endpoint: "https://127.0.0.1:1", Transport: fake})
+		check(t, err)
+		_, err = collector.Subscriptions(t.Context())
+		check(t, err)
+		if !tokenQuery.Has("resource") || tokenQuery.Get("client_id") != clientID {
+			t.Errorf("with client id %q, the token was asked for with %v", clientID, tokenQuery)
+		}
+	}
 }
 
 // detour notes the host that a request was meant for, and hands it to the loopback server in its place.

@@ -102,7 +102,13 @@ func refusal(status int, body gjson.Result) *casefile.Problem {
 	if body.Get("error").IsObject() {
 		body = body.Get("error")
 	}
-	return &casefile.Problem{Status: status, Code: body.Get("code").String(), Message: oneLine(cmp.Or(body.Get("message").String(), http.StatusText(status)))}
+	// Resource Graph's own message only says how to ask for support, so the details go first.
+	var words []string
+	for _, detail := range body.Get("details").Array() {
+		words = append(words, detail.Get("code").String()+": "+detail.Get("message").String())
+	}
+	words = append(words, cmp.Or(body.Get("message").String(), http.StatusText(status)))
+	return &casefile.Problem{Status: status, Code: body.Get("code").String(), Message: oneLine(strings.Join(words, " "))}
 }
 
 func problemOf(err error) *casefile.Problem {
@@ -137,15 +143,24 @@ func (r *reply) expect(field string, is func(gjson.Result) bool) error {
 	return nil
 }
 
+// records returns a page's list. An error can come with status 200, and even beside an empty list.
+func (r *reply) records(field string) (gjson.Result, error) {
+	found := gjson.GetManyBytes(r.body, field, "error", "code")
+	if list, failure, code := found[0], found[1], found[2]; failure.Type == gjson.Null && code.Type == gjson.Null {
+		return list, r.expect(field, gjson.Result.IsArray)
+	}
+	return gjson.Result{}, refusal(r.status, gjson.ParseBytes(r.body))
+}
+
 // eachPage follows nextLink to the end. A short or empty page is not the end.
 func (c *Collector) eachPage(ctx context.Context, ask call, visit func(*reply) error) error {
-	followed := map[string]bool{}
-	for {
+	for pages := newPaging(); ; {
 		page, err := send(ctx, ask)
 		if err != nil {
 			return err
 		}
-		if err := page.expect("value", gjson.Result.IsArray); err != nil {
+		records, err := page.records("value")
+		if err != nil {
 			return err
 		}
 		if err := visit(page); err != nil {
@@ -155,13 +170,10 @@ func (c *Collector) eachPage(ctx context.Context, ask call, visit func(*reply) e
 		if next == "" {
 			return nil
 		}
-		if followed[next] {
-			return errPagesLoop
+		if err := pages.follow(next, records.Raw); err != nil {
+			return err
 		}
-		followed[next] = true
 		// Azure leaves the spaces of a filter unescaped in some links.
 		ask = c.get(strings.ReplaceAll(next, " ", "%20"))
 	}
 }
-
-var errPagesLoop = &casefile.Problem{Message: "the pages link back to one already read"}
