@@ -136,12 +136,15 @@ func (r *run) record(i *instance, maybe *value.Unknown) error {
 		r.expansion.NestedComplete = append(r.expansion.NestedComplete, i.line)
 	}
 	inside, unread, err := i.enter()
-	switch {
-	case err != nil:
-		return at(i.line, err)
-	case unread != nil:
-		r.doubtWhole(own.scope, unread, i.line)
-		return nil
+	if err == nil && unread == nil {
+		err = r.deploy(inside, maybe)
 	}
-	return at(i.line, r.deploy(inside, maybe))
+	// The local copy may not be the file that Azure fetches, so a fault in it does not condemn the template.
+	if err != nil && !isFatal(err) && i.body.Object("properties").Has("templateLink") {
+		unread, err = &value.Unknown{Expression: "templateLink of " + i.body.Text("name"), Reason: "its local copy cannot be expanded: " + err.Error()}, nil
+	}
+	if unread != nil {
+		r.doubtWhole(own.scope, unread, i.line)
+	}
+	return at(i.line, err)
 }

@@ -34,6 +34,9 @@ type Input struct {
 	Name, Location, Tenant string
 	// OtherCloud says that this is not Azure's public cloud, which environment() otherwise describes.
 	OtherCloud bool
+	// Library holds local copies of linked templates, and Origin says where Template lies among them.
+	Library *Library
+	Origin  Origin
 }
 
 // Error is a fault in a template or its parameters, which Azure would refuse too.
@@ -79,7 +82,7 @@ func Expand(input Input) (*Expansion, error) {
 	}
 	run := newRun(input)
 	root := &frame{
-		run: run, document: document, given: input.lookUpIn(passed),
+		run: run, document: document, origin: input.Origin, given: input.lookUpIn(passed),
 		name:     known(input.Name, "deployment().name", "the deployment's name was not given"),
 		location: known(normalLocation(input.Location), "location", "the location of the deployment or its group was not given"),
 		scope:    rootScope(input.Scope),

@@ -19,6 +19,8 @@ type Expansion struct {
 	Unresolved []Unresolved
 	// NestedComplete holds the lines of nested deployments in Complete mode, which Azure refuses.
 	NestedComplete []int
+	// Linked names the local files that stood for linked templates, template specs and linked parameters.
+	Linked []string
 	// Line is where the template lists its resources.
 	Line int
 

@@ -16,6 +16,7 @@ import (
 type frame struct {
 	run      *run
 	document *value.Object
+	origin   Origin
 	// given returns the {"value": ...} passed for a parameter, or nil.
 	given func(name string) (value.Value, error)
 	// scope is the id of what it deploys to, "" for the tenant.

@@ -9,18 +9,18 @@ import (
 
 // enter returns the environment inside a nested deployment, or why its template cannot be read.
 func (i *instance) enter() (inside *environment, unread *value.Unknown, err error) {
-	document, isEvaluated, unread, err := i.template()
-	if document == nil {
+	source, standsAlone, unread, err := i.template()
+	if source.document == nil {
 		return nil, unread, err
 	}
 	inside, err = i.nested.get("a nested deployment", func() (*environment, error) {
-		nested, err := i.nestedFrame(document)
+		nested, err := i.nestedFrame(source)
 		if err != nil {
 			return nil, err
 		}
 		scope, err := i.env.member(i.body, "properties", "expressionEvaluationOptions", "scope")
 		isInner := strings.EqualFold(new(spelling).of(scope), "inner") || scope == nil && i.env.target().document.Has("languageVersion")
-		if isInner || isEvaluated {
+		if isInner || standsAlone {
 			return &environment{frame: nested}, err
 		}
 		return &environment{i.env.frame, i.env.bindings, nested}, err
@@ -28,32 +28,38 @@ func (i *instance) enter() (inside *environment, unread *value.Unknown, err erro
 	return inside, nil, err
 }
 
-// template finds a nested deployment's template, which an expression may have to produce.
-func (i *instance) template() (document *value.Object, isEvaluated bool, unread *value.Unknown, err error) {
-	if document := i.body.Object("properties").Object("template"); document != nil {
-		return document, false, nil, nil
+// template finds a nested deployment's template. One that an expression produces
+// or a link leads to stands alone: it sees none of the outer template's parameters.
+func (i *instance) template() (source linked, standsAlone bool, unread *value.Unknown, err error) {
+	source.origin = i.env.target().origin
+	if source.document = i.body.Object("properties").Object("template"); source.document != nil {
+		return source, false, nil, nil
 	}
 	produced, err := i.env.member(i.body, "properties", "template")
 	if err != nil {
-		return nil, false, nil, err
+		return source, false, nil, err
 	}
 	switch produced := produced.(type) {
 	case *value.Object:
-		return produced, true, nil, nil
+		source.document = produced
+		return source, true, nil, nil
 	case *value.Unknown:
-		return nil, false, produced, nil
+		return source, false, produced, nil
 	}
 	if link, err := i.env.member(i.body, "properties", "templateLink"); link == nil && err == nil {
-		return nil, false, nil, errors.New("a nested deployment needs a template or a templateLink")
+		return source, false, nil, errors.New("a nested deployment needs a template or a templateLink")
+	}
+	if source, err = i.follow("templateLink"); source.document != nil || err != nil {
+		return source, true, nil, err
 	}
 	// The link itself is not quoted: it often carries a signature.
-	return nil, false, &value.Unknown{
+	return source, false, &value.Unknown{
 		Expression: "templateLink of " + i.body.Text("name"),
-		Reason:     "a linked template or template spec is fetched only when the deployment runs",
+		Reason:     "a linked template or template spec is fetched only when the deployment runs, and no local copy was found",
 	}, nil
 }
 
-func (i *instance) nestedFrame(document *value.Object) (*frame, error) {
+func (i *instance) nestedFrame(source linked) (*frame, error) {
 	outer := i.env.target()
 	if outer.depth >= deepestNesting {
 		return nil, pastLimit("deployments are nested more than %d deep", deepestNesting)
@@ -72,11 +78,11 @@ func (i *instance) nestedFrame(document *value.Object) (*frame, error) {
 	// A secret in the deployment's name is no part of the ids inside it.
 	place := spelling{unknown: own.unknown, secret: own.secret && (!value.HasSecret(name) || i.hasSecretScope())}
 	nested := &frame{
-		run: outer.run, document: document, parent: outer, depth: outer.depth + 1,
+		run: outer.run, document: source.document, origin: source.origin, parent: outer, depth: outer.depth + 1,
 		scope: place.result(own.scope), name: name, location: location,
 		given: func(name string) (value.Value, error) {
 			if i.body.Object("properties").Has("parametersLink") {
-				return &value.Unknown{Expression: "parametersLink", Reason: "linked parameters are fetched only when the deployment runs"}, nil
+				return i.linkedParameter(name)
 			}
 			return i.env.member(i.body, "properties", "parameters", name)
 		},

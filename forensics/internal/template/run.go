@@ -41,13 +41,14 @@ type run struct {
 	expansion *Expansion
 	parsed    map[string]syntax.Node
 	checked   map[*value.Object]bool
+	linked    map[linkedAt]*value.Object
 
 	steps, instances, calls int
 }
 
 func newRun(input Input) *run {
 	return &run{
-		input: input, parsed: map[string]syntax.Node{}, checked: map[*value.Object]bool{},
+		input: input, parsed: map[string]syntax.Node{}, checked: map[*value.Object]bool{}, linked: map[linkedAt]*value.Object{},
 		expansion: &Expansion{
 			declared: map[string]bool{}, omitted: map[string]Omission{}, doubts: map[string][]doubt{}, seen: map[string]bool{},
 		},

@@ -15,7 +15,7 @@ var encodingFunctions = map[string]Function{
 	"json":                 {1, 1, strict, func(a *arguments) value.Value { return fromJSON(a, a.text(0)) }, nil},
 	"datauri":              {1, 1, strict, dataURI, nil},
 	"datauritostring":      {1, 1, strict, dataURIToString, nil},
-	"uri":                  {2, 2, strict, uri, nil},
+	"uri":                  {2, 2, strict, uri, uriShape},
 	"uricomponent":         {1, 1, strict, uriComponent, nil},
 	"uricomponenttostring": {1, 1, strict, func(a *arguments) value.Value { return unescape(a.text(0)) }, nil},
 	"guid":                 {1, many, digesting, func(a *arguments) value.Value { return guid(hashInput(a)) }, shaped(GUIDPattern)},
@@ -78,6 +78,18 @@ func uri(a *arguments) value.Value {
 		resolved.Path = "/"
 	}
 	return resolved.String()
+}
+
+// uriShape keeps the relative part, by which the local copy of a linked template is found.
+func uriShape(a *arguments, unknown *value.Unknown) value.Value {
+	relative, _ := a.values[1].(string)
+	if hole, ok := a.values[1].(*value.Unknown); ok {
+		relative = hole.Pattern
+	}
+	if relative == "" || strings.Contains(relative, "://") {
+		return nil
+	}
+	return unknown.Shaped(value.AnyText + "/" + strings.TrimPrefix(relative, "/"))
 }
 
 func uriComponent(a *arguments) value.Value {

@@ -83,6 +83,10 @@ func idUnder(a *arguments, scope string, typeAndNames []string) value.Value {
 	if len(typeAndNames) < 2 {
 		return a.refuse("it needs a resource type and a name")
 	}
+	// Azure accepts an empty name here, as optional parameters often pass one. How it spells the id is not recorded.
+	if slices.Contains(typeAndNames[1:], "") {
+		return a.fail(errNotModelled)
+	}
 	path, err := ResourcePath(typeAndNames[0], strings.Join(typeAndNames[1:], "/"))
 	if err != nil {
 		return a.fail(err)

@@ -266,3 +266,18 @@ func Equal(a, b Value) bool {
 	}
 	return a == b
 }
+
+// SetLines places all of a freshly parsed value at one line.
+func SetLines(v Value, line int) {
+	switch v := v.(type) {
+	case *Array:
+		for _, item := range v.Items {
+			SetLines(item, line)
+		}
+	case *Object:
+		for i := range v.members {
+			v.members[i].Line = line
+			SetLines(v.members[i].Value, line)
+		}
+	}
+}
