@@ -116,6 +116,8 @@ type Log struct {
 	Holes []Hole
 	// Files counts the exports read, empty ones too.
 	Files int
+	// HoldsWrites is false when no export has a write, as when it was filtered to deletes.
+	HoldsWrites bool
 
 	// others are the writes that nothing else names. Those of deleted resources are in Events too.
 	others  []writeChunk

@@ -156,6 +156,7 @@ func (x *export) read(text io.Reader) error {
 func (r *Reader) Finish() (Log, []result.Gap) {
 	log := Log{others: r.all.writes, Holes: r.stretches.holes(), Files: r.files}
 	log.Events = merge(slices.Concat(r.all.events, log.usefulWrites(r.all.events)))
+	log.HoldsWrites = len(log.others) > 0 || slices.ContainsFunc(r.all.events, func(e *Event) bool { return e.Verb == Write })
 	demoteTwins(log.Events)
 	for _, subscription := range slices.Sorted(maps.Keys(r.all.spans)) {
 		covered := r.all.spans[subscription]

@@ -80,7 +80,8 @@ func Attribute(set *evidence.Set) *Analysis {
 		requestsByCorrelation: map[string]int{},
 	}
 	a.history = history.Build(set.Log.Events, &set.ARM, a.Callers)
-	removals := removal.Fold(set.Log.Events, a.Callers)
+	a.Estate.ReadLog(&set.Log, a.Callers)
+	removals := a.Estate.Timeline.Removals
 	a.byKey = make(map[string][]*Deletion, len(removals))
 	for _, logged := range removals {
 		a.addLogged(logged)

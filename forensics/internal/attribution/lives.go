@@ -26,7 +26,7 @@ func (a *Analysis) dropIdleDestroys() {
 		// Terraform still had it in its plan, so nothing of Terraform's can have made it again.
 		wasPlannedBefore := destroy.Apply.Plan != nil && !destroy.Apply.Plan.Time.IsZero() && destroy.Apply.Plan.Time.Before(earlier.Time)
 		soon := start.Sub(earlier.Time) < 5*time.Minute || wasPlannedBefore && start.Sub(earlier.Time) < time.Hour
-		if earlier.Outcome == result.OutcomeDeleted && earlier.destroy == nil && !earlier.Rewritten && soon && end.Sub(start) < tight/2 {
+		if earlier.Outcome == result.OutcomeDeleted && earlier.destroy == nil && earlier.Remade == nil && soon && end.Sub(start) < tight/2 {
 			idle[d], earlier.Recreated, destroy.Deletion = true, d.Recreated, nil
 			a.byKey[key] = slices.Delete(a.byKey[key], at, at+1)
 		}
@@ -45,7 +45,7 @@ func (a *Analysis) dropIdleDestroys() {
 func (a *Analysis) findSweptAgain() {
 	for _, d := range slices.Clone(a.Deletions) {
 		lives := a.byKey[removal.Key(d.Resource)]
-		if d.Request == nil || !d.Rewritten || len(d.Request.Repeats) == 0 || lives[len(lives)-1] != d || !sweepable(d) {
+		if d.Request == nil || d.Remade == nil || len(d.Request.Repeats) == 0 || lives[len(lives)-1] != d || !sweepable(d) {
 			continue
 		}
 		again := d.Request.Repeats[0].Time

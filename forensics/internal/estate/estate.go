@@ -23,6 +23,8 @@ type Estate struct {
 	Lists []*List
 	// HasLockList is true when a list of locks was read, so that a lock's absence shows something.
 	HasLockList bool
+	// Timeline is nil until [Estate.ReadLog] is called.
+	Timeline *Timeline
 
 	byKey map[string]*Resource
 	// sighted is in order of key, which puts each parent before its children.

@@ -3,29 +3,17 @@ package investigation
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/azforensics/azforensics/forensics/internal/activity"
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
 	"github.com/azforensics/azforensics/forensics/internal/removal"
-	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
 func (v *Investigation) listDeletions() {
-	purges := v.purges()
 	v.Result.Deletions = make([]result.Deletion, len(v.Deletions))
 	for i, d := range v.Deletions {
-		listed := v.describe(d)
-		if len(purges) > 0 && d.Outcome == result.OutcomeDeleted {
-			for _, purge := range purges[purgeKey(d.Resource)] {
-				if !purge.Time.Before(d.Time.Add(-time.Minute)) && !listed.Purged {
-					listed.Purged, listed.Evidence = true, append(listed.Evidence, purge.Place.Showing("its soft-deleted copy was purged"))
-				}
-			}
-		}
-		v.Result.Deletions[i] = listed
+		v.Result.Deletions[i] = v.describe(d)
 	}
 }
 
@@ -37,6 +25,9 @@ func (v *Investigation) describe(d *attribution.Deletion) result.Deletion {
 		Planned: d.Planned, InState: d.InState, TerraformAddress: d.Address, TriggeredBy: d.TriggeredBy,
 		Inferred: d.Inferred, Recreated: d.Recreated,
 		Evidence: slices.Concat(requestEvidence(d.Removal), d.Evidence),
+	}
+	if d.Purge != nil {
+		listed.Purged, listed.Evidence = true, append(listed.Evidence, d.Purge.Place.Showing("its soft-deleted copy was purged"))
 	}
 	if d.With != nil {
 		listed.DeletedWith = d.With.Resource.String()
@@ -83,22 +74,6 @@ func requestEvidence(logged *removal.Removal) []result.Citation {
 		return []result.Citation{request.First.Place.Showing("the delete was requested"), request.Last.Place.Showing(outcomeWords[logged.Outcome])}
 	}
 	return []result.Citation{request.Last.Place.Showing(outcomeWords[logged.Outcome])}
-}
-
-// purges are logged against a stand-in such as locations/L/deletedVaults/NAME, so only the provider and name join them.
-func (v *Investigation) purges() map[string][]*activity.Event {
-	found := map[string][]*activity.Event{}
-	for i := range v.set.Log.Events {
-		if event := &v.set.Log.Events[i]; event.Verb == activity.Purge && event.Status == activity.Succeeded {
-			found[purgeKey(event.Resource)] = append(found[purgeKey(event.Resource)], event)
-		}
-	}
-	return found
-}
-
-func purgeKey(id resourceid.ID) string {
-	provider, _, _ := strings.Cut(id.Type(), "/")
-	return strings.ToLower(id.Subscription() + "/" + provider + "/" + id.Name())
 }
 
 func optional(moment time.Time) *time.Time {

@@ -1,10 +1,7 @@
-// Package removal folds the Activity Log's many events about a delete into one
-// removal. It says what happened, and leaves why to package attribution.
 package removal
 
 import (
 	"slices"
-	"sort"
 	"strings"
 	"time"
 
@@ -14,61 +11,43 @@ import (
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
-// Removal is one removal of one resource, or one run of attempts at it.
-type Removal struct {
-	Resource resourceid.ID
-	// Type is the resource's type in lower case.
-	Type    string
-	Outcome result.Outcome
-	// Time is that of the outcome's first event.
-	Time time.Time
-	// Request is the attempt that decided the outcome, and Requests all of them.
-	Request  *Request
-	Requests []*Request
-	// Contested is true when another sender's request was running as well.
-	Contested bool
-	// Recreated is true when the log shows the id in use again afterwards, and
-	// Rewritten when it shows the very write, before any next removal.
-	Recreated, Rewritten bool
-}
-
 const (
+	// retryWindow is longer than a blocked clean-up or a pipeline keeps trying.
 	retryWindow = 6 * time.Hour
-	echoWindow  = 20 * time.Minute
+	// echoWindow is how far a provider's own events, or Resource Graph's, lie from the request that they tell of.
+	echoWindow = 20 * time.Minute
+	// tooSoonToRemake is how long after a delete a resource is taken to be gone, even in a log that holds no writes.
+	tooSoonToRemake = time.Hour
 )
 
-// Key identifies a resource across sources. A role assignment's name loses its
-// dashes when it goes with its scope.
-func Key(id resourceid.ID) string {
-	const assignments = "/providers/microsoft.authorization/roleassignments/"
-	key := id.Key()
-	// Searching forwards is several times quicker, and nearly always finds nothing.
-	if !strings.Contains(key, "/roleassignments/") {
-		return key
-	}
-	if at := strings.LastIndex(key, assignments); at >= 0 {
-		return key[:at] + strings.ReplaceAll(key[at:], "-", "")
-	}
-	return key
-}
+// Log is the Activity Log, by resource.
+type Log struct {
+	// Removals are in order of resource and time. Deletes of deployment history are among them.
+	Removals []*Removal
 
-// folder holds what is known of the one resource being folded.
-type folder struct {
-	callers *identity.Directory
+	callers     *identity.Directory
+	writeEvents map[string][]*activity.Event
+	writes      map[string]Writes
 	// deploying holds the correlation ids under which a deployment ran.
 	deploying map[string]bool
-	ownType   string
-	writes    []time.Time
+	// holdsWrites is false for an export of deletes alone, whose lack of a write shows nothing.
+	holdsWrites bool
 }
 
-// Fold returns the removals that events, oldest first, tell of, in order of resource and time.
-// Deletes of deployment history are among them.
-func Fold(events []activity.Event, callers *identity.Directory) []*Removal {
-	deletes, writes := map[string][]*activity.Event{}, map[string][]time.Time{}
-	deploying, written := map[string]bool{}, map[[2]string]bool{}
+// resourceLog is what is known of the one resource being folded.
+type resourceLog struct {
+	*Log
+	ownType string
+	writes  Writes
+}
+
+// Fold joins events, which are oldest first.
+func Fold(log *activity.Log, callers *identity.Directory) *Log {
+	l := &Log{callers: callers, writeEvents: map[string][]*activity.Event{}, writes: map[string]Writes{}, deploying: map[string]bool{}, holdsWrites: log.HoldsWrites}
+	deletes := map[string][]*activity.Event{}
 	var keys []string
-	for i := range events {
-		event := &events[i]
+	for i := range log.Events {
+		event := &log.Events[i]
 		switch key := Key(event.Resource); {
 		case key == "":
 		case event.Verb == activity.Delete:
@@ -76,165 +55,150 @@ func Fold(events []activity.Event, callers *identity.Directory) []*Removal {
 				keys = append(keys, key)
 			}
 			deletes[key] = append(deletes[key], event)
-		case event.Verb == activity.Write && (event.Status == activity.Started || event.Status == activity.Succeeded):
-			// A write's success can come late or twice, after the resource has gone.
-			request := [2]string{key, event.CorrelationID}
-			if event.Status == activity.Succeeded && written[request] {
-				continue
-			}
-			written[request], writes[key] = true, append(writes[key], event.Time)
+		case event.Verb == activity.Write:
+			l.writeEvents[key] = append(l.writeEvents[key], event)
 			if strings.Contains(key, "/microsoft.resources/deployments/") && event.CorrelationID != "" {
-				deploying[event.CorrelationID] = true
+				l.deploying[event.CorrelationID] = true
 			}
 		}
 	}
 	slices.Sort(keys)
-	removals := make([]*Removal, 0, len(keys))
+	l.Removals = make([]*Removal, 0, len(keys))
 	for _, key := range keys {
 		var id resourceid.ID
 		for _, event := range deletes[key] {
 			id = resourceid.BetterSpelled(id, event.Resource)
 		}
-		f := folder{callers, deploying, strings.ToLower(id.Type()), writes[key]}
-		for _, removal := range f.fold(deletes[key]) {
-			removal.Resource, removal.Type = id, f.ownType
-			removals = append(removals, removal)
+		one := resourceLog{l, strings.ToLower(id.Type()), l.Writes(id)}
+		for _, removal := range one.fold(deletes[key]) {
+			removal.Resource, removal.Type = id, one.ownType
+			l.Removals = append(l.Removals, removal)
 		}
 	}
-	return removals
+	return l
 }
 
-func (f *folder) fold(events []*activity.Event) []*Removal {
-	// A provider's own events and Resource Graph's changes retell a request, without its caller.
-	var told, retold []*activity.Event
+// Writes returns an id's successful writes.
+func (l *Log) Writes(id resourceid.ID) Writes {
+	key := Key(id)
+	if events := l.writeEvents[key]; events != nil && l.writes[key] == nil {
+		l.writes[key] = writesOf(events, l.callers)
+	}
+	return l.writes[key]
+}
+
+// WriteEvents returns the events of an id's writes, oldest first, whatever came of them.
+func (l *Log) WriteEvents(id resourceid.ID) []*activity.Event { return l.writeEvents[Key(id)] }
+
+func (l *resourceLog) fold(events []*activity.Event) []*Removal {
+	// A provider's own events and Resource Graph's changes echo a request, without its caller.
+	var direct, echoes []*activity.Event
 	for _, event := range events {
-		if event.FromGraph || f.callers.Of(event) == "" {
-			retold = append(retold, event)
+		if event.FromGraph || l.callers.Of(event) == "" {
+			echoes = append(echoes, event)
 		} else {
-			told = append(told, event)
+			direct = append(direct, event)
 		}
 	}
-	removals := f.join(f.requestsOf(told))
-	var alone []*Request
-	for _, request := range f.requestsOf(retold) {
-		if !retells(request, removals) {
-			alone = append(alone, request)
-		}
-	}
+	removals := l.join(l.requestsOf(direct))
+	alone := slices.DeleteFunc(l.requestsOf(echoes), func(echo *Request) bool { return absorbEcho(echo, removals) })
 	if len(alone) > 0 {
-		removals = append(removals, f.join(alone)...)
+		removals = append(removals, l.join(alone)...)
 		slices.SortStableFunc(removals, func(a, b *Removal) int { return a.Time.Compare(b.Time) })
 	}
-	for i, removal := range removals {
-		if removal.Outcome != result.OutcomeDeleted {
-			continue
-		}
-		isLast, until := i+1 == len(removals), removal.Time.AddDate(100, 0, 0)
-		if !isLast {
-			until = removals[i+1].Time
-		}
-		removal.Rewritten = f.recreated(removal.Time, until)
-		removal.Recreated = removal.Rewritten || !isLast
-	}
 	return removals
 }
 
-func retells(request *Request, removals []*Removal) bool {
+// absorbEcho reports whether a request with no caller tells of one of the removals. It may supply the outcome.
+func absorbEcho(echo *Request, removals []*Removal) bool {
+	// Only the last few removals that began before it can be the one.
+	const lookBack = 4
+	end, _ := slices.BinarySearchFunc(removals, echo.End().Add(echoWindow), func(r *Removal, moment time.Time) int { return r.Requests[0].Start().Compare(moment) })
 	var unfinished *Removal
-	for _, removal := range removals {
-		if request.End().Before(removal.Requests[0].Start().Add(-echoWindow)) {
-			break
-		}
-		near := !request.Start().After(removal.Request.End().Add(echoWindow))
-		switch {
-		case near && (removal.Outcome == result.OutcomeDeleted || !request.succeeded()):
+	for _, removal := range removals[max(0, end-lookBack):end] {
+		isNear := !echo.Start().After(removal.Request.End().Add(echoWindow))
+		addsNothing := removal.Outcome == result.OutcomeDeleted || !echo.succeeded()
+		if isNear && addsNothing {
+			removal.Request.Events = append(removal.Request.Events, echo.Events...)
 			return true
-		case removal.Outcome == result.OutcomeInProgress && request.End().Sub(removal.Time) < retryWindow:
+		}
+		if removal.Outcome == result.OutcomeInProgress && echo.End().Sub(removal.Time) < retryWindow {
 			unfinished = removal
 		}
 	}
-	if unfinished != nil && request.succeeded() {
-		unfinished.Request.Last = request.Last
-		unfinished.Outcome, unfinished.Time = result.OutcomeDeleted, request.End()
+	if unfinished == nil {
+		return false
 	}
-	return unfinished != nil
+	unfinished.Request.Events = append(unfinished.Request.Events, echo.Events...)
+	if echo.succeeded() {
+		unfinished.Request.Last = echo.Last
+		unfinished.Outcome, unfinished.Time = result.OutcomeDeleted, echo.End()
+	}
+	return true
 }
 
-// join puts retries and simultaneous requests together.
-func (f *folder) join(requests []*Request) []*Removal {
+// join puts retries, simultaneous requests and those that came too late with the removal that they belong to.
+func (l *resourceLog) join(requests []*Request) []*Removal {
 	var removals []*Removal
+	var last *Removal
 	for _, request := range requests {
-		if last := len(removals) - 1; last >= 0 && f.continues(removals[last], request) {
-			removals[last].add(request)
-			continue
+		isGone := last != nil && last.Outcome == result.OutcomeDeleted && !l.writtenBetween(last.Request.End(), request.End())
+		switch {
+		case last != nil && l.continues(last, request), isGone && isRetold(last.Request, request):
+			last.add(request)
+		case isGone && l.foundNothing(last, request):
+			last.Idle = append(last.Idle, request)
+		default:
+			last = &Removal{Unproven: isGone && !request.showsItExisted()}
+			last.add(request)
+			removals = append(removals, last)
 		}
-		removal := new(Removal)
-		removal.add(request)
-		removals = append(removals, removal)
 	}
 	return removals
 }
 
-func (f *folder) continues(removal *Removal, next *Request) bool {
+// continues reports whether a request ran beside a removal, or tried it again.
+func (l *resourceLog) continues(removal *Removal, next *Request) bool {
 	previous := removal.Request
 	since := next.Start().Sub(previous.End())
-	switch removal.Outcome {
-	case result.OutcomeInProgress:
-		return since < retryWindow
-	case result.OutcomeFailed:
-		return since < 0 || since < retryWindow && next.Actor == previous.Actor
+	switch {
+	case since < 0:
+		return true
+	case removal.Outcome == result.OutcomeInProgress:
+		return since < retryWindow && !l.writtenBetween(previous.Start(), next.Start())
 	}
-	if since < 0 {
+	return removal.Outcome == result.OutcomeFailed && since < retryWindow && next.Actor == previous.Actor
+}
+
+// isRetold reports whether an outcome with no request only tells again of what is gone,
+// as when the delete of a group logs it too.
+func isRetold(first, next *Request) bool {
+	since := next.Start().Sub(first.End())
+	switch {
+	case next.HasStart():
+		return false
+	case next.Correlation() == first.Correlation() && next.Sender == first.Sender && since > latestRepeat:
 		return true
 	}
-	if since > time.Hour || f.recreated(previous.End(), next.End()) {
+	isOfAnother := next.Sender == ByGroup || next.Sender == ByParent || next.Actor != first.Actor
+	return since <= tooSoonToRemake && (isOfAnother || !next.succeeded())
+}
+
+// foundNothing reports whether a request came for what an earlier removal had taken, with no write since.
+func (l *resourceLog) foundNothing(earlier *Removal, next *Request) bool {
+	isRecent := next.Start().Sub(earlier.Time) <= tooSoonToRemake
+	switch {
+	case next.outcome() == result.OutcomeFailed:
+		return next.MayHaveFoundNothing()
+	case next.MayHaveFoundNothing():
+		return isRecent || l.holdsWrites
+	case next.showsItExisted():
 		return false
 	}
-	foundNothing := next.Last != nil && (next.Last.SubStatus == "NoContent" || next.Last.SubStatus == "NotFound")
-	retold := !next.succeeded() || next.Sender == ByGroup || next.Sender == ByParent || next.Actor != previous.Actor ||
-		since > latestRepeat && next.Correlation() == previous.Correlation() && next.Sender == previous.Sender
-	return foundNothing || retold && !next.HasStart()
+	// The export gives no reply, so only the speed of the answer tells.
+	return next.WasInstant() && isRecent
 }
 
-func (r *Removal) add(request *Request) {
-	previous := r.Request
-	r.Requests = append(r.Requests, request)
-	if previous != nil && (previous.Last == nil || request.Start().Before(previous.End())) {
-		r.Contested = r.Contested || request.Actor != previous.Actor || request.Sender != previous.Sender
-	}
-	if r.Outcome == result.OutcomeDeleted {
-		return
-	}
-	outcome := result.OutcomeInProgress
-	if request.succeeded() {
-		outcome = result.OutcomeDeleted
-	} else if request.Last != nil {
-		outcome = result.OutcomeFailed
-	}
-	if outcome != r.Outcome {
-		r.Time = request.End()
-	}
-	r.Request, r.Outcome = request, outcome
-}
-
-// recreated reports whether the resource was written between two moments.
-func (f *folder) recreated(after, before time.Time) bool {
-	next := sort.Search(len(f.writes), func(i int) bool { return f.writes[i].After(after) })
-	return next < len(f.writes) && f.writes[next].Before(before)
-}
-
-// SplitAt makes a removal of its own out of the repeat nearest to a moment, when
-// another record shows a delete at that moment and not at the first success.
-func (r *Removal) SplitAt(moment time.Time) *Removal {
-	const near = 30 * time.Second
-	request := r.Request
-	at := slices.IndexFunc(request.Repeats, func(event *activity.Event) bool { return event.Time.Sub(moment).Abs() < near })
-	if at < 0 || request.Repeats[at].Time.Sub(moment).Abs() >= r.Time.Sub(moment).Abs() {
-		return nil
-	}
-	event := request.Repeats[at]
-	request.Repeats, r.Recreated = slices.Delete(request.Repeats, at, at+1), true
-	second := &Removal{Resource: r.Resource, Type: r.Type}
-	second.add(&Request{Actor: request.Actor, Sender: request.Sender, First: event, Last: event})
-	return second
+func (l *resourceLog) writtenBetween(after, until time.Time) bool {
+	return len(l.writes.Between(after, until)) > 0
 }

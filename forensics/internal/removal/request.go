@@ -7,6 +7,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/activity"
 	"github.com/azforensics/azforensics/forensics/internal/identity"
 	"github.com/azforensics/azforensics/forensics/resourceid"
+	"github.com/azforensics/azforensics/forensics/result"
 )
 
 // Request is one attempt to delete a resource.
@@ -15,6 +16,8 @@ type Request struct {
 	Sender Sender
 	// First is its earliest event. Last is its outcome, or nil while it has none.
 	First, Last *activity.Event
+	// Events are all that tell of it.
+	Events []*activity.Event
 	// Repeats are the later successes that were taken for the same one.
 	Repeats []*activity.Event
 
@@ -32,13 +35,6 @@ const (
 	ByDeployment
 	ByStack
 	ByParent
-)
-
-// Azure often logs a success again about ten minutes later.
-const (
-	earliestRepeat = 7 * time.Minute
-	usualRepeat    = 14 * time.Minute
-	latestRepeat   = 30 * time.Minute
 )
 
 // Start is the time of the request's first event.
@@ -59,6 +55,47 @@ func (r *Request) Correlation() string { return r.First.CorrelationID }
 func (r *Request) HasStart() bool { return r.First != r.Last }
 
 func (r *Request) succeeded() bool { return r.Last != nil && r.Last.Status == activity.Succeeded }
+
+func (r *Request) outcome() result.Outcome {
+	switch {
+	case r.Last == nil:
+		return result.OutcomeInProgress
+	case r.succeeded():
+		return result.OutcomeDeleted
+	}
+	return result.OutcomeFailed
+}
+
+// Failed reports whether Azure refused it, or gave up.
+func (r *Request) Failed() bool { return r.outcome() == result.OutcomeFailed }
+
+// Length is how long it ran. It is zero unless the log has both its start and its outcome.
+func (r *Request) Length() time.Duration { return r.End().Sub(r.Start()) }
+
+// WasInstant reports whether it was answered as quickly as the delete of nothing is.
+func (r *Request) WasInstant() bool {
+	const instant = 1500 * time.Millisecond
+	return r.Last != nil && r.HasStart() && r.Length() < instant
+}
+
+// MayHaveFoundNothing reports whether it got 404 or 204. Some services answer 204 to a real delete too.
+func (r *Request) MayHaveFoundNothing() bool {
+	return r.Last != nil && (r.Last.SubStatus == "NoContent" || r.Last.SubStatus == "NotFound" || strings.HasSuffix(r.Last.ErrorCode, "NotFound"))
+}
+
+// showsItExisted reports whether Azure answered as it does only for something that is there.
+func (r *Request) showsItExisted() bool {
+	if r.Last == nil || r.MayHaveFoundNothing() {
+		return false
+	}
+	return r.Last.SubStatus == "OK" || !r.WasInstant()
+}
+
+func (r *Request) runsAt(moment time.Time) bool { return r.Last == nil || moment.Before(r.End()) }
+
+func (r *Request) hasSenderOf(other *Request) bool {
+	return r.Actor == other.Actor && r.Sender == other.Sender
+}
 
 func senderOf(event *activity.Event, ownType string) Sender {
 	switch authorized := event.AuthorizedType; authorized {
@@ -84,95 +121,3 @@ func senderOf(event *activity.Event, ownType string) Sender {
 }
 
 var groupType = strings.ToLower(resourceid.GroupType)
-
-// requestsOf joins one resource's delete events, oldest first. Operation ids
-// change within a request, so only the correlation id and the order can join them.
-func (f *folder) requestsOf(events []*activity.Event) []*Request {
-	var requests []*Request
-	byCorrelation := map[string][]*Request{}
-	for _, event := range events {
-		sender := senderOf(event, f.ownType)
-		if !f.absorb(byCorrelation[event.CorrelationID], event, sender) {
-			request := &Request{Actor: f.callers.Of(event), Sender: sender, First: event, lastSeen: event.Time}
-			if isOutcome(event) {
-				request.Last = event
-			}
-			requests = append(requests, request)
-			byCorrelation[event.CorrelationID] = append(byCorrelation[event.CorrelationID], request)
-		}
-	}
-	return requests
-}
-
-// absorb adds the event to an earlier request with its correlation id, if it belongs to one.
-func (f *folder) absorb(earlier []*Request, event *activity.Event, sender Sender) bool {
-	// A template's delete shares Terraform's correlation id, but is never part of Terraform's request.
-	const lookBack = 4
-	var related []*Request
-	for _, request := range earlier[max(0, len(earlier)-lookBack):] {
-		if sender != ByDeployment || request.Sender == ByDeployment {
-			related = append(related, request)
-		}
-	}
-	if len(related) == 0 {
-		return false
-	}
-	latest := related[len(related)-1]
-	since := event.Time.Sub(latest.lastSeen)
-	switch {
-	case latest.Last == nil && !isOutcome(event):
-		return since < retryWindow
-	case latest.Last == nil:
-		latest.Last, latest.lastSeen = event, event.Time
-		return true
-	case event.Status == activity.Accepted:
-		return since < time.Minute
-	case !isOutcome(event):
-		// Events of one instant can be logged in either order.
-		if since < time.Second && !latest.HasStart() {
-			latest.First = event
-			return true
-		}
-		return false
-	case event.Status == activity.Failed:
-		if latest.succeeded() && len(related) > 1 && couldRepeat(related[len(related)-2], latest.Last) {
-			// That success was the earlier request's repeat, and this is the real outcome.
-			latest.Last = event
-			return true
-		}
-		return since < latestRepeat && !f.recreated(latest.End(), event.Time)
-	}
-	return f.absorbRepeat(related, event)
-}
-
-func (f *folder) absorbRepeat(related []*Request, event *activity.Event) bool {
-	for i := len(related) - 1; i >= 0; i-- {
-		request := related[i]
-		if !request.succeeded() || event.Time.Sub(request.lastSeen) > latestRepeat {
-			continue
-		}
-		secondLife := f.recreated(request.End(), event.Time) || f.sweptAgain(request, event)
-		if !secondLife || len(request.Repeats) == 0 && couldRepeat(request, event) {
-			request.lastSeen, request.Repeats = event.Time, append(request.Repeats, event)
-			return true
-		}
-	}
-	return false
-}
-
-func couldRepeat(request *Request, event *activity.Event) bool {
-	since := event.Time.Sub(request.End())
-	return request.succeeded() && since >= earliestRepeat && since <= usualRepeat
-}
-
-// sweptAgain covers a replaced resource whose write the log filter did not keep:
-// a success too early to be a repeat, under the correlation id of a deployment.
-func (f *folder) sweptAgain(request *Request, event *activity.Event) bool {
-	since := event.Time.Sub(request.End())
-	return request.Sender == Own && request.HasStart() && since > 15*time.Second && since < earliestRepeat &&
-		f.deploying[event.CorrelationID] && f.callers.Of(event) == request.Actor
-}
-
-func isOutcome(event *activity.Event) bool {
-	return event.Status == activity.Succeeded || event.Status == activity.Failed
-}
