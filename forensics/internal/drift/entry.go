@@ -38,13 +38,15 @@ type planReader struct {
 	next   map[string]*terraform.Change
 	log    *record
 	mask   masker
+	// written holds what Terraform itself wrote before this plan, by address.
+	written map[string][]ownWrite
 	// denied remembers the answers of peerDenies.
 	denied map[[3]string]bool
 }
 
 func newPlanReader(plan *terraform.Plan, log *record, mask masker) *planReader {
 	p := &planReader{
-		plan: plan, estate: newEstate(plan), log: log, mask: mask,
+		plan: plan, estate: newEstate(plan), log: log, mask: mask, written: log.ownWrites(plan),
 		blocks: map[string]*tfjson.ConfigResource{}, next: map[string]*terraform.Change{}, denied: map[[3]string]bool{},
 	}
 	if plan.JSON.Config != nil {

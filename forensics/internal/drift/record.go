@@ -29,6 +29,7 @@ type record struct {
 type request struct {
 	// event is its first success before the plan or, failing that, its start.
 	event  *activity.Event
+	start  time.Time
 	failed bool
 }
 
@@ -73,7 +74,7 @@ func (r *record) foldRequests() {
 			known.event.Status == activity.Succeeded && (event.Status == activity.Started || event.CorrelationID == "")
 		switch {
 		case isNew && r.holds(event.Time):
-			open[key] = &request{event, event.Status == activity.Failed}
+			open[key] = &request{event, event.Time, event.Status == activity.Failed}
 			for id := event.Resource; !id.IsZero(); id = id.Parent() {
 				if r.requests[id.Key()] = append(r.requests[id.Key()], open[key]); id.IsTopLevel() && !isTags(id) || id.IsGroup() {
 					break

@@ -19,6 +19,7 @@ const mostWrites = 10
 // A suspect is a request that could have made a change.
 type suspect struct {
 	*activity.Event
+	start     time.Time
 	closeness closeness
 }
 
@@ -42,22 +43,23 @@ func (p *planReader) suspects(e *entry, changed []*difference) []suspect {
 	for _, id := range ids {
 		for _, q := range p.log.requests[id.Key()] {
 			if how := p.bearing(q.event, id, changed); !q.failed && how != unrelated {
-				found = append(found, suspect{q.event, how})
+				found = append(found, suspect{q.event, q.start, how})
 			}
 		}
 		for above := id.Parent(); (e.effect == terraform.EditsAnother || isHeldInline(id)) && !above.IsZero() && !above.IsGroup(); above = above.Parent() {
 			for _, q := range p.log.requests[above.Key()] {
 				isPolicy := q.event.Resource.Is("Microsoft.KeyVault/vaults/accessPolicies") && e.effect == terraform.EditsAnother
 				if !q.failed && (q.event.Verb == activity.Write && q.event.Resource.Equal(above) || isPolicy) {
-					found = append(found, suspect{q.event, indirect})
+					found = append(found, suspect{q.event, q.start, indirect})
 				}
 			}
 		}
 	}
+	found = append(found, p.swapsWith(e.id, changed)...)
 	// Azure's own records of a request name nobody, and say less than the caller's.
 	found = slices.DeleteFunc(found, func(s suspect) bool { return p.log.caller(s.Event) == "" })
 	slices.SortStableFunc(found, func(a, b suspect) int { return b.Time.Compare(a.Time) })
-	return distinct(found)
+	return p.sinceLastApply(e, distinct(found))
 }
 
 // isHeldInline is true of the children that a PUT of their parent rewrites.
@@ -68,7 +70,6 @@ func isHeldInline(id resourceid.ID) bool {
 func (p *planReader) bearing(event *activity.Event, id resourceid.ID, changed []*difference) closeness {
 	operation := strings.ToLower(event.Operation)
 	touches := func(test func(*difference) bool) bool { return slices.ContainsFunc(changed, test) }
-	inTags := func(d *difference) bool { return hasWord(d.path.attribute(), "tags") }
 	own := event.Resource.Equal(id)
 	namespace, _, _ := strings.Cut(strings.ToLower(id.Type()), "/")
 	switch {
@@ -78,11 +79,13 @@ func (p *planReader) bearing(event *activity.Event, id resourceid.ID, changed []
 		}
 	case own && event.Verb == activity.Write:
 		return direct
-	case own && event.Verb == activity.Delete, !touches(func(d *difference) bool { return !inTags(d) }):
+	case own && event.Verb == activity.Delete, !touches(outsideTags):
 	case own && (strings.Contains(operation, "regenerate") || strings.Contains(operation, "rotate")):
 		if touches(func(d *difference) bool { return d.cloud.isSecret() }) {
 			return direct
 		}
+	case own && event.Verb == activity.Other && reconfigures(event):
+		return direct
 	case own:
 		// A part's write may be logged against the whole. Listing keys and the like changes nothing.
 		if strings.HasPrefix(operation, namespace+"/") && (strings.HasSuffix(operation, "/write") || event.Verb == activity.DeleteChild) {
@@ -97,6 +100,9 @@ func (p *planReader) bearing(event *activity.Event, id resourceid.ID, changed []
 	}
 	return unrelated
 }
+
+func inTags(d *difference) bool      { return hasWord(d.path.attribute(), "tags") }
+func outsideTags(d *difference) bool { return !inTags(d) }
 
 func (d *difference) blockName() string {
 	if len(d.path) < 2 {
@@ -140,6 +146,8 @@ func (p *planReader) nameWriter(e *entry, changed []*difference) {
 	verb := "wrote to"
 	if prime.Verb == activity.Delete {
 		verb = "deleted"
+	} else if prime.Verb == activity.Other && reconfigures(prime.Event) {
+		verb = fmt.Sprintf("ran %q on", actionOf(prime.Event))
 	}
 	e.out.Explanation += fmt.Sprintf(" %s %s %s at %s.", e.out.Caller, verb, what, phrase.Clock(prime.Time))
 	var others []string

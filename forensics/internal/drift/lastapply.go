@@ -1,0 +1,99 @@
+package drift
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/azforensics/azforensics/forensics/internal/identity"
+	"github.com/azforensics/azforensics/forensics/internal/terraform"
+)
+
+// clockSkew is how far the clock of the machine that ran Terraform may be behind Azure's.
+const clockSkew = 2 * time.Minute
+
+// An ownWrite is a time when Terraform made or changed a resource, and then saved what it read back.
+type ownWrite struct {
+	// id is as Terraform printed it, and may be masked or missing.
+	id string
+	// end is zero for a log without times, and for a plan that has no log.
+	end   time.Time
+	actor identity.Actor
+}
+
+// ownWrites indexes by address what the applies and the plans before this one wrote.
+func (r *record) ownWrites(plan *terraform.Plan) map[string][]ownWrite {
+	writes := map[string][]ownWrite{}
+	for _, apply := range r.analysis.Applies {
+		if apply.Log == nil {
+			if apply.Plan.Time.Before(plan.Time) {
+				addPlanned(writes, apply.Plan, apply.Actor)
+			}
+			continue
+		}
+		for _, step := range apply.Log.Steps {
+			write := ownWrite{id: step.ID, actor: apply.Actor}
+			if !step.End.IsZero() {
+				write.end = step.End.Add(apply.ClockOffset)
+			}
+			isAfterPlan := !plan.Time.IsZero() && step.End.After(plan.Time)
+			if step.Done && step.Action != tfjson.ActionDelete && !isAfterPlan {
+				writes[step.Address] = append(writes[step.Address], write)
+			}
+		}
+	}
+	return writes
+}
+
+func addPlanned(writes map[string][]ownWrite, plan *terraform.Plan, actor identity.Actor) {
+	for _, change := range plan.Changes {
+		if change.Creates() || change.Actions.Update() {
+			writes[change.Address] = append(writes[change.Address], ownWrite{id: change.After.Text("id"), actor: actor})
+		}
+	}
+}
+
+// isOf keeps out the apply of another environment, which has the same addresses.
+func (w ownWrite) isOf(e *entry) bool {
+	id := e.change.Before.Text("id")
+	return w.id == "" || strings.EqualFold(w.id, id) || terraform.NewMask(w.id).Matches(id)
+}
+
+// sinceLastApply drops the requests that the state already reflects: drift is what came after it was saved.
+func (p *planReader) sinceLastApply(e *entry, suspects []suspect) []suspect {
+	for _, write := range p.written[e.change.Address] {
+		switch {
+		case !write.isOf(e):
+		case write.end.IsZero():
+			suspects = p.withoutUndated(write, suspects)
+		default:
+			suspects = slices.DeleteFunc(suspects, func(s suspect) bool {
+				mayBeOwn := p.mayBeBy(write, s) && s.start.Before(write.end.Add(clockSkew))
+				return mayBeOwn || s.Time.Before(write.end)
+			})
+		}
+	}
+	return suspects
+}
+
+func (p *planReader) mayBeBy(write ownWrite, s suspect) bool {
+	callers := p.log.analysis.Callers
+	if write.actor != "" {
+		return callers.Of(s.Event) == write.actor
+	}
+	return !callers.IsPerson(callers.Of(s.Event))
+}
+
+// withoutUndated takes the last write that can be Terraform's for Terraform's, with that caller's earlier ones.
+func (p *planReader) withoutUndated(write ownWrite, suspects []suspect) []suspect {
+	last := slices.IndexFunc(suspects, func(s suspect) bool { return p.mayBeBy(write, s) && !reconfigures(s.Event) })
+	if last < 0 {
+		return suspects
+	}
+	own := suspects[last]
+	return slices.DeleteFunc(suspects, func(s suspect) bool {
+		return p.log.caller(s.Event) == p.log.caller(own.Event) && !s.Time.After(own.Time)
+	})
+}
