@@ -3,7 +3,6 @@ package forensics
 import (
 	"context"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/azforensics/azforensics/forensics/internal/casefile"
@@ -34,15 +33,14 @@ type Case struct {
 	dir      string
 }
 
-// OpenCase reads the manifest of the case in dir.
+// OpenCase reads the manifest of the case in dir, which may also be a zip archive that holds one case.
 func OpenCase(dir string) (*Case, error) {
-	if _, err := os.Stat(dir); err != nil {
+	folder, err := casefile.OpenFolder(dir)
+	if err != nil {
 		return nil, err
 	}
-	if !casefile.IsCase(os.DirFS(dir)) {
-		return nil, fmt.Errorf("%s is not a case: it has no %s of one\nhint: azforensics collect --case DIR makes a case", dir, casefile.ManifestName)
-	}
-	manifest, err := casefile.ReadManifest(os.DirFS(dir))
+	defer folder.Close()
+	manifest, err := casefile.ReadManifest(folder)
 	if err != nil {
 		return nil, fmt.Errorf("case %s: %w", dir, err)
 	}
@@ -54,6 +52,11 @@ func OpenCase(dir string) (*Case, error) {
 
 // Verify hashes the case's files, and returns the paths within it that differ from the manifest.
 func (c *Case) Verify(ctx context.Context) (changed, missing, added []string, err error) {
-	found, err := casefile.Compare(ctx, os.DirFS(c.dir), c.manifest)
+	folder, err := casefile.OpenFolder(c.dir)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	defer folder.Close()
+	found, err := casefile.Compare(ctx, folder, c.manifest)
 	return found.Changed, found.Missing, found.Added, err
 }

@@ -13,13 +13,14 @@ import (
 func verifyCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "verify",
-		Usage:     "check a case folder against its manifest",
+		Usage:     "check a case, as a folder or a zip, against its manifest",
 		ArgsUsage: "DIR",
 		Description: `Exits 0 when the case is whole, 2 when a file is changed, missing or added,
 and 3 when the collection did not finish.
 
 Examples:
-   azforensics verify release-42`,
+   azforensics verify release-42
+   azforensics verify release-42.zip`,
 		Action: verify,
 	}
 }

@@ -1,16 +1,12 @@
 package casefile
 
 import (
-	"context"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/azforensics/azforensics/forensics/internal/evidence"
-	"github.com/azforensics/azforensics/forensics/result"
 )
 
 // fileSystem is the one given, or with none the operating system's.
@@ -37,18 +33,17 @@ func (f fileSystem) join(parts ...string) string {
 type separated struct {
 	files         fileSystem
 	cases, others []string
-	skipped       []result.Skipped
-	gaps          []result.Gap
-	options       evidence.Options
+	// beside are the files in a folder that holds a case.
+	beside []string
 }
 
 // separate also finds cases inside folders, which would otherwise be read unverified.
-func separate(ctx context.Context, paths []string, options evidence.Options) (separated, error) {
-	found := separated{files: fileSystem{options.FS}, options: options}
+func separate(paths []string, files fileSystem) (separated, error) {
+	found := separated{files: files}
 	for _, root := range paths {
 		if root == "-" || !holdsCase(found.files.folder(root)) {
 			found.others = append(found.others, root)
-		} else if err := found.descend(ctx, found.files.join(root)); err != nil {
+		} else if err := found.descend(found.files.join(root)); err != nil {
 			return found, err
 		}
 	}
@@ -57,7 +52,13 @@ func separate(ctx context.Context, paths []string, options evidence.Options) (se
 	return found, nil
 }
 
-func holdsCase(folder fs.FS) (holds bool) {
+// finderFolder is where macOS puts a shadow of every file that it zips.
+const finderFolder = "__MACOSX"
+
+func holdsCase(folder fs.FS) bool { return len(casesIn(folder)) > 0 }
+
+// casesIn returns the folders that are cases, as paths within folder.
+func casesIn(folder fs.FS) (roots []string) {
 	// What cannot be listed is left for the loader to report.
 	_ = fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, _ error) error {
 		switch {
@@ -65,17 +66,19 @@ func holdsCase(folder fs.FS) (holds bool) {
 		case name != "." && (isTools(entry) || isArchiveYear(entry)):
 			return fs.SkipDir
 		case entry.Name() == ManifestName || entry.Name() == repliesFolder:
-			if parent, err := fs.Sub(folder, path.Dir(name)); err == nil && IsCase(parent) {
-				holds = true
-				return fs.SkipAll
+			if parent, err := fs.Sub(folder, path.Dir(name)); err == nil && IsCase(parent) && !slices.Contains(roots, path.Dir(name)) {
+				roots = append(roots, path.Dir(name))
+			}
+			if entry.IsDir() {
+				return fs.SkipDir
 			}
 		}
 		return nil
 	})
-	return holds
+	return roots
 }
 
-func (s *separated) descend(ctx context.Context, root string) error {
+func (s *separated) descend(root string) error {
 	folder := s.files.folder(root)
 	if IsCase(folder) {
 		s.cases = append(s.cases, root)
@@ -86,9 +89,9 @@ func (s *separated) descend(ctx context.Context, root string) error {
 		switch name := s.files.join(root, entry.Name()); {
 		case err != nil || isTools(entry):
 		case !entry.IsDir():
-			err = s.sortOut(ctx, name, onlyEntry{folder, entry})
+			s.beside = append(s.beside, name)
 		case holdsCase(s.files.folder(name)):
-			err = s.descend(ctx, name)
+			err = s.descend(name)
 		default:
 			s.others = append(s.others, name)
 		}
@@ -97,40 +100,11 @@ func (s *separated) descend(ctx context.Context, root string) error {
 }
 
 // isTools reports whether entry is a folder such as .git or .terraform.
-func isTools(entry fs.DirEntry) bool { return entry.IsDir() && strings.HasPrefix(entry.Name(), ".") }
+func isTools(entry fs.DirEntry) bool {
+	return entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == finderFolder)
+}
 
 // isArchiveYear spares a second walk through the thousands of folders of a diagnostic-settings archive.
 func isArchiveYear(entry fs.DirEntry) bool {
 	return entry.IsDir() && strings.HasPrefix(entry.Name(), "y=20")
 }
-
-// sortOut tries a file that lies beside a case. To name one that is no evidence
-// would be an error, where in its folder it is skipped or a gap.
-func (s *separated) sortOut(ctx context.Context, name string, alone onlyEntry) error {
-	options := s.options
-	options.FS, options.Progress = alone, nil
-	set, err := evidence.Load(ctx, []string{"."}, options)
-	if err != nil {
-		return err
-	}
-	if len(set.Sources) > 0 {
-		s.others = append(s.others, name)
-		return nil
-	}
-	for _, skipped := range set.Skipped {
-		s.skipped = append(s.skipped, result.Skipped{Path: name, Reason: skipped.Reason})
-	}
-	for _, gap := range set.Gaps {
-		gap.File = name
-		s.gaps = append(s.gaps, gap)
-	}
-	return nil
-}
-
-// onlyEntry is a folder that lists just one of its files.
-type onlyEntry struct {
-	fs.FS
-	entry fs.DirEntry
-}
-
-func (o onlyEntry) ReadDir(string) ([]fs.DirEntry, error) { return []fs.DirEntry{o.entry}, nil }

@@ -41,7 +41,7 @@ type localFile struct {
 // anything is collected. Cases among them are left out: they are evidence of their own.
 func ReadLocal(ctx context.Context, paths []string, stdin io.Reader) (LocalFiles, error) {
 	var local LocalFiles
-	found, err := separate(ctx, paths, evidence.Options{})
+	found, err := separate(paths, fileSystem{})
 	if err != nil {
 		return local, err
 	}
@@ -50,11 +50,13 @@ func ReadLocal(ctx context.Context, paths []string, stdin io.Reader) (LocalFiles
 			return local, fmt.Errorf("case %s: %w", root, err)
 		}
 	}
-	local.unreadable = found.gaps
 	// A pipe can be read only once.
 	var onDisk []string
 	piped := fstest.MapFS{}
 	for _, name := range found.others {
+		if isZippedCase(name) {
+			continue
+		}
 		var content []byte
 		if info, statErr := os.Stat(name); name == "-" && stdin != nil {
 			name = "stdin"
@@ -70,10 +72,10 @@ func ReadLocal(ctx context.Context, paths []string, stdin io.Reader) (LocalFiles
 		}
 		piped[filepath.Base(name)] = &fstest.MapFile{Data: content}
 	}
-	if err := local.add(ctx, onDisk, fileSystem{}); err != nil {
+	if err := local.add(ctx, onDisk, evidence.Options{Found: found.beside}); err != nil {
 		return local, err
 	}
-	if err := local.add(ctx, slices.Sorted(maps.Keys(piped)), fileSystem{piped}); err != nil {
+	if err := local.add(ctx, slices.Sorted(maps.Keys(piped)), evidence.Options{FS: piped}); err != nil {
 		return local, err
 	}
 	var texts []*string
@@ -86,11 +88,8 @@ func ReadLocal(ctx context.Context, paths []string, stdin io.Reader) (LocalFiles
 	return local, nil
 }
 
-func (l *LocalFiles) add(ctx context.Context, paths []string, files fileSystem) error {
-	if len(paths) == 0 {
-		return nil
-	}
-	set, err := recognise(ctx, paths, files)
+func (l *LocalFiles) add(ctx context.Context, paths []string, options evidence.Options) error {
+	set, err := recognise(ctx, paths, options)
 	if err != nil {
 		return err
 	}
@@ -101,7 +100,7 @@ func (l *LocalFiles) add(ctx context.Context, paths []string, files fileSystem) 
 			zips = append(zips, source.Path)
 			continue
 		}
-		file := localFile{Source: source, original: locate(files, source.Path, zips)}
+		file := localFile{Source: source, original: locate(fileSystem{options.FS}, source.Path, zips)}
 		if mayHoldSecrets(source.Kind) {
 			text, err := file.original.text()
 			if err != nil {
@@ -122,12 +121,13 @@ func mayHoldSecrets(kind string) bool {
 }
 
 // recognise loads only to tell kinds, so a date with two readings may take either: the replay is told which.
-func recognise(ctx context.Context, paths []string, files fileSystem) (*evidence.Set, error) {
-	set, err := evidence.Load(ctx, paths, evidence.Options{FS: files.given})
+func recognise(ctx context.Context, paths []string, options evidence.Options) (*evidence.Set, error) {
+	set, err := evidence.Load(ctx, paths, options)
 	if err == nil && len(unreadable(set)) == 0 {
 		return set, nil
 	}
-	if settled, retryErr := evidence.Load(ctx, paths, evidence.Options{FS: files.given, DateOrder: timetext.DayFirst}); retryErr == nil {
+	options.DateOrder = timetext.DayFirst
+	if settled, retryErr := evidence.Load(ctx, paths, options); retryErr == nil {
 		return settled, nil
 	}
 	return set, err

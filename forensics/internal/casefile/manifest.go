@@ -16,6 +16,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/azforensics/azforensics/forensics/internal/evidence"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
@@ -26,7 +27,7 @@ const Version = 1
 const ManifestName = "manifest.json"
 
 const (
-	formatName    = "azforensics-case"
+	formatName    = evidence.CaseFormat
 	repliesFolder = "azure-replies"
 	localFolder   = "local"
 	rawFolder     = "local-raw"

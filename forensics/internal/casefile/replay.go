@@ -3,6 +3,7 @@ package casefile
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
@@ -29,26 +30,30 @@ type verified struct {
 // Load is evidence.Load for paths that may be, or hold, cases. A case is verified
 // first, and then adds what only its manifest knows.
 func Load(ctx context.Context, paths []string, options evidence.Options) (*evidence.Set, error) {
-	found, err := separate(ctx, paths, options)
+	found, err := separate(paths, fileSystem{options.FS})
 	if err != nil {
 		return nil, err
 	}
 	var cases []verified
 	for _, root := range found.cases {
-		c, err := verify(ctx, root, found.files)
+		c, err := verify(ctx, root, found.files.folder(root), found.files.join)
 		if err != nil {
 			return nil, fmt.Errorf("case %s: %w", root, err)
 		}
 		cases, found.others = append(cases, c), append(found.others, c.evidencePaths()...)
 	}
-	set := new(evidence.Set)
-	if len(found.others) > 0 || len(cases) == 0 {
-		if set, err = evidence.Load(ctx, found.others, options); err != nil {
-			return nil, err
-		}
+	options.SelectMembers = func(path string, archive fs.FS) (func(string) bool, error) {
+		zipped, isRead, err := verifyZipped(ctx, path, archive)
+		cases = append(cases, zipped...)
+		return isRead, err
 	}
-	set.Skipped, set.Gaps = append(set.Skipped, found.skipped...), append(set.Gaps, found.gaps...)
+	options.Found = found.beside
+	set, err := evidence.Load(ctx, found.others, options)
+	if err != nil {
+		return nil, err
+	}
 	for _, c := range cases {
+		set.Found = append(set.Found, c.join(c.root, ManifestName))
 		// As a source, the manifest is also safe from being overwritten by a report.
 		set.Sources = append(set.Sources, result.Source{Path: c.join(c.root, ManifestName), Kind: KindManifest, SHA256: c.fileHash, Records: len(c.Files())})
 		c.settleGroupsToCome(set)
@@ -63,19 +68,19 @@ func Load(ctx context.Context, paths []string, options evidence.Options) (*evide
 	return set, nil
 }
 
-func verify(ctx context.Context, root string, files fileSystem) (verified, error) {
-	manifest, err := ReadManifest(files.folder(root))
+func verify(ctx context.Context, root string, folder fs.FS, join func(...string) string) (verified, error) {
+	manifest, err := ReadManifest(folder)
 	if err != nil {
 		return verified{}, err
 	}
-	found, err := Compare(ctx, files.folder(root), manifest)
+	found, err := Compare(ctx, folder, manifest)
 	if err != nil {
 		return verified{}, err
 	}
 	if damage := found.damage(); damage != "" {
 		return verified{}, fmt.Errorf("%s\nhint: azforensics verify lists every difference; to read the files unverified, name the folders inside the case", damage)
 	}
-	return verified{manifest, root, files.join, found.Added}, nil
+	return verified{manifest, root, join, found.Added}, nil
 }
 
 func (c verified) path(file File) string { return c.join(c.root, file.Path) }

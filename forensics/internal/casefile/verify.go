@@ -23,6 +23,9 @@ func Compare(ctx context.Context, folder fs.FS, manifest *Manifest) (Differences
 	}
 	var found Differences
 	err := fs.WalkDir(folder, ".", func(path string, entry fs.DirEntry, err error) error {
+		if path == finderFolder {
+			return fs.SkipDir
+		}
 		if err != nil || entry.IsDir() || path == ManifestName || path == lockName {
 			return err
 		}

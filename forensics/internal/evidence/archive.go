@@ -42,38 +42,60 @@ func (l *loader) openArchive(in *input) ([]*input, error) {
 	holds := func(name string) bool {
 		return slices.ContainsFunc(archive.File, func(f *zip.File) bool { return f.Name == name })
 	}
+	// A pipeline's artifact may hold a plan of that name, and is none itself.
+	isPlan := holds("tfplan") && !bytes.HasPrefix(startOf(archive, "tfplan"), []byte("PK"))
 	switch {
-	case holds("tfplan"):
-		return nil, describe(in.path, &notEvidence{
-			"a binary Terraform plan, which only Terraform can read: give the output of terraform show -json",
-			"in its working directory, run: terraform show -json PLANFILE > plan.json",
-		})
+	case isPlan && in.named:
+		return nil, describe(in.path, errBinaryPlan)
+	case isPlan:
+		l.binaryPlans = append(l.binaryPlans, binaryPlan{in, startOf(archive, "tfplan")})
+		return nil, nil
 	case holds("xl/workbook.xml"):
-		return nil, describe(in.path, &notEvidence{"an Excel workbook: save the sheet as CSV", "in Excel, choose File > Save As > CSV UTF-8"})
+		return nil, describe(in.path, whyNotWorkbook(archive))
 	case holds("[Content_Types].xml"):
 		return nil, describe(in.path, &notEvidence{"not evidence: an Office document", expected})
 	case in.budget != nil:
 		return nil, describe(in.path, errors.New("a zip archive inside another is not opened\nhint: unpack the outer one, and give the folder"))
-	case len(archive.File) > maxMembers:
-		return nil, fmt.Errorf("%s: the archive has more than the limit of %d files", in.path, maxMembers)
 	}
-	allowed := &budget{limit: max(freeExpansion, maxExpansion*size)}
-	var members []*input
-	var declared uint64
-	for _, file := range archive.File {
-		// The reader holds each member to the size that it declares.
-		if declared += min(file.UncompressedSize64, uint64(allowed.limit)+1); declared > uint64(allowed.limit) {
-			return nil, describe(in.path, errExpansion)
+	if err := CheckLimits(archive, size); err != nil {
+		return nil, describe(in.path, err)
+	}
+	isRead := func(string) bool { return true }
+	if l.options.SelectMembers != nil {
+		if isRead, err = l.options.SelectMembers(in.path, archive); err != nil {
+			return nil, describe(in.path, err)
 		}
+	}
+	allowed := &budget{limit: expansionLimit(size)}
+	var members []*input
+	for _, file := range archive.File {
 		name := path.Clean("/" + strings.ReplaceAll(file.Name, `\`, "/"))
 		isQuiet := slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return slices.Contains(quietFolders, part) })
-		if !file.FileInfo().IsDir() && !isQuiet {
+		if !file.FileInfo().IsDir() && !isQuiet && isRead(name[1:]) {
 			members = append(members, &input{path: in.path + name, size: int64(file.UncompressedSize64), openFile: file.Open, budget: allowed})
 		}
 	}
 	slices.SortStableFunc(members, byPath)
 	l.archives[in] = result.Source{Path: in.path, Kind: KindZip, SHA256: hash, Records: len(members)}
 	return members, nil
+}
+
+func expansionLimit(size int64) int64 { return max(freeExpansion, maxExpansion*size) }
+
+// CheckLimits refuses an archive of this stored size that has too many members or expands too far.
+func CheckLimits(archive *zip.Reader, size int64) error {
+	if len(archive.File) > maxMembers {
+		return fmt.Errorf("the archive has more than the limit of %d files", maxMembers)
+	}
+	limit := uint64(expansionLimit(size))
+	var declared uint64
+	for _, file := range archive.File {
+		// The reader holds each member to the size that it declares.
+		if declared += min(file.UncompressedSize64, limit+1); declared > limit {
+			return errExpansion
+		}
+	}
+	return nil
 }
 
 // listArchives makes a source of each archive that held evidence, and treats the others as any other stranger.
@@ -86,6 +108,7 @@ func (l *loader) listArchives() error {
 			continue
 		}
 		l.set.Skipped = slices.DeleteFunc(l.set.Skipped, func(s result.Skipped) bool { return inside(s.Path) })
+		l.set.Found = slices.DeleteFunc(l.set.Found, inside)
 		if err := l.settle(in, describe(in.path, &notEvidence{"not evidence: an archive that holds none", expected})); err != nil {
 			return err
 		}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
 	"github.com/azforensics/azforensics/forensics/internal/jsondoc"
@@ -22,8 +21,6 @@ var (
 	errArchiveCut = errors.New("the archive stops in the middle")
 	errTooLarge   = fmt.Errorf("larger than the limit of %d MiB for a file that is not an Activity Log\n"+
 		"hint: cut a Terraform log down to the run in question", maxDocumentBytes>>20)
-	// printedLog finds an export that az printed as a table or as YAML.
-	printedLog = regexp.MustCompile(`(?m)^[- ]*eventTimestamp: |\bEventDataId {2,}|\tMicrosoft\.\S+/(?:write|delete)\t`)
 )
 
 // readDocument offers a file to Terraform's reader and then to Resource Manager's.
@@ -55,7 +52,7 @@ func (l *loader) readDocument(in *input) error {
 	case source.Kind == "" && cut != nil:
 		return describe(in.path, cut)
 	case source.Kind == "":
-		return describe(in.path, whyNot(text))
+		return describe(in.path, whyNot(in.path, text))
 	case cut != nil && len(gaps) == 0:
 		gaps = append(gaps, jsondoc.DamageGap(in.path, source.Records, cut))
 	}
@@ -72,11 +69,11 @@ func (in *input) refusal() error {
 	case in.err != nil:
 		return in.err
 	case in.form == formEmpty:
-		return &notEvidence{"the file is empty", "the command that wrote it probably failed; run it again and read what it prints"}
+		return errEmpty
 	case in.form == formBinary && in.suggestive:
 		return errors.New("a tar archive, or UTF-16 text without a byte order mark\nhint: unpack it, or save it as UTF-8")
 	case in.form == formBinary:
-		return &notEvidence{"not evidence: a binary file", expected}
+		return &unseen{"a binary file, which no reader knows", expected}
 	case in.size > in.limit():
 		return in.overLimit()
 	}
@@ -94,29 +91,5 @@ func (in *input) overLimit() error {
 	if in.limit() == maxDocumentBytes {
 		return errTooLarge
 	}
-	return &notEvidence{fmt.Sprintf("not read: over the limit of %d MiB for a file whose start does not look like evidence", maxStrangerBytes>>20), expected}
-}
-
-// whyNot explains text that no reader took.
-func whyNot(text string) error {
-	const enough = 64 << 10
-	start := strings.TrimSpace(text[:min(len(text), enough)])
-	isJSON := strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[")
-	var damage error
-	if documents := jsondoc.Split(text); len(documents) > 0 {
-		damage = documents[0].Damage
-	}
-	switch {
-	case printedLog.MatchString(start):
-		return errors.New("an Activity Log export printed as a table or as YAML\nhint: export it again with --output json")
-	case isJSON && strings.Contains(start, `"eventDataId"`):
-		return errors.New("an Activity Log export without its times\nhint: export it again with no --query or --select")
-	case strings.HasPrefix(start, "ERROR: "), isJSON && strings.Contains(start, "90 days in the past"):
-		return errors.New("this is an error message from Azure, not evidence\nhint: read it, then run the export again")
-	case isJSON && strings.Contains(start, `"schema_version"`) && strings.Contains(start, `"tool_version"`):
-		return &notEvidence{"not evidence: a result of this program", "azforensics render shows it again"}
-	case isJSON && damage != nil:
-		return &notEvidence{fmt.Sprintf("not evidence: not valid JSON (%v)", damage), expected}
-	}
-	return &notEvidence{"not evidence: no reader knows its content", expected}
+	return &unseen{fmt.Sprintf("not read: over the limit of %d MiB for a file whose start does not look like evidence", maxStrangerBytes>>20), expected}
 }

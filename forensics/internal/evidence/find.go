@@ -37,6 +37,9 @@ func (l *loader) find(paths []string) ([]*input, error) {
 			return nil, err
 		}
 	}
+	for _, name := range l.options.Found {
+		f.addFound(name, name, false)
+	}
 	return slices.SortedFunc(maps.Values(f.found), byPath), nil
 }
 
@@ -105,7 +108,7 @@ func (f *finder) addEntries(walkers *errgroup.Group, folder, identity string, en
 	for _, entry := range entries {
 		name, identity := join(folder, entry.Name()), join(identity, entry.Name())
 		if !entry.IsDir() {
-			f.addFound(name, identity, entry)
+			f.addFound(name, identity, entry.Type().IsRegular())
 			continue
 		}
 		descend := func() error {
@@ -125,17 +128,18 @@ func (f *finder) addEntries(walkers *errgroup.Group, folder, identity string, en
 	return f.ctx.Err()
 }
 
-func (f *finder) addFound(name, identity string, entry fs.DirEntry) {
+// addFound trusts identity only for a file that is known to be no link.
+func (f *finder) addFound(name, identity string, isNoLink bool) {
 	switch info, err := f.stat(name); {
 	case errors.Is(err, fs.ErrNotExist):
-		f.note(name, &notEvidence{reason: "a link to nothing"})
+		f.note(name, &unseen{reason: "a link to nothing"})
 	case err != nil:
 		f.note(name, err)
 	case info.IsDir():
-		f.note(name, &notEvidence{reason: "a link to a folder, which is read only when it is named"})
+		f.note(name, &unseen{"a link to a folder, which is read only when it is named", "name it beside the other evidence"})
 	case !info.Mode().IsRegular():
-		f.note(name, &notEvidence{reason: "not a regular file"})
-	case entry.Type().IsRegular():
+		f.note(name, &unseen{reason: "not a regular file"})
+	case isNoLink:
 		f.addFile(name, identity, info.Size(), false)
 	default:
 		f.addFile(name, f.identity(name), info.Size(), false)

@@ -3,14 +3,12 @@ package evidence
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"runtime"
 	"runtime/debug"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -28,6 +26,8 @@ type Options struct {
 	Stdin io.Reader
 	// FS replaces the operating system's files, as for the embedded example.
 	FS fs.FS
+	// Found are more files, which the caller met in a folder: one that is no evidence is no error.
+	Found []string
 
 	// DateOrder, Zone and Words are as in [activity.Options].
 	DateOrder timetext.Order
@@ -35,16 +35,17 @@ type Options struct {
 	Words     activity.Words
 	// Progress is told how many bytes of the logs have been read, by several goroutines at once.
 	Progress func(read, total int64)
+	// SelectMembers, if set, is shown each zip archive, and returns a test of which members to read.
+	SelectMembers func(path string, archive fs.FS) (isRead func(member string) bool, err error)
 }
-
-// GapUnreadable is the code of the gap for evidence in a folder that could not be read at all.
-const GapUnreadable = "unreadable-file"
 
 type loader struct {
 	ctx      context.Context
 	options  Options
 	set      *Set
 	archives map[*input]result.Source
+	// binaryPlans wait for the other files, which may show them as JSON.
+	binaryPlans []binaryPlan
 	// closers are the archives that stay open while their members are read.
 	closers []io.Closer
 }
@@ -73,6 +74,9 @@ func Load(ctx context.Context, paths []string, options Options) (*Set, error) {
 		} else if err := l.settle(in, l.readDocument(in)); err != nil {
 			return nil, err
 		}
+	}
+	if err := l.settleBinaryPlans(); err != nil {
+		return nil, err
 	}
 	if err := l.readLogs(logs); err != nil {
 		return nil, err
@@ -157,35 +161,4 @@ func (l *loader) readLogs(logs []*input) error {
 	l.set.Log, gaps = reader.Finish()
 	l.set.Gaps = append(l.set.Gaps, gaps...)
 	return nil
-}
-
-// notEvidence is why a file is none of ours.
-type notEvidence struct{ reason, hint string }
-
-func (n *notEvidence) Error() string { return n.reason + "\nhint: " + n.hint }
-
-// settle decides what a failure to read means: an error for a file that was named,
-// and for one that was found, a gap unless it is plainly not evidence.
-func (l *loader) settle(in *input, err error) error {
-	var stranger *notEvidence
-	switch {
-	case err == nil || l.ctx.Err() != nil:
-		return l.ctx.Err()
-	case in.named:
-		return err
-	case errors.As(err, &stranger):
-		l.skip(in.path, stranger.reason)
-		return nil
-	}
-	cause, hint, _ := strings.Cut(strings.TrimPrefix(err.Error(), in.path+": "), "\nhint: ")
-	l.set.Gaps = append(l.set.Gaps, result.Gap{
-		Code: GapUnreadable, File: in.path,
-		Message: fmt.Sprintf("%s could not be read, so all that it holds is unseen: %s.", in.path, cause),
-		Remedy:  cmp.Or(hint, "Save or export the file again."),
-	})
-	return nil
-}
-
-func (l *loader) skip(path, reason string) {
-	l.set.Skipped = append(l.set.Skipped, result.Skipped{Path: path, Reason: reason})
 }

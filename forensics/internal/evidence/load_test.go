@@ -103,7 +103,7 @@ func TestWhatCannotBeRead(t *testing.T) {
 		"other CSV":        {"time,name,cost\n2026-01-01,a,1\n", skipped, "not evidence"},
 		"binary":           {"\x7fELF\x02\x01\x01" + strings.Repeat("\x00\x01", 100), skipped, "binary file"},
 		"empty":            {"", skipped, "is empty"},
-		"binary plan":      {zipped(map[string]string{"tfplan": "x", "tfstate": state}), skipped, "terraform show -json"},
+		"binary plan":      {zipped(map[string]string{"tfplan": "x", "tfstate": state}), gap, "terraform show -json"},
 		"workbook":         {zipped(map[string]string{"xl/workbook.xml": "x"}), skipped, "CSV"},
 		"no whole record":  {diskLog[:600], gap, "no record can be read: line 1"},
 		"az table":         {"Caller    EventDataId    EventTimestamp\n------    -----------\n", gap, "--output json"},

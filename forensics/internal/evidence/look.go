@@ -32,6 +32,7 @@ func (l *loader) sortOut(inputs []*input) ([]*input, error) {
 	}
 	var sorted []*input
 	for _, in := range inputs {
+		l.set.Found = append(l.set.Found, in.path)
 		if in.form != formZip {
 			sorted = append(sorted, in)
 			continue

@@ -12,6 +12,8 @@ import (
 
 // Set is everything that was read. Analyses treat it as read-only.
 type Set struct {
+	// Found lists every file that was met, before any was read. Each ends as a source, as skipped or in a gap.
+	Found   []string
 	Sources []result.Source
 	Skipped []result.Skipped
 	// Gaps are the holes that reading alone shows, such as a damaged or cut-short file.
