@@ -83,12 +83,9 @@ func (n *network) UnmarshalYAML(node *yaml.Node) error {
 	})
 }
 
-// UnmarshalYAML reads a date alone as the end of that day, in UTC.
 func (e *expiry) UnmarshalYAML(node *yaml.Node) error {
 	return scalar(node, func(text string) (err error) {
-		if e.moment, _, err = timetext.Parse(text); !strings.Contains(text, ":") && e.moment.Equal(e.moment.Truncate(24*time.Hour)) {
-			e.moment = e.moment.AddDate(0, 0, 1)
-		}
+		e.moment, err = timetext.ParseExpiry(text)
 		return err
 	})
 }
