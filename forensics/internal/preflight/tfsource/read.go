@@ -1,5 +1,5 @@
-// Package tfsource reads from Terraform's source files the two things that a plan
-// lacks: where each resource is declared, and which storage account holds the state.
+// Package tfsource reads from Terraform's source files what a plan lacks: where each
+// resource is declared, where the state is kept, and what a provisioner's command says.
 package tfsource
 
 import (
@@ -21,20 +21,56 @@ import (
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
-const accountSetting = "storage_account_name"
+// The settings of the azurerm backend that place the state.
+const (
+	accountSetting   = "storage_account_name"
+	containerSetting = "container_name"
+)
 
 // Configuration is what was found. The zero value is none.
 type Configuration struct {
+	// Dir is the root module's folder, with forward slashes.
+	Dir string
 	// Blocks places each resource block, by its address without keys.
-	Blocks        map[string]result.Citation
-	StateAccounts []string
+	Blocks                         map[string]result.Citation
+	StateAccounts, StateContainers []string
+
+	// provisioners holds those of each block that has any.
+	provisioners map[string][]Provisioner
+	// installed is the folder of each module that terraform init fetched, by its key.
+	installed map[string]string
 }
 
-// Read reads a root module and the local modules that it calls. What does not
+// module is one call of a module, or the root.
+type module struct {
+	dir string
+	// prefix is its address without keys, with a dot at the end. It is "" for the root.
+	prefix string
+	caller *module
+	// arguments is the body of its call.
+	arguments        *hclsyntax.Body
+	locals, defaults map[string]hclsyntax.Expression
+	// isFetched says that its files are not the repository's, so that nothing is placed in them.
+	isFetched bool
+}
+
+func newModule(dir string) *module {
+	return &module{dir: filepath.Clean(dir), locals: map[string]hclsyntax.Expression{}, defaults: map[string]hclsyntax.Expression{}}
+}
+
+func (m *module) isWithin(dir string) bool {
+	return m != nil && (m.dir == filepath.Clean(dir) || m.caller.isWithin(dir))
+}
+
+// Read reads a root module and the modules that it calls. What does not
 // parse is passed over: the sources only add to a plan that Terraform has made of them.
 func Read(dir string) (Configuration, error) {
-	c := Configuration{Blocks: map[string]result.Citation{}}
-	if err := c.readModule(dir, "", nil); err != nil {
+	c := Configuration{Dir: filepath.ToSlash(dir), Blocks: map[string]result.Citation{}, provisioners: map[string][]Provisioner{}, installed: map[string]string{}}
+	manifest, _ := readText(filepath.Join(dir, ".terraform", "modules", "modules.json")) // there is none before terraform init
+	for _, entry := range gjson.GetBytes(manifest, "Modules").Array() {
+		c.installed[entry.Get("Key").Str] = filepath.Join(dir, entry.Get("Dir").Str)
+	}
+	if err := c.readModule(newModule(dir)); err != nil {
 		return c, err
 	}
 	// terraform init keeps the backend's settings here, those given on its command line too.
@@ -42,31 +78,38 @@ func Read(dir string) (Configuration, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return c, nil
 	}
-	c.addAccount(gjson.GetBytes(text, "backend.config."+accountSetting).Str)
+	c.addBackend(func(name string) string { return gjson.GetBytes(text, "backend.config."+name).Str })
 	return c, err
 }
 
-// ReadBackend adds the account named in a file of the kind that terraform init -backend-config takes.
+// ReadBackend adds what is named in a file of the kind that terraform init -backend-config takes.
 func (c *Configuration) ReadBackend(path string) error {
 	text, err := readText(path)
 	if err != nil {
 		return err
 	}
-	name := gjson.GetBytes(text, accountSetting).Str
+	setting := func(name string) string { return gjson.GetBytes(text, name).Str }
 	if !gjson.ValidBytes(text) {
-		name = literal(parse(path, text), accountSetting)
+		setting = settingsOf(parse(path, text))
 	}
-	if name == "" {
+	if setting(accountSetting) == "" {
 		return fmt.Errorf("%s does not set %s", path, accountSetting)
 	}
-	c.addAccount(name)
+	c.addBackend(setting)
 	return nil
 }
 
-func (c *Configuration) addAccount(name string) {
-	if name != "" {
+func (c *Configuration) addBackend(setting func(name string) string) {
+	if name := setting(accountSetting); name != "" {
 		c.StateAccounts = append(c.StateAccounts, name)
 	}
+	if name := setting(containerSetting); name != "" {
+		c.StateContainers = append(c.StateContainers, name)
+	}
+}
+
+func settingsOf(body *hclsyntax.Body) func(name string) string {
+	return func(name string) string { return literal(body, name) }
 }
 
 func readText(path string) ([]byte, error) {
@@ -92,51 +135,79 @@ func literal(body *hclsyntax.Body, name string) string {
 	return ""
 }
 
-func (c *Configuration) readModule(dir, prefix string, callers []string) error {
-	entries, err := os.ReadDir(dir)
+func (c *Configuration) readModule(m *module) error {
+	entries, err := os.ReadDir(m.dir)
 	if err != nil {
 		return err
 	}
-	callers = append(slices.Clip(callers), filepath.Clean(dir))
 	for _, entry := range entries {
-		if extension := filepath.Ext(entry.Name()); entry.IsDir() || extension != ".tf" && extension != ".tofu" {
+		if entry.IsDir() || !IsSource(entry.Name()) {
 			continue
 		}
-		path := filepath.Join(dir, entry.Name())
+		path := filepath.Join(m.dir, entry.Name())
 		text, err := readText(path)
 		if err != nil {
 			return err
 		}
 		for _, block := range parse(path, text).Blocks {
-			c.readBlock(block, dir, prefix, callers)
+			c.readBlock(block, m)
 		}
 	}
 	return nil
 }
 
-func (c *Configuration) readBlock(block *hclsyntax.Block, dir, prefix string, callers []string) {
+// IsSource reports whether a file's name is that of Terraform's or OpenTofu's source.
+func IsSource(name string) bool { return filepath.Ext(name) == ".tf" || filepath.Ext(name) == ".tofu" }
+
+func (c *Configuration) readBlock(block *hclsyntax.Block, m *module) {
 	switch {
 	case block.Type == "resource" && len(block.Labels) == 2:
 		// The mode is the line to mend, where there is one.
-		place := block.TypeRange
+		address, place := m.prefix+strings.Join(block.Labels, "."), block.TypeRange
 		if mode := block.Body.Attributes["deployment_mode"]; mode != nil && literal(block.Body, mode.Name) != "Incremental" {
 			place = mode.SrcRange
 		}
-		c.Blocks[prefix+strings.Join(block.Labels, ".")] = result.Citation{File: filepath.ToSlash(place.Filename), Line: place.Start.Line}
+		c.place(address, place, m)
+		c.readProvisioners(address, block.Body, m)
+	case block.Type == "removed" && block.Body.Attributes["from"] != nil:
+		from, _ := hcl.AbsTraversalForExpr(block.Body.Attributes["from"].Expr)
+		c.readProvisioners(m.prefix+strings.Join(namesOf(from), "."), block.Body, m)
 	case block.Type == "module" && len(block.Labels) == 1:
-		address := prefix + "module." + block.Labels[0]
-		c.Blocks[address] = result.Citation{File: filepath.ToSlash(block.TypeRange.Filename), Line: block.TypeRange.Start.Line}
-		source := literal(block.Body, "source")
-		if module := filepath.Join(dir, source); strings.HasPrefix(source, ".") && !slices.Contains(callers, module) {
-			_ = c.readModule(module, address+".", callers) // a missing module is placed at its call
+		c.readCall(block, m)
+	case block.Type == "locals":
+		for name, attribute := range block.Body.Attributes {
+			m.locals[name] = attribute.Expr
 		}
-	case block.Type == "terraform" && prefix == "":
+	case block.Type == "variable" && len(block.Labels) == 1 && block.Body.Attributes["default"] != nil:
+		m.defaults[block.Labels[0]] = block.Body.Attributes["default"].Expr
+	case block.Type == "terraform" && m.caller == nil:
 		for _, inner := range block.Body.Blocks {
 			if inner.Type == "backend" && slices.Equal(inner.Labels, []string{"azurerm"}) {
-				c.addAccount(literal(inner.Body, accountSetting))
+				c.addBackend(settingsOf(inner.Body))
 			}
 		}
 	}
+}
+
+func (c *Configuration) place(address string, at hcl.Range, m *module) {
+	if !m.isFetched {
+		c.Blocks[address] = result.Citation{File: filepath.ToSlash(at.Filename), Line: at.Start.Line}
+	}
+}
+
+func (c *Configuration) readCall(block *hclsyntax.Block, caller *module) {
+	address, source := caller.prefix+"module."+block.Labels[0], literal(block.Body, "source")
+	c.place(address, block.TypeRange, caller)
+	dir, isLocal := filepath.Join(caller.dir, source), strings.HasPrefix(source, ".")
+	if !isLocal {
+		dir = c.installed[strings.ReplaceAll("."+address, ".module.", ".")[1:]]
+	}
+	if dir == "" || caller.isWithin(dir) {
+		return
+	}
+	called := newModule(dir)
+	called.prefix, called.caller, called.arguments, called.isFetched = address+".", caller, block.Body, caller.isFetched || !isLocal
+	_ = c.readModule(called) // a missing module is placed at its call
 }
 
 // Place returns where an address without keys is declared, or else the nearest module call that leads to it.
