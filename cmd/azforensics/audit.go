@@ -28,9 +28,10 @@ Examples:
    azforensics audit exports/ --state audit-state --config audit.yaml --output audit.html`,
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "state", Category: jobCategory, Usage: "remember in `DIR` how far the log was read and what was reported"},
-			&cli.StringFlag{Name: "config", Category: jobCategory, Usage: "YAML `FILE` of scopes, known identities and suppressions"},
+			&cli.StringFlag{Name: "config", Category: jobCategory, Usage: "YAML `FILE` of scopes, known identities, suppressions and routes"},
 			&cli.StringFlag{Name: "fail-on", Category: jobCategory, Usage: "least `SEVERITY` that exits 2: critical, high, medium or low", DefaultText: "low"},
 			&cli.StringFlag{Name: "webhook", Category: jobCategory, Usage: "post findings and gaps to `URL`; $" + webhookVariable + " keeps it off the command line"},
+			&cli.StringFlag{Name: "webhook-format", Category: jobCategory, Usage: "post in this `FORMAT`: slack, teams, google-chat, pagerduty or generic", DefaultText: "told from the address"},
 			&cli.BoolFlag{Name: "job-summary", Category: jobCategory, Usage: "add the report to the GitHub Actions or Azure Pipelines job's summary", DisableDefaultText: true},
 			&cli.StringFlag{Name: "from", Category: scopeCategory, Usage: "report deletions from `TIME`; with --live, read back at least that far"},
 			&cli.StringFlag{Name: "to", Category: scopeCategory, Usage: "report deletions up to `TIME`"},
@@ -55,11 +56,11 @@ func runAudit(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	recipients, err := readRecipients(c)
+	job, err := readAuditJob(c)
 	if err != nil {
 		return err
 	}
-	job, err := readAuditJob(c)
+	recipients, err := readRecipients(c, job.Routes)
 	if err != nil {
 		return err
 	}

@@ -24,6 +24,9 @@ const (
 type Config struct {
 	Options          forensics.AuditOptions
 	AllSubscriptions bool
+	// CallerNames are the names of the identities, by id.
+	CallerNames map[string]string
+	Routes      []Route
 }
 
 // file is the stored format. A file that gives no version has version 1.
@@ -34,6 +37,7 @@ type file struct {
 	MassDeletion *int          `yaml:"mass_deletion"`
 	Identities   []identity    `yaml:"identities"`
 	Suppressions []suppression `yaml:"suppressions"`
+	Routes       []route       `yaml:"routes"`
 }
 
 type scope struct {
@@ -44,9 +48,8 @@ type scope struct {
 }
 
 type identity struct {
-	ID   string `yaml:"id"`
-	Kind string `yaml:"kind"`
-	// Name is for the people who read the file.
+	ID       string    `yaml:"id"`
+	Kind     string    `yaml:"kind"`
 	Name     string    `yaml:"name"`
 	Networks []network `yaml:"networks"`
 }
@@ -103,7 +106,8 @@ var (
 	wrongShape = regexp.MustCompile(`cannot unmarshal .* into (\S+)`)
 
 	keysOf = map[string]string{
-		"file":        "version, scope, fail_on, mass_deletion, identities and suppressions",
+		"file":        "version, scope, fail_on, mass_deletion, identities, suppressions and routes",
+		"route":       "name, webhook_env, format, routing_key_env, subscriptions, min_severity and gaps",
 		"scope":       "all_subscriptions, subscriptions, exclude_subscriptions and resource_groups",
 		"identity":    "id, kind, name and networks",
 		"suppression": "rule, resource, caller, reason and expires",

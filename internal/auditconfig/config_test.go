@@ -24,7 +24,7 @@ func readText(t testing.TB, path string) string {
 }
 
 func TestFrozenConfig(t *testing.T) {
-	want := Config{AllSubscriptions: true, Options: forensics.AuditOptions{
+	want := Config{AllSubscriptions: true, CallerNames: map[string]string{"33333333-3333-3333-3333-333333333333": "release pipeline"}, Options: forensics.AuditOptions{
 		Excluded: []string{"99999999-9999-9999-9999-999999999999"}, FailOn: result.SeverityMedium, MassDeletion: 20,
 		Identities: []result.Identity{{ID: "33333333-3333-3333-3333-333333333333", Networks: []netip.Prefix{netip.MustParsePrefix("203.0.113.0/24")}}},
 		Suppressions: []result.Suppression{{
@@ -65,14 +65,20 @@ func TestRefusals(t *testing.T) {
 		"identities: [{id: a, kind: x}]":  "expected pipeline or service",
 		"fail_on: low\n---\nfail_on: low": "second document",
 
-		"identities: [{id: a, networks: [x]}]":                      "not an address",
-		suppress + "{rule: mass-deletion, expires: 2027-01-01}":     "no reason",
-		suppress + "{rule: mass-deletion, reason: r}":               "no expiry",
-		suppress + "{reason: r, expires: 2027-01-01}":               "would hide everything",
-		suppress + "{rule: mass, reason: r, expires: 2027-01-01}":   `unknown rule "mass"`,
-		suppress + "{resource: rg, reason: r, expires: 2027-01-01}": "not an id",
-		suppress + "{caller: me, reason: r, expires: 03/04/2027}":   "line 2",
-		"#" + strings.Repeat("x", largestFile):                      "over 1 MiB",
+		"identities: [{id: a, networks: [x]}]":                           "not an address",
+		suppress + "{rule: mass-deletion, expires: 2027-01-01}":          "no reason",
+		suppress + "{rule: mass-deletion, reason: r}":                    "no expiry",
+		suppress + "{reason: r, expires: 2027-01-01}":                    "would hide everything",
+		suppress + "{rule: mass, reason: r, expires: 2027-01-01}":        `unknown rule "mass"`,
+		suppress + "{resource: rg, reason: r, expires: 2027-01-01}":      "not an id",
+		suppress + "{caller: me, reason: r, expires: 03/04/2027}":        "line 2",
+		"routes: [{webhook_env: A}]":                                     "route 1: its name",
+		"routes: [{name: a}]":                                            "no webhook_env",
+		"routes: [{name: a, webhook_env: 'https://x/secret'}]":           "not the name of an environment variable",
+		"routes: [{name: a, format: irc}]":                               "no webhook format",
+		"routes: [{name: a, url: x}]":                                    "the keys here are name, webhook_env",
+		"routes: [{name: a, webhook_env: A}, {name: A, webhook_env: B}]": "route 2: another route is named",
+		"#" + strings.Repeat("x", largestFile):                           "over 1 MiB",
 	} {
 		if _, err := parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60q: %v, want %q", text, err, want)

@@ -91,7 +91,7 @@ func (e *expiry) UnmarshalYAML(node *yaml.Node) error {
 }
 
 func (f *file) check() (Config, error) {
-	config := Config{AllSubscriptions: f.Scope.AllSubscriptions}
+	config := Config{AllSubscriptions: f.Scope.AllSubscriptions, CallerNames: map[string]string{}}
 	options := &config.Options
 	options.FailOn, options.Scope.ResourceGroups = f.FailOn.Severity, f.Scope.ResourceGroups
 	options.Scope.Subscriptions, options.Excluded = idsOf(f.Scope.Subscriptions), idsOf(f.Scope.Excluded)
@@ -109,6 +109,9 @@ func (f *file) check() (Config, error) {
 			return config, fmt.Errorf("identity %d: %w", i+1, err)
 		}
 		options.Identities = append(options.Identities, known)
+		if name := strings.Join(strings.Fields(listed.Name), " "); name != "" {
+			config.CallerNames[known.ID] = name
+		}
 	}
 	for i, listed := range f.Suppressions {
 		checked, err := listed.check()
@@ -117,7 +120,9 @@ func (f *file) check() (Config, error) {
 		}
 		options.Suppressions = append(options.Suppressions, checked)
 	}
-	return config, nil
+	var err error
+	config.Routes, err = checkRoutes(f.Routes)
+	return config, err
 }
 
 func idsOf(subscriptions []subscription) (ids []string) {

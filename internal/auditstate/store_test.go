@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/azforensics/azforensics/forensics/result"
+	"github.com/azforensics/azforensics/internal/delivery"
 )
 
 func check(t *testing.T, err error) {
@@ -45,22 +46,40 @@ func TestOneRunAtATime(t *testing.T) {
 }
 
 func TestOutboxKeepsOrderAndItsBound(t *testing.T) {
-	s, dropped := open(t, t.TempDir()), 0
+	outbox, dropped := open(t, t.TempDir()).Outbox(""), 0
 	for i := range MostQueued + 2 {
-		n, err := s.Queue(fmt.Append(nil, i))
+		n, err := outbox.Queue(fmt.Append(nil, i))
 		check(t, err)
 		dropped += n
 	}
-	var sent []string
-	err := s.Deliver(func(message []byte) error {
-		if len(sent) == 2 {
-			return errors.New("down")
+	var tried []string
+	err := outbox.Deliver(func(message []byte) error {
+		if tried = append(tried, string(message)); len(tried) > 2 {
+			return delivery.ErrUnavailable
 		}
-		sent = append(sent, string(message))
 		return nil
 	})
-	if dropped != 2 || !slices.Equal(sent, []string{"2", "3"}) || err == nil || len(s.queued()) != MostQueued-2 {
-		t.Errorf("dropped %d, sent %q, kept %d: %v", dropped, sent, len(s.queued()), err)
+	if dropped != 2 || !slices.Equal(tried, []string{"2", "3", "4", "5", "6", "201"}) || err == nil || len(outbox.held()) != MostQueued-2 {
+		t.Errorf("dropped %d, tried %q, kept %d: %v", dropped, tried, len(outbox.held()), err)
+	}
+}
+
+func TestFailedMessageHoldsBackNoOther(t *testing.T) {
+	outbox := open(t, t.TempDir()).Outbox("chat")
+	answers := map[string]error{"malformed": delivery.ErrRefused, "forbidden": errors.New("403")}
+	for _, message := range []string{"malformed", "forbidden", "fine"} {
+		_, err := outbox.Queue([]byte(message))
+		check(t, err)
+	}
+	var tried []string
+	for range 2 {
+		if outbox.Deliver(func(message []byte) error { tried = append(tried, string(message)); return answers[string(message)] }) == nil {
+			t.Error("a failure went unreported")
+		}
+	}
+	kept := []string{"000000000001.json.refused", "000000000002.json"}
+	if !slices.Equal(tried, []string{"malformed", "forbidden", "fine", "forbidden"}) || !slices.Equal(outbox.held(), kept) {
+		t.Errorf("tried %q, kept %q", tried, outbox.held())
 	}
 }
 

@@ -29,7 +29,7 @@ func TestWebhookAnswers(t *testing.T) {
 			w.WriteHeader(test.answers[min(calls, len(test.answers)-1)])
 			calls++
 		}))
-		hook, err := NewWebhook(server.URL + "/secret-path")
+		hook, err := NewWebhook(Target{Address: server.URL + "/secret-path"})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -39,7 +39,7 @@ func TestWebhookAnswers(t *testing.T) {
 			t.Errorf("%s: %d calls: %v", name, calls, err)
 		}
 		server.Close()
-		if err = hook.Send(t.Context(), nil); err == nil || strings.Contains(err.Error(), "secret-path") || strings.Contains(err.Error(), "127.0.0.1") {
+		if err = hook.Send(t.Context(), []byte("{}")); err == nil || strings.Contains(err.Error(), "secret-path") || strings.Contains(err.Error(), "127.0.0.1") {
 			t.Errorf("%s, with the server gone: %v", name, err)
 		}
 	}
@@ -47,12 +47,12 @@ func TestWebhookAnswers(t *testing.T) {
 
 func TestMessageIsShortAndInert(t *testing.T) {
 	hostile := result.Finding{Rule: "unplanned-deletion", Severity: result.SeverityHigh, Message: "<!channel> [here](x) @all\n" + strings.Repeat("é", 900)}
-	encoded, err := Message(&result.Result{Findings: slices.Repeat([]result.Finding{hostile}, 500)})
-	var m message
-	if err != nil || json.Unmarshal(encoded, &m) != nil {
+	encoded := sent(t, Target{}, "/", &result.Result{Findings: slices.Repeat([]result.Finding{hostile}, 500)})[0]
+	var m payload
+	if err := json.Unmarshal([]byte(encoded), &m); err != nil {
 		t.Fatal(err)
 	}
-	if len(encoded) > 28_000 || m.FindingCount != 500 || !strings.HasSuffix(m.Text, "The report has 495 more.") {
+	if len(encoded) > 28_000 || m.FindingCount != 500 || !strings.HasSuffix(m.Text, "The report has 495 more.\n"+runLink) {
 		t.Errorf("%d bytes, %d findings, ending %q", len(encoded), m.FindingCount, m.Text[len(m.Text)-30:])
 	}
 	for _, markup := range []string{"<!", "](", " @all"} {
@@ -60,7 +60,7 @@ func TestMessageIsShortAndInert(t *testing.T) {
 			t.Errorf("the text holds %q", markup)
 		}
 	}
-	if quiet, _ := Message(new(result.Result)); quiet != nil {
+	if quiet := sent(t, Target{}, "/", new(result.Result)); quiet != nil {
 		t.Errorf("a clean run sends %s", quiet)
 	}
 }
