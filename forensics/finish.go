@@ -24,6 +24,7 @@ func finish(r *result.Result, command result.Command, set *evidence.Set, now tim
 	if r.Verdict == result.VerdictClean && len(r.Gaps) > 0 {
 		r.Verdict = result.VerdictInconclusive
 	}
+	listCallers(r, set)
 	hideSecrets(r, set)
 	r.Normalize()
 	return r

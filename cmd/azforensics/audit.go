@@ -78,7 +78,7 @@ func runAudit(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	evidence, err := loadEvidence(c, slices.Concat(c.Args().Slice(), collected.paths()))
+	evidence, err := loadEvidence(c, slices.Concat(c.Args().Slice(), collected.paths()), job.CallerNames)
 	if err != nil {
 		return err
 	}
@@ -111,6 +111,18 @@ func runAudit(c *cli.Context) error {
 	return gate(r.Verdict)
 }
 
+// namesFlag lets a command that explains use the names in the audit's config file.
+func namesFlag() cli.Flag {
+	return &cli.StringFlag{Name: "config", Usage: "call callers by the names under identities in the audit's config `FILE`"}
+}
+
+func readConfig(c *cli.Context) (auditconfig.Config, error) {
+	if !c.IsSet("config") {
+		return auditconfig.Config{}, nil
+	}
+	return auditconfig.Read(c.String("config"))
+}
+
 // readAuditJob reads the config file, and lets each flag take the place of its setting there.
 func readAuditJob(c *cli.Context) (*auditJob, error) {
 	live, err := isLive(c)
@@ -122,10 +134,8 @@ func readAuditJob(c *cli.Context) (*auditJob, error) {
 		return nil, err
 	}
 	job := &auditJob{Context: c, notes: q.notes}
-	if c.IsSet("config") {
-		if job.Config, err = auditconfig.Read(c.String("config")); err != nil {
-			return nil, err
-		}
+	if job.Config, err = readConfig(c); err != nil {
+		return nil, err
 	}
 	if c.IsSet("fail-on") {
 		if job.Options.FailOn, err = auditconfig.ParseSeverity(c.String("fail-on")); err != nil {

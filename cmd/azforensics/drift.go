@@ -23,7 +23,7 @@ func driftCommands() []*cli.Command {
 Examples:
    azforensics drift plan.json
    azforensics drift plan.json activity-log.json --detailed-exitcode`,
-		Flags:  slices.Concat(window, placeFlags(), liveFlags(), readerFlags(), outputFlags(), []cli.Flag{nowFlag(), detailedExitFlag()}),
+		Flags:  slices.Concat(window, placeFlags(), liveFlags(), readerFlags(), outputFlags(), []cli.Flag{namesFlag(), nowFlag(), detailedExitFlag()}),
 		Action: explainDrift,
 	}}
 }

@@ -28,11 +28,12 @@ func readerFlags() []cli.Flag {
 }
 
 // loadEvidence reads the files, folders or standard input that paths name.
-func loadEvidence(c *cli.Context, paths []string) (*forensics.Evidence, error) {
+func loadEvidence(c *cli.Context, paths []string, callerNames map[string]string) (*forensics.Evidence, error) {
 	if len(paths) == 0 {
 		return nil, fmt.Errorf("no evidence given\nhint: name files or folders, or - for standard input; see %s --help", c.Command.HelpName)
 	}
 	options := forensics.LoadOptions{Stdin: c.App.Reader, DateOrder: forensics.DateOrder(strings.ToLower(c.String("date-order"))), Words: map[string]string{}}
+	options.CallerNames = callerNames
 	for _, given := range c.StringSlice("word") {
 		word, meaning, ok := strings.Cut(given, "=")
 		if !ok {

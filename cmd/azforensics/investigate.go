@@ -22,7 +22,7 @@ Examples:
    azforensics investigate evidence --at 2026-03-12T14:30:00Z
    azforensics investigate evidence --output post-mortem.html --output recover.sh
    azforensics investigate --live --subscription ID --at 2026-03-12T14:30:00Z --principal ID apply.log`,
-		Flags:  slices.Concat([]cli.Flag{exampleFlag()}, windowFlags(), placeFlags(), liveFlags(), readerFlags(), outputFlags(), []cli.Flag{nowFlag(), detailedExitFlag()}),
+		Flags:  slices.Concat([]cli.Flag{exampleFlag()}, windowFlags(), placeFlags(), liveFlags(), readerFlags(), outputFlags(), []cli.Flag{namesFlag(), nowFlag(), detailedExitFlag()}),
 		Action: investigate,
 	}
 }
@@ -63,9 +63,13 @@ func gatherEvidence(c *cli.Context, q *question) (*forensics.Evidence, error) {
 	if c.Bool("example") {
 		return loadExample(c, q, "example")
 	}
+	config, err := readConfig(c)
+	if err != nil {
+		return nil, err
+	}
 	paths, err := collectIfLive(c, q)
 	if err != nil {
 		return nil, err
 	}
-	return loadEvidence(c, paths)
+	return loadEvidence(c, paths, config.CallerNames)
 }

@@ -82,7 +82,7 @@ func loadPreflightEvidence(c *cli.Context, paths []string, options forensics.Pre
 	if len(paths) == 0 && options.Template != nil {
 		return forensics.Load(c.Context, nil, forensics.LoadOptions{})
 	}
-	return loadEvidence(c, paths)
+	return loadEvidence(c, paths, nil)
 }
 
 func readPreflightOptions(c *cli.Context) (forensics.PreflightOptions, error) {

@@ -30,3 +30,13 @@ func (c Caller) Label() string {
 	}
 	return c.DisplayName + " (" + c.Caller + ")"
 }
+
+// CallerLabel returns the [Caller.Label] of the caller that a field of r spells.
+func (r *Result) CallerLabel(caller string) string {
+	for _, listed := range r.Callers {
+		if listed.Caller == caller {
+			return listed.Label()
+		}
+	}
+	return caller
+}

@@ -25,6 +25,8 @@ type Result struct {
 	Coverage []Coverage `json:"coverage"`
 	Gaps     []Gap      `json:"gaps"`
 	Findings []Finding  `json:"findings"`
+	// Callers says who each caller in the rest of the result is.
+	Callers []Caller `json:"callers"`
 
 	// Incidents split Deletions. The headline, timeline, recovery and post-mortem are of the first.
 	Incidents   []Incident   `json:"incidents"`

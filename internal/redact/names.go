@@ -23,7 +23,7 @@ const (
 var nameFields = map[string]string{
 	"caller": "caller", "principal": "caller", "client_ip": "ip", "correlation_id": "correlation",
 	"name": "deployment", "rollback_to": "deployment", "resource_group": "group", "resource_groups": "group",
-	"subscription": "subscription", "subscriptions": "subscription", "storage_account": "storageaccount",
+	"subscription": "subscription", "subscriptions": "subscription", "storage_account": "storageaccount", "display_name": "caller",
 }
 
 var (

@@ -33,6 +33,7 @@ func Gather(set *evidence.Set) *Directory {
 			known := d.profiles[actor]
 			known.givenName = set.CallerNames[spelling]
 			d.profiles[actor] = known
+			d.alias(actor, known.givenName)
 		}
 	}
 	return d

@@ -22,7 +22,7 @@ func (d *Directory) Describe(actor Actor) result.Caller {
 		described.DisplayName = ""
 	}
 	if described.DisplayName == "" && isGUID(known.caller) {
-		described.Lookup = azcli.In("", "az ad sp show --id {caller} --output json", azcli.Values{"caller": known.caller}).Into("caller-" + known.caller[:8] + ".json")
+		described.Lookup = azcli.In("", "az ad sp show --id {caller} --output json", azcli.Values{"caller": known.caller}).Into("caller.json")
 		if known.person {
 			described.Lookup = azcli.In("", "az ad user show --id {caller} --query userPrincipalName", azcli.Values{"caller": known.caller}).String()
 		}

@@ -50,7 +50,7 @@ func TestOtherFilesNameACaller(t *testing.T) {
 
 func TestUnnamedCallerComesWithItsLookup(t *testing.T) {
 	got := Gather(setWith(t, `[{"id":"another","appId":"another","displayName":"sp-other"}]`)).Describe(objectID)
-	if got.Label() != objectID || got.Lookup != "az ad sp show --id "+objectID+" --output json > caller-bbbbbbbb.json" {
+	if got.Label() != objectID || got.Lookup != "az ad sp show --id "+objectID+" --output json > caller.json" {
 		t.Errorf("%+v", got)
 	}
 }

@@ -1,0 +1,37 @@
+package forensics
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/azforensics/azforensics/forensics/internal/evidence"
+	"github.com/azforensics/azforensics/forensics/internal/identity"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// listCallers describes each caller that a field holds or that a sentence labels.
+func listCallers(r *result.Result, set *evidence.Set) {
+	directory := identity.Gather(set)
+	unlisted := map[string]bool{}
+	for _, caller := range directory.Names() {
+		unlisted[caller] = true
+	}
+	listed := map[string]result.Caller{}
+	note := func(text string) {
+		if unlisted[text] {
+			listed[text], unlisted[text] = directory.Describe(directory.Find(text)), false
+		}
+	}
+	r.RewriteText(func(text string) string {
+		note(text)
+		for _, rest, found := strings.Cut(text, "("); found; _, rest, found = strings.Cut(rest, "(") {
+			bracketed, _, _ := strings.Cut(rest, ")")
+			note(bracketed)
+		}
+		return text
+	})
+	for _, caller := range slices.Sorted(maps.Keys(listed)) {
+		r.Callers = append(r.Callers, listed[caller])
+	}
+}
