@@ -1,6 +1,8 @@
 package deployment
 
 import (
+	"fmt"
+
 	"github.com/azforensics/azforensics/forensics/internal/template"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 )
@@ -51,4 +53,22 @@ func (c *Contents) Declares(id resourceid.ID) (declared, known bool) {
 		return false, c.Whole
 	}
 	return c.Expansion.Declares(id)
+}
+
+// Explain is [Contents.Declares] with the doubt in words, or "" when the answer is known.
+func (c *Contents) Explain(id resourceid.ID) (declared bool, doubt string) {
+	declared, known := c.Declares(id)
+	if known {
+		return declared, ""
+	}
+	return false, Doubt(c.Expansion, id)
+}
+
+// Doubt says why a template, whose expansion may be nil, might declare id.
+func Doubt(expansion *template.Expansion, id resourceid.ID) string {
+	if expansion == nil {
+		return "its template is not known"
+	}
+	part, _ := expansion.Doubt(id)
+	return fmt.Sprintf("the template may declare it: %s cannot be worked out, as %s", part.Expression, part.Reason)
 }

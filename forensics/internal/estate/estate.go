@@ -26,7 +26,11 @@ type Estate struct {
 	// Timeline is nil until [Estate.ReadLog] is called.
 	Timeline *Timeline
 
-	byKey map[string]*Resource
+	byKey    map[string]*Resource
+	roots    []*Resource
+	hasLocks bool
+	// entries are all of Terraform's records, and unplaced those of Azure's that have no id of their own.
+	entries, unplaced []Sighting
 	// sighted is in order of key, which puts each parent before its children.
 	sighted   []*Resource
 	byAddress map[string][]terraform.Resource
@@ -83,6 +87,26 @@ func (e *Estate) In(group resourceid.ID) []*Resource {
 		end++
 	}
 	return e.sighted[first:end:end]
+}
+
+// LocksNear returns every lock on id, above it and below it, in that order, whether or not it still stands.
+func (e *Estate) LocksNear(id resourceid.ID) []*Resource {
+	if !e.hasLocks {
+		return nil
+	}
+	own := e.Node(id)
+	nearest := own
+	for above := id.Parent(); nearest == nil && !above.IsZero(); above = above.Parent() {
+		nearest = e.Node(above)
+	}
+	var locks []*Resource
+	for step := nearest; step != nil; step = step.Parent {
+		locks = append(locks, step.Locks...)
+	}
+	if own != nil {
+		locks = append(locks, own.locksBelow...)
+	}
+	return locks
 }
 
 // AtAddress returns every record of a Terraform address, whether or not it stands for an Azure resource.

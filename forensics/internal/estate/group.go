@@ -53,7 +53,7 @@ func (e *Estate) GroupLocation(group resourceid.ID) string {
 	}
 	if r := e.Node(group); r != nil {
 		for _, seen := range slices.Concat(r.Sightings, r.Mentions) {
-			if seen.Entry != nil && seen.Entry.Values.Text("location") != "" {
+			if seen.Entry != nil && seen.Entry.Values.ID("id").Equal(group) && seen.Entry.Values.Text("location") != "" {
 				return seen.Entry.Values.Text("location")
 			}
 		}

@@ -33,3 +33,14 @@ func (e *Estate) ListsOf(group resourceid.ID) []*List {
 		return !list.Whole || !covers
 	})
 }
+
+// AddList adds a whole list of one group that another kind of file gives, such as a what-if result.
+func (e *Estate) AddList(file string, group resourceid.ID, ids []resourceid.ID) {
+	list := &List{File: file, Whole: true, holds: map[*Resource]bool{e.Add(group): true}}
+	for _, id := range ids {
+		if id.Under(group) {
+			list.holds[e.Add(id)] = true
+		}
+	}
+	e.Lists = append(e.Lists, list)
+}

@@ -7,6 +7,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/azforensics/azforensics/forensics/internal/arm"
+	"github.com/azforensics/azforensics/forensics/internal/catalog"
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
 	"github.com/azforensics/azforensics/forensics/internal/removal"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
@@ -72,7 +73,11 @@ func (e *Estate) readApply(apply terraform.Apply) {
 func (e *Estate) manage(seen Sighting) {
 	entry := *seen.Entry
 	e.byAddress[entry.Address] = append(e.byAddress[entry.Address], entry)
+	e.entries = append(e.entries, seen)
 	id, effect := entry.Target()
+	if effect == terraform.EditsAnother || effect == terraform.DataPlane {
+		e.unplaced = append(e.unplaced, seen)
+	}
 	if effect != terraform.Deletes || terraform.IsMasked(id.String()) {
 		return
 	}
@@ -81,9 +86,17 @@ func (e *Estate) manage(seen Sighting) {
 	if r.Managed.Address == "" || (hasOnlyID && len(entry.Values) > 1) {
 		r.Managed = entry
 	}
+	if list := catalog.Of(r.Type).Inline; list != nil && list.AreResources {
+		inline := seen
+		inline.Inline = true
+		keys, _ := entry.Values.InlineKeys(list)
+		for _, key := range keys {
+			e.mention(list.ChildID(id, key), inline)
+		}
+	}
 	for _, dependant := range entry.Dependants() {
 		proof, bond := seen, ByAzure
-		proof.Entry, proof.Place = nil, entry.Place.Showing(entry.Address+" names it as its own")
+		proof.Place = entry.Place.Showing(entry.Address + " names it as its own")
 		if dependant.ByProvider {
 			bond = ByProvider
 		}
@@ -105,7 +118,7 @@ func (e *Estate) readList(inventory arm.Inventory) {
 			continue
 		}
 		bond := ByAzure
-		if strings.EqualFold(r.Type, diskType) {
+		if r.Is(diskType) {
 			bond = InUse
 		}
 		seen.Place = entry.Place.Showing("its managedBy is " + entry.ManagedBy.Name())
@@ -139,6 +152,9 @@ func (e *Estate) see(id resourceid.ID, seen Sighting) *Resource {
 
 func (e *Estate) mention(id resourceid.ID, seen Sighting) *Resource {
 	r := e.Add(id)
+	if len(r.Sightings) == 0 {
+		r.ID = resourceid.BetterSpelled(r.ID, id)
+	}
 	r.Mentions = append(r.Mentions, seen)
 	return r
 }
@@ -151,10 +167,15 @@ func (e *Estate) Add(id resourceid.ID) *Resource {
 	}
 	r := &Resource{ID: id, Type: id.Type(), Parent: e.Add(id.Parent())}
 	e.byKey[key] = r
-	if r.Parent != nil {
-		r.Parent.Children = append(r.Parent.Children, r)
-		if strings.EqualFold(r.Type, arm.LockType) {
-			r.Parent.Locks = append(r.Parent.Locks, r)
+	if r.Parent == nil {
+		e.roots = append(e.roots, r)
+		return r
+	}
+	r.Parent.Children = append(r.Parent.Children, r)
+	if r.Is(arm.LockType) {
+		e.hasLocks, r.Parent.Locks = true, append(r.Parent.Locks, r)
+		for above := r.Parent.Parent; above != nil; above = above.Parent {
+			above.locksBelow = append(above.locksBelow, r)
 		}
 	}
 	if id.IsGroup() {

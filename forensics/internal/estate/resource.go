@@ -2,6 +2,7 @@ package estate
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
@@ -27,7 +28,8 @@ type Resource struct {
 	// Owners are the records that it belongs to another, and Dependants those that another belongs to it.
 	Owners, Dependants []Ownership
 	// Locks are those set on this very id.
-	Locks []*Resource
+	Locks      []*Resource
+	locksBelow []*Resource
 }
 
 // Source is the kind of record behind a sighting.
@@ -53,8 +55,10 @@ type Sighting struct {
 	Since, Until time.Time
 	// Created is true when an apply made it, so that it may be a second life.
 	Created bool
-	Place   result.Citation
-	// Entry is Terraform's record, or nil.
+	// Inline is true for a mention in its parent's list of children.
+	Inline bool
+	Place  result.Citation
+	// Entry is Terraform's record, or nil. In a mention it is the record that mentions the resource.
 	Entry *terraform.Resource
 	// Snapshot is the plan or state that it is from, and List the resource list. Either may be nil.
 	Snapshot *Snapshot
@@ -87,6 +91,12 @@ type Ownership struct {
 	// Proof is the sighting that says so.
 	Proof Sighting
 }
+
+// Is reports whether it has a type, in any letter case.
+func (r *Resource) Is(resourceType string) bool { return strings.EqualFold(r.Type, resourceType) }
+
+// IsTopLevel reports whether it lies directly in a resource group.
+func (r *Resource) IsTopLevel() bool { return r.Parent != nil && r.Parent.ID.IsGroup() }
 
 // Listed reports whether a resource list has it.
 func (r *Resource) Listed() bool {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/azforensics/azforensics/forensics/internal/estate"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
-	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -80,9 +80,9 @@ const storageAccountType = "Microsoft.Storage/storageAccounts"
 // stateAccounts are those named by the caller, the backend and remote-state data sources.
 func (a *analysis) stateAccounts() []string {
 	accounts := slices.Concat(a.options.StateAccounts, a.options.Sources.StateAccounts)
-	for _, p := range a.indexed {
-		for _, data := range p.data {
-			config := terraform.Values(data.AttributeValues).Block("config")
+	for _, p := range a.plans {
+		for _, data := range p.Data {
+			config := data.Values.Block("config")
 			if name := config.Text("storage_account_name"); data.Type == "terraform_remote_state" && name != "" {
 				accounts = append(accounts, name)
 			}
@@ -95,15 +95,15 @@ func (a *analysis) stateAccounts() []string {
 func (a *analysis) stateLosses() []result.Finding {
 	accounts := a.stateAccounts()
 	var findings []result.Finding
-	reported := map[*resource]bool{}
+	reported := map[*estate.Resource]bool{}
 	losesAccount, holdsState := false, false
 	for _, t := range a.threats {
 		for _, o := range t.outcomes {
-			if o.resource == nil || !o.resource.is(storageAccountType) {
+			if o.resource == nil || !o.resource.Is(storageAccountType) {
 				continue
 			}
 			o.HoldsState = slices.ContainsFunc(accounts, func(account string) bool {
-				return strings.EqualFold(account, o.Name) || resourceid.From(account).Equal(o.resource.id)
+				return strings.EqualFold(account, o.Name) || resourceid.From(account).Equal(o.resource.ID)
 			})
 			if o.Fate == result.FateDelete && !o.Planned && len(accounts) == 0 {
 				a.note("A plan does not name the storage account that holds its state. Name it with --state-account, and its loss is reported first.")

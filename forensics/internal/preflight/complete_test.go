@@ -36,16 +36,14 @@ func TestCompleteModeListsVictimsThatThePlanDoesNot(t *testing.T) {
 
 func TestAnyUpdateRedeploysAndANoOpDoesNot(t *testing.T) {
 	old := deploymentValues("Complete", templateOf())
-	newScene().lists(storage).plan("update", deployment, old, with(old, object{"tags": object{"a": "b"}})).expect(t, RuleCompleteMode, "data delete")
-	standing := newScene().lists(storage).keeps(deployment, old)
-	standing.expect(t, "")
-	expectResult(t, NextRuns(standing.load(t), Options{}), RuleCompleteMode, "data delete")
+	newScene().lists(storage).plan("update", deploymentAddress, old, with(old, object{"tags": object{"a": "b"}})).expect(t, RuleCompleteMode, "data delete")
+	newScene().lists(storage).keeps(deploymentAddress, old).expect(t, "")
 }
 
 func TestValuesUnknownUntilApplyAreNeverClean(t *testing.T) {
 	for _, attribute := range []string{"template_content", "deployment_mode", "resource_group_name"} {
-		r := newScene().lists(storage).creates(deployment, deploymentValues("Complete", templateOf(), object{attribute: unknown{}})).
-			configures(deployment, map[string]string{attribute: "terraform_data.later.output"}).
+		r := newScene().lists(storage).creates(deploymentAddress, deploymentValues("Complete", templateOf(), object{attribute: unknown{}})).
+			configures(deploymentAddress, map[string]string{attribute: "terraform_data.later.output"}).
 			expect(t, "gap:"+GapUnknownValue, "data cannot-tell")
 		mustContain(t, r.Gaps[0].Message, attribute, "terraform_data.later.output")
 	}
@@ -55,10 +53,10 @@ func TestParametersLeftOutAreNotUnknown(t *testing.T) {
 	template := with(templateOf(object{"type": "Microsoft.Storage/storageAccounts", "name": "[parameters('name')]"}),
 		object{"parameters": object{"name": object{"type": "string", "defaultValue": "data"}}})
 	planned := func() *scene {
-		return newScene().lists(storage).creates(deployment, deploymentValues("Complete", template, object{"parameters_content": unknown{}}))
+		return newScene().lists(storage).creates(deploymentAddress, deploymentValues("Complete", template, object{"parameters_content": unknown{}}))
 	}
-	planned().configures(deployment, nil).expect(t, "", "data keep")
-	planned().configures(deployment, map[string]string{"parameters_content": "x.y"}).expect(t, "gap:"+GapCannotTell, "data cannot-tell")
+	planned().configures(deploymentAddress, nil).expect(t, "", "data keep")
+	planned().configures(deploymentAddress, map[string]string{"parameters_content": "x.y"}).expect(t, "gap:"+GapCannotTell, "data cannot-tell")
 }
 
 func TestAGroupIsEmptyOnlyIfAListOfItSaysSo(t *testing.T) {
@@ -135,7 +133,7 @@ func TestAzapiDeployments(t *testing.T) {
 func TestRollbackIsACompleteDeployment(t *testing.T) {
 	rollback := object{"type": "SpecificDeployment", "deploymentName": "small"}
 	r := newScene().lists(storage, workflow).
-		keeps(deployment, deploymentValues("Incremental", templateOf(declare(workflow)), values("Resources/deployments/small"))).
+		keeps(deploymentAddress, deploymentValues("Incremental", templateOf(declare(workflow)), values("Resources/deployments/small"))).
 		creates("azapi_resource.t", azapi("deployments", object{"mode": "Incremental", "template": templateOf(), "onErrorDeployment": rollback})).
 		expect(t, RuleRollback, "data cannot-tell", "flow keep")
 	mustContain(t, r.Findings[0].Message, "azapi_resource.t", "the deployment small")

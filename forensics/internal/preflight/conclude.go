@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/azforensics/azforensics/forensics/internal/arm"
+	"github.com/azforensics/azforensics/forensics/internal/deployment"
+	"github.com/azforensics/azforensics/forensics/internal/effect"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -49,7 +52,7 @@ func compareOutcomes(x, y *outcome) int {
 		}
 		return 1
 	}
-	order := cmp.Or(compareFates(x.Fate, y.Fate), first(x.HoldsState, y.HoldsState), first(x.HoldsData, y.HoldsData), first(!x.Planned, !y.Planned))
+	order := cmp.Or(effect.CompareFates(x.Fate, y.Fate), first(x.HoldsState, y.HoldsState), first(x.HoldsData, y.HoldsData), first(!x.Planned, !y.Planned))
 	if order != 0 {
 		return order
 	}
@@ -58,7 +61,7 @@ func compareOutcomes(x, y *outcome) int {
 
 func (o *outcome) key() string {
 	if o.resource != nil {
-		return o.resource.id.Key()
+		return o.resource.ID.Key()
 	}
 	return o.label()
 }
@@ -141,18 +144,21 @@ func (a *analysis) gapForDoubts(t *threat) {
 }
 
 func (a *analysis) planSummary() *result.PlanSummary {
-	if len(a.indexed) == 0 {
+	if len(a.plans) == 0 {
 		return nil
 	}
 	summary := &result.PlanSummary{}
-	for _, p := range a.indexed {
+	for _, p := range a.plans {
 		summary.Add, summary.Change, summary.Destroy = summary.Add+p.Totals.Add, summary.Change+p.Totals.Change, summary.Destroy+p.Totals.Destroy
 	}
 	for _, c := range a.changes {
 		if c.Destroys() && c.effect == terraform.EditsAnother {
 			summary.DeleteNothing = append(summary.DeleteNothing, c.Address)
 		}
-		if c.Actions.NoOp() && terraform.DeploysToGroup(c.Type) && strings.EqualFold(c.Before.Text("deployment_mode"), "Complete") {
+		if !c.Actions.NoOp() {
+			continue
+		}
+		if d := deployment.Read(a.estate.Estate, deployment.Before(c.Change)); d != nil && d.Mode == arm.Complete {
 			a.note(c.Address + " is in Complete mode. This plan does not run it, but any change to it will.")
 		}
 	}

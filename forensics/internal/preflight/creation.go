@@ -8,7 +8,9 @@ import (
 
 	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
+	"github.com/azforensics/azforensics/forensics/internal/effect"
 	"github.com/azforensics/azforensics/forensics/internal/template"
+	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -29,10 +31,13 @@ func (a *analysis) plannedCreations() []creation {
 	if a.creations != nil {
 		return a.creations
 	}
-	a.creations = []creation{}
+	a.creations, a.armTypes = []creation{}, map[string]string{}
+	for _, r := range a.estate.All() {
+		a.armTypes[r.Managed.Type] = r.Type
+	}
 	for _, c := range a.changes {
 		isAzure := strings.HasPrefix(c.Type, "azurerm_") || c.Type == "azapi_resource"
-		isContainer := c.Type == "azurerm_resource_group" || strings.HasSuffix(c.Type, "template_deployment") || c.isAzapi(arm.DeploymentType)
+		isContainer := c.Type == "azurerm_resource_group" || strings.HasSuffix(c.Type, "template_deployment") || c.IsAzapi(arm.DeploymentType)
 		if c.Creates() && isAzure && !isContainer {
 			a.creations = append(a.creations, a.creationOf(c))
 		}
@@ -42,14 +47,14 @@ func (a *analysis) plannedCreations() []creation {
 
 func (c *change) has(attribute string) bool {
 	_, ok := c.After[attribute]
-	return ok || c.JSON != nil && c.isUnknown(attribute)
+	return ok || c.JSON != nil && c.IsUnknown(attribute)
 }
 
 func (a *analysis) creationOf(c *change) creation {
 	made := creation{change: c, name: c.After.Text("name")}
 	known, parentAttribute := catalog.TerraformType(c.Type)
 	if made.resourceType = cmp.Or(known, a.armTypes[c.Type]); c.Type == "azapi_resource" {
-		made.resourceType, _ = c.azapiType()
+		made.resourceType, _ = c.AzapiType()
 		parentAttribute = "parent_id"
 	}
 	made.tracked, _ = catalog.CompleteModeDeletes(made.resourceType)
@@ -57,7 +62,7 @@ func (a *analysis) creationOf(c *change) creation {
 		made.tracked = c.has("location") || c.has("tags") && c.has("resource_group_name")
 	}
 	if name := c.After.Text("resource_group_name"); name != "" {
-		made.group = a.groupNamed(c, name)
+		made.group = a.estate.GroupNamed(c.Change, name)
 	}
 	parent := made.group
 	if parentAttribute != "" {
@@ -80,88 +85,82 @@ func (a *analysis) parentOf(made creation, attribute string) resourceid.ID {
 	if name := made.After.Text(attribute); strings.HasSuffix(attribute, "_name") && name != "" && !made.group.IsZero() {
 		return resourceid.From(made.group.String() + "/providers/" + made.resourceType[:strings.LastIndexByte(made.resourceType, '/')] + "/" + name)
 	}
-	parent := a.referredTo(made.change, attribute)
+	parent := made.ReferredTo(attribute)
 	switch {
 	case parent == nil || !made.After.ID(attribute).IsZero():
 		return made.After.ID(attribute)
 	case parent.Type == "azurerm_resource_group" && parent.After.Text("name") != "":
-		return a.groupNamed(parent, parent.After.Text("name"))
+		return a.estate.GroupNamed(parent, parent.After.Text("name"))
 	case parent.After.Text("resource_group_name") == "":
 		return resourceid.ID{}
 	}
 	if _, attribute := catalog.TerraformType(parent.Type); attribute != "" || parent.Type == "azapi_resource" {
-		return a.groupNamed(parent, parent.After.Text("resource_group_name"))
+		return a.estate.GroupNamed(parent, parent.After.Text("resource_group_name"))
 	}
-	above := a.creationOf(parent)
+	above := a.creationOf(&change{Change: parent, plan: made.plan})
 	return cmp.Or(above.id, above.group)
 }
 
 // creations weighs what the same apply makes in the swept group: by Terraform, then by other templates.
 func (s sweep) creations() {
-	lostNames, lostChanges := map[string]*outcome{}, map[*change]*outcome{}
+	lostNames, lostChanges := map[string]*outcome{}, map[*terraform.Change]*outcome{}
 	for _, o := range s.threat.outcomes {
-		if o.Fate != result.FateKeep && o.resource.isTopLevel() {
+		if o.Fate != result.FateKeep && o.resource.IsTopLevel() {
 			lostNames[strings.ToLower(o.Name)] = o
 		}
 	}
 	var rest []creation
 	for _, made := range s.plannedCreations() {
 		v := s.judgeCreation(made)
-		if v.fate == result.FateKeep {
+		if v.Fate == result.FateKeep {
 			rest = append(rest, made)
 			continue
 		}
 		o := s.predictCreation(made, v, result.ViaItself)
-		lostNames[strings.ToLower(made.name)], lostChanges[made.change] = o, o
+		lostNames[strings.ToLower(made.name)], lostChanges[made.Change] = o, o
 	}
 	for _, made := range rest {
 		if parent := s.lostParent(made, lostNames, lostChanges); parent != nil {
-			s.predictCreation(made, verdict{parent.Fate, "made by this apply, and goes with " + cmp.Or(parent.Name, parent.TerraformAddress)}, result.ViaParent).with = parent
+			s.predictCreation(made, effect.Verdict{Fate: parent.Fate, Why: "made by this apply, and goes with " + cmp.Or(parent.Name, parent.TerraformAddress)}, result.ViaParent).with = parent
 		}
 	}
 	for _, other := range s.deployments {
-		if s.expand(other); other != s.deployment && other.expansion != nil {
+		if s.expand(other); other != s.deployment && other.contents.Expansion != nil {
 			s.creationsOf(other)
 		}
 	}
 }
 
-func (s sweep) judgeCreation(made creation) verdict {
+func (s sweep) judgeCreation(made creation) effect.Verdict {
 	if !made.tracked || !made.group.IsZero() && !s.reaches(made.group) || s.groupIsLocked() {
-		return stays("")
+		return effect.Stays("")
 	}
-	v := goes("")
-	switch expansion := s.deployment.expansion; {
-	case made.group.IsZero() && !made.isUnknown("resource_group_name") && !made.isUnknown("parent_id"):
-		return stays("")
+	v := effect.Goes("")
+	switch expansion := s.deployment.contents.Expansion; {
+	case made.group.IsZero() && !made.IsUnknown("resource_group_name") && !made.IsUnknown("parent_id"):
+		return effect.Stays("")
 	case made.group.IsZero():
-		v = unsure("the group that this apply makes it in is known only after apply")
+		v = effect.Unsure("the group that this apply makes it in is known only after apply")
 	case !made.id.IsZero():
-		v = s.byTemplate(made.id, made.resourceType)
+		v = s.ByTemplate(made.id, made.resourceType)
 	case expansion == nil || len(expansion.Unresolved) > 0 || slices.ContainsFunc(expansion.Resources, made.couldBe):
-		v = unsure("this apply makes it, and the template may declare it too")
+		v = effect.Unsure("this apply makes it, and the template may declare it too")
 	}
-	if v.fate == result.FateDelete {
-		v.why = "made by this apply, and not in the template"
+	if v.Fate == result.FateDelete {
+		v.Why = "made by this apply, and not in the template"
 	}
-	return s.hedge(v)
+	return s.Hedge(v)
 }
 
-func (s sweep) groupIsLocked() bool {
-	for above := s.estate.find(s.deployment.Scope); above != nil; above = above.parent {
-		if slices.ContainsFunc(above.locks, func(lock *resource) bool { return lock.destroyedBy == nil }) {
-			return true
-		}
-	}
-	return false
-}
+// groupIsLocked reports whether a lock would protect anything new in the swept group.
+func (s sweep) groupIsLocked() bool { return effect.InheritedLock(s.estate, s.deployment.Scope) != nil }
 
 func (made creation) couldBe(declared template.Resource) bool {
 	return (made.name == "" || strings.EqualFold(made.name, declared.ID.Name())) && (made.resourceType == "" || declared.ID.Is(made.resourceType))
 }
 
 // lostParent finds, among what the sweep takes, the resource that a new child or setting belongs to.
-func (s sweep) lostParent(made creation, names map[string]*outcome, changes map[*change]*outcome) *outcome {
+func (s sweep) lostParent(made creation, names map[string]*outcome, changes map[*terraform.Change]*outcome) *outcome {
 	if made.tracked {
 		return nil
 	}
@@ -178,7 +177,7 @@ func (s sweep) lostParent(made creation, names map[string]*outcome, changes map[
 		case strings.HasSuffix(attribute, "_name") && text != "" && s.reaches(made.group):
 			parent = names[strings.ToLower(text)]
 		case strings.HasSuffix(attribute, "_id") && attribute != "principal_id" && !strings.Contains(attribute, "workspace") || attribute == "scope":
-			parent = cmp.Or(s.threat.reached[s.estate.find(resourceid.From(text))], changes[s.referredTo(made.change, attribute)])
+			parent = cmp.Or(s.fromEffect[s.threat.Of(s.estate.Node(resourceid.From(text)))], changes[made.ReferredTo(attribute)])
 		}
 		if parent != nil && parent.Fate != result.FateKeep {
 			return parent
@@ -187,30 +186,30 @@ func (s sweep) lostParent(made creation, names map[string]*outcome, changes map[
 	return nil
 }
 
-func (s sweep) predictCreation(made creation, v verdict, via result.Via) *outcome {
+func (s sweep) predictCreation(made creation, v effect.Verdict, via result.Via) *outcome {
 	return s.predictUnmade(s.threat, "new "+made.plan.File+" "+made.Address, result.Prediction{
-		Name: made.name, ResourceType: cmp.Or(made.resourceType, made.Type), Fate: unmadeFate(v), Via: via, TerraformAddress: made.Address, Explanation: v.why,
+		Name: made.name, ResourceType: cmp.Or(made.resourceType, made.Type), Fate: unmadeFate(v), Via: via, TerraformAddress: made.Address, Explanation: v.Why,
 	})
 }
 
-func unmadeFate(v verdict) result.Fate {
-	if v.fate == result.FateDelete {
+func unmadeFate(v effect.Verdict) result.Fate {
+	if v.Fate == result.FateDelete {
 		return result.FateAtRisk
 	}
-	return v.fate
+	return v.Fate
 }
 
 func (s sweep) creationsOf(other *Deployment) {
-	for _, id := range other.expansion.Declared {
-		if existing := s.estate.find(id); existing != nil && existing.exists || !s.reaches(id.Group()) || s.groupIsLocked() {
+	for _, id := range other.contents.Expansion.Declared {
+		if s.estate.Stands(s.estate.Node(id)) || !s.reaches(id.Group()) || s.groupIsLocked() {
 			continue
 		}
-		v := s.byTemplate(id, id.Type())
-		if v.fate == result.FateDelete {
-			v.why = "deployed by " + other.title() + " in this apply, and not in this template"
+		v := s.ByTemplate(id, id.Type())
+		if v.Fate == result.FateDelete {
+			v.Why = "deployed by " + other.title() + " in this apply, and not in this template"
 		}
-		if v = s.hedge(v); v.fate != result.FateKeep {
-			s.predictUnmade(s.threat, "new "+id.Key(), result.Prediction{Name: id.Name(), ResourceType: id.Type(), Fate: unmadeFate(v), Explanation: v.why})
+		if v = s.Hedge(v); v.Fate != result.FateKeep {
+			s.predictUnmade(s.threat, "new "+id.Key(), result.Prediction{Name: id.Name(), ResourceType: id.Type(), Fate: unmadeFate(v), Explanation: v.Why})
 		}
 	}
 }

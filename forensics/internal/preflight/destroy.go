@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/azforensics/azforensics/forensics/internal/deployment"
+	"github.com/azforensics/azforensics/forensics/internal/effect"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
+	"github.com/azforensics/azforensics/forensics/internal/template"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
-	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
@@ -26,8 +28,8 @@ func (a *analysis) plannedDestroys() {
 		}
 		o := a.predictPlanned(t, c)
 		if o.resource != nil {
-			a.takeChildren(t, o, o.resource)
-			a.dependantsOf(c, o)
+			t.TakeChildren(t.Of(o.resource))
+			a.dependantsOf(c, t.Of(o.resource))
 			a.sharedID(c, o)
 		}
 		a.purge(c, o)
@@ -45,7 +47,7 @@ func (a *analysis) predictPlanned(t *threat, c *change) *outcome {
 	if c.target.IsZero() {
 		o = a.predictUnmade(t, plannedKey(c), result.Prediction{Name: c.Before.Text("name"), ResourceType: c.Type, Fate: result.FateDelete})
 	} else {
-		o = a.predict(t, a.estate.find(c.target), goes(""), result.ViaItself, resourceid.ID{})
+		o = a.fromEffect[t.Set(a.estate.Node(c.target), effect.Goes(""), effect.Itself)]
 		// The plan's own word outranks any guess at the same loss.
 		a.outcomes[c.target.Key()] = o
 	}
@@ -56,35 +58,26 @@ func (a *analysis) predictPlanned(t *threat, c *change) *outcome {
 // plannedKey is the key of the outcome for a change's old object.
 func plannedKey(c *change) string { return cmp.Or(c.target.Key(), "old "+c.plan.File+" "+c.Address) }
 
-func (a *analysis) dependantsOf(c *change, owner *outcome) {
-	if len(owner.resource.dependants) == 0 {
+func (a *analysis) dependantsOf(c *change, owner *effect.Outcome) {
+	dependants := a.estate.Dependants(owner.Resource)
+	if len(dependants) == 0 {
 		return
 	}
 	t := a.raiseFor(c, &threat{
 		rule: RuleOwnerDestroy, action: fmt.Sprintf("The plan %s %s", c.verb(), c.Address), alarms: isMissed,
 		remedy: "Take a snapshot or backup first. For a machine's disk, delete_os_disk_on_deletion = false in the provider's features keeps it.",
 	})
-	for _, owned := range owner.resource.dependants {
-		deletes, known := true, true
-		// The legacy machine has its own flags, which Dependants has read.
-		if owned.byProvider && c.Type != "azurerm_virtual_machine" {
-			deletes, known = c.feature("virtual_machine", "delete_os_disk_on_deletion", true)
-		}
-		switch {
-		case !known:
-			a.take(t, owned.resource, unsure("the plan does not settle delete_os_disk_on_deletion"), result.ViaOwner, c.target)
-		case deletes:
-			a.takeDependant(t, owner, owned.resource, result.FateDelete)
-		}
-		if owned.id.IsGroup() && len(a.estate.listingsOf(owned.id)) == 0 {
-			a.note(fmt.Sprintf("The group %s goes with %s. No resource list shows what it holds, such as the disks of volumes.", owned.id.Name(), owner.Name))
+	t.DestroyDependants(c.Change, owner)
+	for _, owned := range dependants {
+		if id := owned.Dependant.ID; id.IsGroup() && len(a.estate.ListsOf(id)) == 0 {
+			a.note(fmt.Sprintf("The group %s goes with %s. No resource list shows what it holds, such as the disks of volumes.", id.Name(), owner.Resource.ID.Name()))
 		}
 	}
 }
 
 // sharedID catches one resource under two addresses, of which the plan destroys only one.
 func (a *analysis) sharedID(c *change, o *outcome) {
-	if len(o.resource.addresses) < 2 {
+	if len(a.estate.Addresses(o.resource)) < 2 {
 		return
 	}
 	var others []string
@@ -110,13 +103,14 @@ func (a *analysis) flag(c *change, t *threat, outcomes ...*outcome) {
 
 func (a *analysis) purge(c *change, o *outcome) {
 	setting := c.Old().Purge()
-	vault := a.estate.find(c.Before.ID("key_vault_id"))
+	vault := a.estate.Node(c.Before.ID("key_vault_id"))
 	isVaultItem := setting.Block == "key_vault" && c.target.IsZero()
 	// A vault that goes has its own finding.
-	if setting.IsZero() || isVaultItem && vault != nil && (vault.values.Flag("purge_protection_enabled") || vault.destroyedBy != nil) {
+	isLeftToVault := isVaultItem && vault != nil && (a.estate.Values(vault).Flag("purge_protection_enabled") || a.estate.Leaving(vault))
+	if setting.IsZero() || isLeftToVault {
 		return
 	}
-	purges, known := c.narrowedPlan().Enabled(setting)
+	purges, known := c.Enabled(setting)
 	if !purges {
 		return
 	}
@@ -139,23 +133,23 @@ func (a *analysis) deleteActions() {
 		if c.Type != "azapi_resource_action" {
 			continue
 		}
-		v, when := c.view(after), "apply"
+		values, when := c.After, "apply"
 		if c.Destroys() && c.Before.Text("when") == "destroy" {
-			v, when = c.view(before), "destroy"
-		} else if !c.writes() {
+			values, when = c.Before, "destroy"
+		} else if !c.Writes() {
 			continue
 		}
-		if !strings.EqualFold(v.values.Text("method"), "DELETE") || v.values.Text("action") != "" || cmp.Or(v.values.Text("when"), "apply") != when {
+		if !strings.EqualFold(values.Text("method"), "DELETE") || values.Text("action") != "" || cmp.Or(values.Text("when"), "apply") != when {
 			continue
 		}
-		id := v.values.ID("resource_id")
+		id := values.ID("resource_id")
 		if id.IsZero() {
-			a.gapForUnknowns(&Deployment{Address: c.Address, Place: c.Place, unknowns: unknownAttribute(c, "resource_id")})
+			unknown := template.Unresolved{Expression: c.DescribeUnknown("resource_id"), Reason: deployment.UntilApply}
+			a.gapForUnknowns(&Deployment{Deployment: deployment.Deployment{Address: c.Address, Place: c.Place, Unknowns: []template.Unresolved{unknown}}})
 			continue
 		}
 		t := a.raiseFor(c, &threat{rule: RuleDeleteAction, action: c.Address + " sends a DELETE", remedy: "If that is meant, accept it in the allow-list."})
-		r := a.estate.add(id, c.Place)
-		a.take(t, r, a.unlessLocked(r, goes("an azapi action deletes it")), result.ViaItself, resourceid.ID{})
+		t.Delete(a.estate.Assume(id, c.Place), effect.Goes("an azapi action deletes it"), effect.Itself)
 	}
 }
 

@@ -3,6 +3,8 @@ package preflight
 import (
 	"fmt"
 	"testing"
+
+	"github.com/azforensics/azforensics/forensics/internal/effect"
 )
 
 func TestOrdinaryDestroysAreListedAndAreNoFindings(t *testing.T) {
@@ -21,13 +23,13 @@ func TestRemovingAModuleTakesTheGroupItQuietlyDeclared(t *testing.T) {
 		return newScene().lists(storage, network).keeps("azurerm_virtual_network.n", values(network)).
 			destroys("module.nsg.azurerm_resource_group.g", object{"id": group, "name": "rg"})
 	}
-	r := planned().feature("resource_group", groupGuard, false).keeps("azurerm_resource_group.g", object{"id": group, "name": "rg"}).
+	r := planned().feature("resource_group", effect.GroupGuard, false).keeps("azurerm_resource_group.g", object{"id": group, "name": "rg"}).
 		expect(t, RuleGroupDestroy+" "+RuleSharedID, "rg delete planned", "data delete resource-group", "net delete resource-group")
 	mustContain(t, r.Findings[1].Message, "same resource as azurerm_resource_group.g")
 
 	r = planned().expect(t, "", "rg keep planned", "data keep resource-group")
 	mustContain(t, text(r.Summary.Notes), "The apply will fail")
-	planned().feature("resource_group", groupGuard, unknown{}).
+	planned().feature("resource_group", effect.GroupGuard, unknown{}).
 		expect(t, "gap:"+GapCannotTell, "rg delete planned", "data cannot-tell resource-group", "net cannot-tell resource-group")
 }
 
@@ -44,11 +46,11 @@ func TestAzapiHasNoGroupGuard(t *testing.T) {
 func TestReplacingADeploymentDeletesWhatItMade(t *testing.T) {
 	planned := func(resources ...object) *scene {
 		return newScene().plan("update", "azurerm_logic_app_workflow.w", values(workflow), values(workflow)).
-			replaces(deployment, deploymentValues("Incremental", templateOf(resources...)), object{"name": "u"})
+			replaces(deploymentAddress, deploymentValues("Incremental", templateOf(resources...)), object{"name": "u"})
 	}
 	planned(declare(workflow)).expect(t, RuleTemplateDestroy, "t delete planned", "flow delete template-destroy")
 	planned(declare(storage)).lists(workflow).expect(t, "gap:"+GapStaleResourceList, "t delete planned")
-	planned(declare(workflow)).feature("template_deployment", nestedItemsFlag, false).expect(t, "", "t delete planned")
+	planned(declare(workflow)).feature("template_deployment", effect.NestedItemsFlag, false).expect(t, "", "t delete planned")
 	planned(declare(workflow, object{"name": "[newGuid()]"}), declare(storage, object{"name": "[utcNow()]"})).lists(workflow, storage).
 		expect(t, "gap:"+GapCannotTell, "t delete planned", "data cannot-tell template-destroy")
 }

@@ -4,12 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/azforensics/azforensics/forensics/internal/catalog"
+	"github.com/azforensics/azforensics/forensics/internal/effect"
+	"github.com/azforensics/azforensics/forensics/internal/estate"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/result"
 )
-
-const groupGuard = "prevent_deletion_if_contains_resources"
 
 // groupDestroys covers each destroyed or replaced group and what it holds.
 func (a *analysis) groupDestroys() {
@@ -21,66 +20,37 @@ func (a *analysis) groupDestroys() {
 }
 
 func (a *analysis) groupDestroy(c *change) {
-	group := a.estate.find(c.target)
+	group := a.estate.Node(c.target)
 	t := a.raiseFor(c, &threat{
 		rule: RuleGroupDestroy, severity: result.SeverityHigh,
 		action: fmt.Sprintf("The plan %s the group %s (%s)", c.verb(), c.target.Name(), c.Address),
 		remedy: "Move what should stay out of the group, or make Terraform forget the group with a removed block.",
-		alarms: func(o *outcome) bool { return isMissed(o) || isHiddenLoss(o) && isContent(o.resource) },
+		alarms: func(o *outcome) bool { return isMissed(o) || (isHiddenLoss(o) && effect.IsContent(o.resource)) },
 	})
-	// azapi has no guard, and azurerm's was off by default before version 3.
-	guarded, known := false, true
 	if c.Type == "azurerm_resource_group" {
-		major := c.narrowedPlan().AzurermMajor()
-		guarded, known = c.feature("resource_group", groupGuard, major == 0 || major >= 3)
-		// A default that protects is trusted only when the provider block is there to see.
-		known = known && len(c.providers()) > 0
-		t.snippet = fmt.Sprintf("features {\n  resource_group {\n    %s = true\n  }\n}", groupGuard)
-	}
-	var left []*resource
-	for _, r := range group.children {
-		if o := a.outcomes[r.id.Key()]; r.exists && isContent(r) && (o == nil || o.Fate != result.FateDelete) {
-			left = append(left, r)
-		}
+		t.snippet = fmt.Sprintf("features {\n  resource_group {\n    %s = true\n  }\n}", effect.GroupGuard)
 	}
 	o := a.predictPlanned(t, c)
 	a.sharedID(c, o)
-	if lock := group.lock(); lock != nil {
-		a.spareGroup(t, o, left, "the lock "+lock.id.Name()+" stops the group's deletion")
-		return
-	}
-	if guarded && known && len(left) > 0 {
-		a.spareGroup(t, o, left, "the provider refuses to delete a group that still holds resources ("+groupGuard+")")
-		return
-	}
-	if !guarded || !known {
+	end := t.DestroyGroup(c.Change, t.Of(group), func(r *estate.Resource) bool {
+		earlier := a.outcomes[r.ID.Key()]
+		return earlier != nil && earlier.Fate == result.FateDelete
+	})
+	if end.MayTakeUnseen {
 		a.requireListing(c.target)
 	}
-	if !known {
-		for _, r := range left {
-			a.take(t, r, unsure("it goes with its group unless "+groupGuard+" is on, which the plan does not settle"), result.ViaResourceGroup, c.target)
-		}
-		if len(left) > 0 {
-			return
-		}
+	if end.StoppedBy != "" {
+		a.spareGroup(o, end)
 	}
-	a.takeChildren(t, o, group)
 }
 
-// isContent tells a group's resources from its history, role assignments and the like.
-func isContent(r *resource) bool {
-	deletes, _ := catalog.CompleteModeDeletes(r.resourceType)
-	return deletes && r.isTopLevel()
-}
-
-func (a *analysis) spareGroup(t *threat, group *outcome, left []*resource, why string) {
-	group.Fate, group.Explanation = result.FateKeep, why
+func (a *analysis) spareGroup(group *outcome, end effect.GroupDestroy) {
+	group.Fate, group.Explanation = result.FateKeep, end.StoppedBy
 	var names []string
-	for _, r := range left {
-		a.predict(t, r, stays(why), result.ViaResourceGroup, group.resource.id)
-		names = append(names, r.id.Name())
+	for _, r := range end.Left {
+		names = append(names, r.ID.Name())
 	}
-	note := fmt.Sprintf("The apply will fail at the group %s, after destroying what the plan lists: %s.", group.Name, why)
+	note := fmt.Sprintf("The apply will fail at the group %s, after destroying what the plan lists: %s.", group.Name, end.StoppedBy)
 	if slices.Sort(names); len(names) > 0 {
 		note += " It holds " + phrase.Some(names, mostNamed) + "."
 	}

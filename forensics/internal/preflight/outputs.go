@@ -2,15 +2,18 @@ package preflight
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/azforensics/azforensics/forensics/internal/arm"
+	"github.com/azforensics/azforensics/forensics/internal/deployment"
+	"github.com/azforensics/azforensics/forensics/internal/effect"
+	"github.com/azforensics/azforensics/forensics/internal/estate"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
-
-const nestedItemsFlag = "delete_nested_items_during_deletion"
 
 // templateDestroys covers the provider deleting what a destroyed deployment made, in either mode.
 func (a *analysis) templateDestroys() {
@@ -18,46 +21,42 @@ func (a *analysis) templateDestroys() {
 		if c.Type != terraform.GroupDeploymentType || !c.Destroys() {
 			continue
 		}
-		deletes, known := c.feature("template_deployment", nestedItemsFlag, true)
-		if known && !deletes {
+		v := effect.OnOutputs(c.Change)
+		if v.Fate == result.FateKeep {
 			continue
 		}
 		t := a.raiseFor(c, &threat{
 			rule: RuleTemplateDestroy, severity: result.SeverityHigh,
 			action:  fmt.Sprintf("The plan %s the template deployment %s, and the provider first deletes what it deployed", c.verb(), c.Address),
 			remedy:  "Keep the resources by turning that off in the provider's features.",
-			snippet: fmt.Sprintf("features {\n  template_deployment {\n    %s = false\n  }\n}", nestedItemsFlag),
+			snippet: fmt.Sprintf("features {\n  template_deployment {\n    %s = false\n  }\n}", effect.NestedItemsFlag),
 		})
-		v := goes("made by the deployment " + c.target.Name() + ", which is destroyed")
-		if !known {
-			v = unsure("it goes with the deployment " + c.target.Name() + " unless " + nestedItemsFlag + " is off, which the plan does not settle")
-		}
-		old := a.deploymentOf(c, before)
+		old := &Deployment{Deployment: *deployment.Read(a.estate.Estate, deployment.Before(c.Change))}
 		for _, record := range a.set.ARM.Deployments {
 			if record.ID.Equal(c.target) && len(record.Outputs) > 0 {
-				old.Outputs = record.Outputs
+				old.contents = deployment.Recorded(record.Outputs)
 			}
 		}
-		a.takeOutputs(t, old, result.ViaTemplateDestroy, func(*resource) verdict { return v })
+		a.takeOutputs(t, old, effect.Route{Via: result.ViaTemplateDestroy, With: c.target}, func(*estate.Resource) effect.Verdict { return v })
 		a.describe(old)
 	}
 }
 
 // takeOutputs applies a verdict to everything that an earlier run deployed.
-func (a *analysis) takeOutputs(t *threat, old *Deployment, via result.Via, judge func(*resource) verdict) {
-	with := t.subject
-	if via == result.ViaItself {
-		with = resourceid.ID{}
-	}
-	ids := old.Outputs
-	if ids == nil {
-		if a.expand(old); old.expansion == nil {
+func (a *analysis) takeOutputs(t *threat, old *Deployment, route effect.Route, judge func(*estate.Resource) effect.Verdict) {
+	var ids []resourceid.ID
+	if old.contents.Whole {
+		for _, key := range slices.Sorted(maps.Keys(old.contents.IDs)) {
+			ids = append(ids, old.contents.IDs[key])
+		}
+	} else {
+		if a.expand(old); old.contents.Expansion == nil {
 			a.gapForUnknowns(old)
-			a.takeDoubtful(t, old, via, with, judge)
+			a.takeDoubtful(t, old, route, judge)
 			return
 		}
-		for _, declared := range old.expansion.Resources {
-			if existing := a.estate.find(declared.ID); !declared.Secret || existing != nil && existing.exists {
+		for _, declared := range old.contents.Expansion.Resources {
+			if !declared.Secret || a.estate.Stands(a.estate.Node(declared.ID)) {
 				ids = append(ids, declared.ID)
 			}
 		}
@@ -66,30 +65,32 @@ func (a *analysis) takeOutputs(t *threat, old *Deployment, via result.Via, judge
 		if id.Is(arm.DeploymentType) {
 			continue
 		}
-		if a.estate.lacks(id) {
-			if judge(a.estate.node(id)).fate != result.FateKeep {
+		if a.estate.Lacks(id) {
+			if judge(a.estate.Add(id)).Fate != result.FateKeep {
 				a.gapForUnlisted(id.Group(), id.Name()+", which "+t.subject.Name()+" deployed")
 			}
 			continue
 		}
-		r := a.estate.add(id, old.Place)
-		v := a.unlessLocked(r, judge(r))
-		if a.take(t, r, v, via, with); id.IsGroup() && v.fate != result.FateKeep {
+		r := a.estate.Assume(id, old.Place)
+		v := effect.UnlessLocked(a.estate, r, judge(r))
+		if t.Take(r, v, route); id.IsGroup() && v.Fate != result.FateKeep {
 			a.requireListing(id)
 		}
 	}
-	if old.Outputs == nil && len(old.expansion.Unresolved) > 0 {
-		a.takeDoubtful(t, old, via, with, judge)
+	if !old.contents.Whole && len(old.contents.Expansion.Unresolved) > 0 {
+		a.takeDoubtful(t, old, route, judge)
 	}
 }
 
-func (a *analysis) takeDoubtful(t *threat, old *Deployment, via result.Via, with resourceid.ID, judge func(*resource) verdict) {
+func (a *analysis) takeDoubtful(t *threat, old *Deployment, route effect.Route, judge func(*estate.Resource) effect.Verdict) {
 	if old.Scope.IsGroup() {
 		a.requireListing(old.Scope)
 	}
-	for _, r := range a.estate.all() {
-		if _, doubt := old.declares(r.id); doubt != "" && (old.expansion != nil || r.id.Under(old.Scope)) && judge(r).fate != result.FateKeep {
-			a.take(t, r, a.unlessLocked(r, unsure("it goes if the earlier run deployed it, and "+doubt)), via, with)
+	for _, r := range a.estate.Standing() {
+		_, doubt := old.contents.Explain(r.ID)
+		isInReach := old.contents.Expansion != nil || r.ID.Under(old.Scope)
+		if doubt != "" && isInReach && judge(r).Fate != result.FateKeep {
+			t.Delete(r, effect.Unsure("it goes if the earlier run deployed it, and "+doubt), route)
 		}
 	}
 }
@@ -107,20 +108,20 @@ func (u unmanageAction) on(id resourceid.ID) string {
 // stacks covers stacks that azapi updates or destroys, and a bare template named as a recorded stack is.
 func (a *analysis) stacks() {
 	for _, c := range a.changes {
-		if !c.isAzapi(arm.StackType) || c.Type != "azapi_resource" || c.Before == nil || !c.Destroys() && !c.writes() {
+		isStack := c.Type == "azapi_resource" && c.IsAzapi(arm.StackType)
+		if !isStack || (!c.Destroys() && !c.Actions.Update()) {
 			continue
 		}
-		old := a.azapiDeployment(c.view(before))
+		old := &Deployment{Deployment: *deployment.ReadStack(a.estate.Estate, deployment.Before(c.Change))}
 		t := a.raiseFor(c, stackThreat(c.Address))
 		if c.Destroys() {
-			a.unmanage(t, old, &Deployment{Outputs: []resourceid.ID{}}, destroyAction(c))
+			a.unmanage(t, old, &Deployment{contents: deployment.Recorded(nil)}, destroyAction(c))
 			continue
 		}
-		next := a.azapiDeployment(c.view(after))
-		next.Mode = arm.Incremental
+		next := &Deployment{Deployment: *deployment.ReadStack(a.estate.Estate, deployment.After(c.Change))}
 		a.expand(next)
 		a.describe(next)
-		a.unmanage(t, old, next, bodyAction(c.view(after).body()))
+		a.unmanage(t, old, next, bodyAction(deployment.After(c.Change).Body()))
 	}
 	for _, next := range a.deployments {
 		for _, record := range a.set.ARM.Stacks {
@@ -131,7 +132,7 @@ func (a *analysis) stacks() {
 			t.subject, t.evidence = record.ID, append(a.citations(next), record.Place.Showing("lists what the stack manages"))
 			a.note("The template was checked as an update of the stack " + next.Name + ", with the unmanage setting of its last operation.")
 			word := map[bool]string{true: "delete", false: "detach"}
-			a.unmanage(a.raise(t), &Deployment{Place: record.Place}, next, unmanageAction{word[record.DeletesResources], word[record.DeletesGroups]})
+			a.unmanage(a.raise(t), &Deployment{Deployment: deployment.Deployment{Place: record.Place}}, next, unmanageAction{word[record.DeletesResources], word[record.DeletesGroups]})
 		}
 	}
 }
@@ -144,9 +145,9 @@ func stackThreat(name string) *threat {
 	}
 }
 
-func bodyAction(request body) unmanageAction {
+func bodyAction(request deployment.Body) unmanageAction {
 	read := func(name string) string {
-		switch setting, known := request.at("properties", "actionOnUnmanage", name); {
+		switch setting, known := request.At("properties", "actionOnUnmanage", name); {
 		case !known:
 			return ""
 		case strings.EqualFold(setting.Str, "delete"):
@@ -167,7 +168,7 @@ func destroyAction(c *change) unmanageAction {
 		}
 		return strings.TrimPrefix(stored, "delete")
 	}
-	stored := bodyAction(c.view(before).body())
+	stored := bodyAction(deployment.Before(c.Change).Body())
 	return unmanageAction{read("Resources", stored.resources), read("ResourceGroups", stored.groups)}
 }
 
@@ -177,20 +178,20 @@ func (a *analysis) unmanage(t *threat, old, next *Deployment, action unmanageAct
 	}
 	for _, record := range a.set.ARM.Stacks {
 		if record.ID.Equal(t.subject) {
-			old.Outputs = append([]resourceid.ID{}, record.Managed...)
+			old.contents = deployment.Recorded(record.Managed)
 		}
 	}
-	a.takeOutputs(t, old, result.ViaItself, func(r *resource) verdict {
-		switch declared, doubt := next.declares(r.id); {
+	a.takeOutputs(t, old, effect.Itself, func(r *estate.Resource) effect.Verdict {
+		switch declared, doubt := next.contents.Explain(r.ID); {
 		case declared:
-			return stays("the stack's template still declares it")
-		case action.on(r.id) == "detach":
-			return stays("it leaves the stack, which detaches it")
+			return effect.Stays("the stack's template still declares it")
+		case action.on(r.ID) == "detach":
+			return effect.Stays("it leaves the stack, which detaches it")
 		case doubt != "":
-			return unsure(doubt)
-		case action.on(r.id) == "":
-			return unsure("it leaves the stack, and the plan does not settle whether that deletes it")
+			return effect.Unsure(doubt)
+		case action.on(r.ID) == "":
+			return effect.Unsure("it leaves the stack, and the plan does not settle whether that deletes it")
 		}
-		return goes("it leaves the stack, which deletes what it no longer manages")
+		return effect.Goes("it leaves the stack, which deletes what it no longer manages")
 	})
 }

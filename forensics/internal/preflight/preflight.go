@@ -5,11 +5,16 @@
 package preflight
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/azforensics/azforensics/forensics/internal/deployment"
+	"github.com/azforensics/azforensics/forensics/internal/effect"
+	"github.com/azforensics/azforensics/forensics/internal/estate"
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
 	"github.com/azforensics/azforensics/forensics/internal/preflight/allow"
 	"github.com/azforensics/azforensics/forensics/internal/preflight/tfsource"
+	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -61,33 +66,38 @@ type Options struct {
 type analysis struct {
 	set     *evidence.Set
 	options Options
-	indexed []*plan
+	plans   []*terraform.Plan
 	changes []*change
-	// byAddress indexes changes by file and address, once that is needed.
-	byAddress map[string]*change
-	estate    *estate
+	// estate is what stands before the apply.
+	estate *estate.View
+	// destroyedBy holds the change that destroys each resource, and destroyed the addresses of all destroys.
+	destroyedBy map[*estate.Resource]*change
+	destroyed   map[string]bool
 	// deployments are those about to run.
 	deployments []*Deployment
 	previews    []*preview
 	// creations is nil until a sweep needs it.
 	creations []creation
-	// armTypes maps Terraform's types to Azure's, as the evidence shows them.
+	// armTypes maps Terraform's types to Azure's, as the evidence shows them. It is made with creations.
 	armTypes map[string]string
-	// subscriptions holds, for each provider block, those that its resources are in.
-	subscriptions map[string]map[string]bool
 
 	threats []*threat
 	// outcomes holds the worst one so far for each resource.
-	outcomes  map[string]*outcome
-	templates []result.Template
-	gaps      []result.Gap
-	notes     []string
+	outcomes map[string]*outcome
+	// fromEffect holds the outcome that reports each of package effect's.
+	fromEffect map[*effect.Outcome]*outcome
+	templates  []result.Template
+	gaps       []result.Gap
+	notes      []string
 }
 
 func newAnalysis(set *evidence.Set, options Options) *analysis {
-	a := &analysis{set: set, options: options, outcomes: map[string]*outcome{}, armTypes: map[string]string{}}
+	a := &analysis{
+		set: set, options: options, outcomes: map[string]*outcome{}, fromEffect: map[*effect.Outcome]*outcome{},
+		destroyedBy: map[*estate.Resource]*change{}, destroyed: map[string]bool{},
+	}
 	a.readPlans()
-	a.surveyEstate()
+	a.viewEstate()
 	return a
 }
 
@@ -106,8 +116,8 @@ func Check(set *evidence.Set, options Options) (*result.Result, error) {
 	a.inlineDrops()
 	a.templateDestroys()
 	a.stacks()
-	for _, deployment := range a.deployments {
-		a.run(deployment)
+	for _, d := range a.deployments {
+		a.run(d)
 	}
 	a.checkPreviews()
 	// Last, since a guarded group is deleted only if the rest empties it.
@@ -124,12 +134,12 @@ func Planned(set *evidence.Set, options Options) ([]*Deployment, []resourceid.ID
 	}
 	var groups []resourceid.ID
 	note := func(id resourceid.ID) {
-		if group := id.Group(); isWhole(group) && !slices.ContainsFunc(groups, group.Equal) {
+		if group := id.Group(); deployment.IsWhole(group) && !slices.ContainsFunc(groups, group.Equal) {
 			groups = append(groups, group)
 		}
 	}
-	for _, deployment := range a.deployments {
-		note(deployment.Scope)
+	for _, d := range a.deployments {
+		note(d.Scope)
 	}
 	for _, c := range a.changes {
 		if c.Destroys() {
@@ -139,22 +149,6 @@ func Planned(set *evidence.Set, options Options) ([]*Deployment, []resourceid.ID
 			}
 		}
 	}
-	slices.SortFunc(groups, compareIDs)
+	slices.SortFunc(groups, func(x, y resourceid.ID) int { return cmp.Compare(x.Key(), y.Key()) })
 	return a.deployments, groups, nil
-}
-
-// NextRuns says what each Complete-mode deployment in the evidence's Terraform
-// states and plans would take if it ran again, and likewise for each of others.
-// Planned changes play no part.
-func NextRuns(set *evidence.Set, options Options, others ...*Deployment) *result.Result {
-	a := newAnalysis(set, options)
-	a.changes = nil
-	for _, r := range a.estate.byKey {
-		r.destroyedBy = nil
-	}
-	a.deployments = append(a.standingDeployments(), others...)
-	for _, deployment := range a.deployments {
-		a.run(deployment)
-	}
-	return a.conclude()
 }

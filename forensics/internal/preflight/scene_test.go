@@ -12,6 +12,7 @@ import (
 
 	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
+	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -20,11 +21,11 @@ const (
 	subscription = "/subscriptions/11111111-1111-1111-1111-111111111111"
 	group        = subscription + "/resourceGroups/rg"
 
-	deployment = "azurerm_resource_group_template_deployment.t"
-	storage    = "Storage/storageAccounts/data"
-	network    = "Network/virtualNetworks/net"
-	workflow   = "Logic/workflows/flow"
-	server     = "Sql/servers/sql"
+	deploymentAddress = "azurerm_resource_group_template_deployment.t"
+	storage           = "Storage/storageAccounts/data"
+	network           = "Network/virtualNetworks/net"
+	workflow          = "Logic/workflows/flow"
+	server            = "Sql/servers/sql"
 )
 
 type object = map[string]any
@@ -99,7 +100,7 @@ func (s *scene) plan(actions, address string, before, after object, forcedBy ...
 	for _, name := range forcedBy {
 		paths = append(paths, []string{name})
 	}
-	steps := strings.Split(blockAddress(address), ".")
+	steps := strings.Split(terraform.BlockAddress(address), ".")
 	s.changes = append(s.changes, object{"address": address, "mode": "managed", "type": steps[len(steps)-2], "change": object{
 		"actions": strings.Split(actions, ","), "before": before, "after": after, "after_unknown": marks, "replace_paths": paths,
 	}})
@@ -121,7 +122,7 @@ func deploymentValues(mode any, template object, more ...object) object {
 }
 
 func (s *scene) deploys(mode string, resources ...object) *scene {
-	return s.creates(deployment, deploymentValues(mode, templateOf(resources...)))
+	return s.creates(deploymentAddress, deploymentValues(mode, templateOf(resources...)))
 }
 
 // configures records which attributes a block sets, and what each refers to.

@@ -34,7 +34,7 @@ func (a *analysis) indexShifts() {
 		if !strings.Contains(c.Address, "[") || c.JSON != nil && c.JSON.DeposedKey != "" {
 			continue
 		}
-		address := blockAddress(c.Address)
+		address := terraform.BlockAddress(c.Address)
 		key := c.plan.File + " " + address
 		if byAddress[key] == nil {
 			byAddress[key] = &family{address: address}
@@ -79,7 +79,7 @@ func (f *family) shifting() []string {
 	}
 	found := map[string]bool{}
 	for _, c := range f.instances {
-		if !c.writes() {
+		if !c.Writes() {
 			continue
 		}
 		for name, value := range c.After {
@@ -95,7 +95,7 @@ func (f *family) shifting() []string {
 // within its parent; without one, it takes everything that shifts.
 func (f *family) identifying() []string {
 	isNameless := func(c *change) bool {
-		return c.Before != nil && c.Before.Text("name") == "" || c.writes() && c.After.Text("name") == ""
+		return c.Before != nil && c.Before.Text("name") == "" || c.Writes() && c.After.Text("name") == ""
 	}
 	attributes := f.shifting()
 	if slices.ContainsFunc(f.instances, isNameless) {
@@ -137,7 +137,7 @@ func (f *family) match() {
 		if c.Before != nil && !c.Actions.NoOp() {
 			olds[fingerprint(c.Before)] = append(olds[fingerprint(c.Before)], c)
 		}
-		if c.writes() {
+		if c.Writes() {
 			news[fingerprint(c.After)] = append(news[fingerprint(c.After)], c)
 		}
 	}
@@ -170,7 +170,7 @@ func (f *family) follow(movedIDs map[string]move) {
 			if !ok || name == "id" || matched[c] || keysOf(leader.from) != keysOf(c) {
 				continue
 			}
-			if to := byKeys[keysOf(leader.to)]; to != nil && to.writes() {
+			if to := byKeys[keysOf(leader.to)]; to != nil && to.Writes() {
 				f.moves, matched[c] = append(f.moves, move{c, to, leader.from}), true
 			}
 		}

@@ -6,6 +6,9 @@ import (
 	"strings"
 
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
+	"github.com/azforensics/azforensics/forensics/internal/effect"
+	"github.com/azforensics/azforensics/forensics/internal/estate"
+	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -29,36 +32,21 @@ type threat struct {
 	alarms func(*outcome) bool
 
 	outcomes []*outcome
-	reached  map[*resource]*outcome
+	// Action works out the outcomes for what exists.
+	*effect.Action
 }
 
 // outcome is what one threat does to one resource.
 type outcome struct {
 	result.Prediction
 	// resource is nil for what is not yet made, or is not Azure's.
-	resource *resource
+	resource *estate.Resource
 	// slot is its key among the analysis's outcomes.
 	slot string
 	// with is the outcome that this one follows from.
 	with *outcome
 	// doubt says what leaves a cannot-tell open, when no gap of its own does.
 	doubt string
-}
-
-// verdict is a fate with its reason.
-type verdict struct {
-	fate result.Fate
-	why  string
-}
-
-func goes(why string) verdict   { return verdict{result.FateDelete, why} }
-func stays(why string) verdict  { return verdict{result.FateKeep, why} }
-func unsure(why string) verdict { return verdict{result.FateCannotTell, why} }
-
-var fateOrder = []result.Fate{result.FateDelete, result.FateAtRisk, result.FateCannotTell, result.FateKeep}
-
-func compareFates(x, y result.Fate) int {
-	return cmp.Compare(slices.Index(fateOrder, x), slices.Index(fateOrder, y))
 }
 
 func (o *outcome) isLoss() bool { return o.Fate == result.FateDelete || o.Fate == result.FateAtRisk }
@@ -71,9 +59,11 @@ func (a *analysis) raise(t *threat) *threat {
 	if t.alarms == nil {
 		t.alarms = isHiddenLoss
 	}
-	if source, ok := a.options.Sources.Place(blockAddress(t.address)); ok {
-		t.evidence = append([]result.Citation{source.Showing("declares " + blockAddress(t.address))}, t.evidence...)
+	if source, ok := a.options.Sources.Place(terraform.BlockAddress(t.address)); ok {
+		t.evidence = append([]result.Citation{source.Showing("declares " + terraform.BlockAddress(t.address))}, t.evidence...)
 	}
+	t.Action = effect.On(a.estate)
+	t.Observe = func(taken *effect.Outcome) { a.predict(t, taken) }
 	a.threats = append(a.threats, t)
 	return t
 }
@@ -84,34 +74,55 @@ func (a *analysis) raiseFor(c *change, t *threat) *threat {
 	return a.raise(t)
 }
 
-// predict records what t does to r alone. It returns nil if t has already done as much.
-func (a *analysis) predict(t *threat, r *resource, v verdict, via result.Via, with resourceid.ID) *outcome {
-	earlier := t.reached[r]
-	if earlier != nil && compareFates(earlier.Fate, v.fate) <= 0 {
-		return nil
+// predict reports one of a threat's effects, in place of any milder one on the same resource.
+func (a *analysis) predict(t *threat, taken *effect.Outcome) {
+	o := a.fromEffect[taken]
+	if o == nil {
+		o = new(outcome)
+		a.fromEffect[taken], t.outcomes = o, append(t.outcomes, o)
 	}
-	id := r.id.String()
-	o := &outcome{resource: r, Prediction: result.Prediction{
-		ResourceID: &id, Name: r.id.Name(), ResourceType: r.resourceType, Fate: v.fate, Cause: t.cause, Via: via, DeletedWith: with.String(),
-		TerraformAddress: r.address(), TriggeredBy: t.address, Explanation: v.why, HoldsData: catalog.HoldsData(r.resourceType) && !isSystemDatabase(r),
+	r := taken.Resource
+	*o = outcome{resource: r, with: a.fromEffect[taken.Follows], Prediction: result.Prediction{
+		ResourceID: new(r.ID.String()), Name: r.ID.Name(), ResourceType: r.Type, Fate: taken.Fate, Explanation: taken.Why,
+		Cause: t.cause, Via: taken.Via, DeletedWith: taken.With.String(), TerraformAddress: a.addressOf(r), TriggeredBy: t.address,
+		HoldsData: catalog.HoldsData(r.Type) && !effect.IsSystemDatabase(r.ID, r.Type),
 	}}
-	if v.fate == result.FateCannotTell {
-		o.doubt = v.why
+	if o.with != nil {
+		// The plan shows an inline child as part of its parent.
+		o.Planned = o.with.Planned && o.TerraformAddress == "" && a.estate.IsInline(r)
+	} else if taken.Fate == result.FateCannotTell {
+		o.doubt = taken.Why
 	}
-	if v.fate != result.FateKeep {
-		o.Attached = slices.Sorted(slices.Values(r.attached))
+	if taken.Fate != result.FateKeep {
+		o.Attached = a.attachedTo(r)
 	}
-	if earlier != nil {
-		*earlier = *o
-		o = earlier
-	} else {
-		if t.reached == nil {
-			t.reached = map[*resource]*outcome{}
+	if lock := taken.Lock; lock != nil {
+		a.note("The lock " + lock.ID.Name() + " on " + lock.Parent.ID.Name() + " is all that stops a deletion, and the apply may fail on it.")
+	}
+	a.keepWorst(r.ID.Key(), o)
+}
+
+// addressOf is the one under which Terraform will still know a resource, if there are several.
+func (a *analysis) addressOf(r *estate.Resource) string {
+	addresses := a.estate.Addresses(r)
+	for _, address := range addresses {
+		if c := a.destroyedBy[r]; c == nil || address != c.Address {
+			return address
 		}
-		t.reached[r], t.outcomes = o, append(t.outcomes, o)
 	}
-	a.keepWorst(r.id.Key(), o)
-	return o
+	return strings.Join(addresses, "")
+}
+
+// attachedTo returns the addresses of what r holds and the plan does not destroy.
+func (a *analysis) attachedTo(r *estate.Resource) []string {
+	var addresses []string
+	for _, entry := range a.estate.Attached(r) {
+		if !a.destroyed[entry.Address] {
+			addresses = append(addresses, entry.Address)
+		}
+	}
+	slices.Sort(addresses)
+	return addresses
 }
 
 // predictUnmade records an outcome for something that has no Azure id, under a key of its own.
@@ -129,65 +140,9 @@ func (a *analysis) predictUnmade(t *threat, key string, p result.Prediction) *ou
 
 func (a *analysis) keepWorst(key string, o *outcome) {
 	o.slot = key
-	if worst := a.outcomes[key]; worst == nil || compareFates(o.Fate, worst.Fate) < 0 {
+	if worst := a.outcomes[key]; worst == nil || effect.CompareFates(o.Fate, worst.Fate) < 0 {
 		a.outcomes[key] = o
 	}
-}
-
-// take records r's fate, and the same for everything that would go with it.
-// What the plan destroys anyway is left to the plan.
-func (a *analysis) take(t *threat, r *resource, v verdict, via result.Via, with resourceid.ID) *outcome {
-	if r.destroyedBy != nil {
-		return nil
-	}
-	o := a.predict(t, r, v, via, with)
-	if o != nil && v.fate != result.FateKeep {
-		a.takeChildren(t, o, r)
-		for _, owned := range r.dependants {
-			if !owned.byProvider {
-				a.takeDependant(t, o, owned.resource, o.Fate)
-			}
-		}
-	}
-	return o
-}
-
-func (a *analysis) takeChildren(t *threat, lost *outcome, under *resource) {
-	via, why := result.ViaParent, "goes with its parent "
-	if lost.resource.id.IsGroup() {
-		via, why = result.ViaResourceGroup, "goes with its group "
-	}
-	for _, child := range under.children {
-		if !child.exists {
-			a.takeChildren(t, lost, child)
-		} else if o := a.take(t, child, verdict{lost.Fate, why + lost.Name}, via, lost.resource.id); o != nil {
-			o.with, o.doubt = lost, ""
-			o.Planned = lost.Planned && child.inline && len(child.addresses) == 0
-		}
-	}
-}
-
-func (a *analysis) takeDependant(t *threat, owner *outcome, owned *resource, fate result.Fate) {
-	if o := a.take(t, owned, verdict{fate, "goes with its owner " + owner.Name}, result.ViaOwner, owner.resource.id); o != nil {
-		o.with, o.doubt = owner, ""
-	}
-}
-
-// isSystemDatabase tells the master database, which lists show and nobody can delete.
-func isSystemDatabase(r *resource) bool {
-	return r.is("Microsoft.Sql/servers/databases") && strings.EqualFold(r.id.Name(), "master")
-}
-
-// unlessLocked spares a resource that a lock protects.
-func (a *analysis) unlessLocked(r *resource, v verdict) verdict {
-	if v.fate == result.FateKeep {
-		return v
-	}
-	if lock := r.lock(); lock != nil {
-		a.note("The lock " + lock.id.Name() + " on " + lock.parent.id.Name() + " is all that stops a deletion, and the apply may fail on it.")
-		return stays("the lock " + lock.id.Name() + " protects it; otherwise: " + v.why)
-	}
-	return v
 }
 
 func (a *analysis) gap(gap result.Gap) {

@@ -10,6 +10,9 @@ import (
 
 	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
+	"github.com/azforensics/azforensics/forensics/internal/deployment"
+	"github.com/azforensics/azforensics/forensics/internal/effect"
+	"github.com/azforensics/azforensics/forensics/internal/estate"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -87,51 +90,48 @@ func (a *analysis) readPreviews() {
 	for _, document := range documents {
 		p := readPreview(document)
 		a.previews = append(a.previews, p)
-		seen := listing{file: p.file, keys: map[string]bool{}}
+		var named []resourceid.ID
+		groups := map[string]bool{}
 		for _, row := range p.rows {
 			if row.kind != changeCreate {
-				a.estate.add(row.id, row.place)
+				a.estate.Assume(row.id, row.place)
 			}
-			seen.keys[row.id.Key()], seen.keys[row.id.Group().Key()] = true, true
+			named, groups[row.id.Group().Key()] = append(named, row.id), true
 		}
 		candidates := slices.DeleteFunc(slices.Clone(a.deployments), func(d *Deployment) bool {
 			if !document.Deployment.IsZero() {
-				return !document.Deployment.Equal(d.id()) && (d.Name != "" || !document.Deployment.Parent().Equal(d.Scope))
+				return !document.Deployment.Equal(d.ID()) && (d.Name != "" || !document.Deployment.Parent().Equal(d.Scope))
 			}
-			return len(p.rows) > 0 && d.Scope.IsGroup() && !seen.keys[d.Scope.Key()]
+			return len(p.rows) > 0 && d.Scope.IsGroup() && !groups[d.Scope.Key()]
 		})
 		if len(candidates) != 1 || candidates[0].preview != nil {
 			continue
 		}
 		p.deployment, candidates[0].preview = candidates[0], p
 		// In either mode it names all that its group holds: as Delete, or as Ignore.
-		if scope := p.deployment.Scope; len(p.holes) == 0 && scope.IsGroup() && (seen.keys[scope.Key()] || !document.Deployment.IsZero()) {
-			for key := range seen.keys {
-				seen.keys[key] = resourceid.From(key).Group().Equal(scope)
-			}
-			seen.keys[scope.Key()] = true
-			a.estate.listings = append(a.estate.listings, seen)
+		if scope := p.deployment.Scope; len(p.holes) == 0 && scope.IsGroup() && (groups[scope.Key()] || !document.Deployment.IsZero()) {
+			a.estate.AddList(p.file, scope, named)
 		}
 	}
 }
 
 // reconcile weighs Azure's word on one resource against the offline verdict.
-func (a *analysis) reconcile(d *Deployment, r *resource, v verdict) verdict {
+func (a *analysis) reconcile(d *Deployment, r *estate.Resource, v effect.Verdict) effect.Verdict {
 	p := d.preview
-	switch kind := p.kinds[r.id.Key()]; {
+	switch kind := p.kinds[r.ID.Key()]; {
 	case kind == "" || kind == changeIgnore:
-	case kind == changeDelete && v.fate == result.FateCannotTell && len(p.holes) == 0 && r.owner == nil:
-		return goes("Azure's what-if deletes it")
+	case kind == changeDelete && v.Fate == result.FateCannotTell && len(p.holes) == 0 && a.estate.Owner(r).Owner == nil:
+		return effect.Goes("Azure's what-if deletes it")
 	case kind == changeDelete || kind == changeMaybeDelete:
-		if v.fate == result.FateKeep {
-			p.disagreements = append(p.disagreements, r.id.Name()+" (what-if deletes it; offline, "+v.why+")")
-			return unsure("Azure's what-if deletes it, although " + v.why)
+		if v.Fate == result.FateKeep {
+			p.disagreements = append(p.disagreements, r.ID.Name()+" (what-if deletes it; offline, "+v.Why+")")
+			return effect.Unsure("Azure's what-if deletes it, although " + v.Why)
 		}
-	case v.fate == result.FateCannotTell:
-		return stays("Azure's what-if shows that the template declares it")
-	case v.fate == result.FateDelete:
-		p.disagreements = append(p.disagreements, r.id.Name()+" (what-if deploys it; offline, "+v.why+")")
-		return goes(v.why + ", although Azure's what-if deploys it")
+	case v.Fate == result.FateCannotTell:
+		return effect.Stays("Azure's what-if shows that the template declares it")
+	case v.Fate == result.FateDelete:
+		p.disagreements = append(p.disagreements, r.ID.Name()+" (what-if deploys it; offline, "+v.Why+")")
+		return effect.Goes(v.Why + ", although Azure's what-if deploys it")
 	}
 	return v
 }
@@ -166,7 +166,7 @@ func (a *analysis) checkPreviews() {
 func (a *analysis) previewThreat(p *preview, t *threat) *threat {
 	t.evidence = []result.Citation{{File: p.file, Shows: "is Azure's what-if result"}}
 	if p.deployment != nil {
-		t.address, t.subject = p.deployment.Address, p.deployment.id()
+		t.address, t.subject = p.deployment.Address, p.deployment.ID()
 	}
 	return a.raise(t)
 }
@@ -182,16 +182,15 @@ func (a *analysis) previewDeletes(p *preview, mode arm.Mode) {
 		if row.kind != changeDelete && row.kind != changeMaybeDelete || earlier != nil && (p.deployment != nil || earlier.isLoss()) {
 			continue
 		}
-		v := goes("Azure's what-if deletes it")
+		v := effect.Goes("Azure's what-if deletes it")
 		switch {
 		case mode == arm.Incremental:
-			v = unsure("Azure's what-if deletes it, although the mode is Incremental")
+			v = effect.Unsure("Azure's what-if deletes it, although the mode is Incremental")
 			p.disagreements = append(p.disagreements, row.id.Name()+" (what-if deletes it; the mode is Incremental)")
 		case row.kind == changeMaybeDelete || len(p.holes) > 0:
-			v = unsure("Azure's what-if deletes it, but did not see the whole template")
+			v = effect.Unsure("Azure's what-if deletes it, but did not see the whole template")
 		}
-		r := a.estate.find(row.id)
-		a.take(t, r, a.unlessLocked(r, v), result.ViaItself, resourceid.ID{})
+		t.Delete(a.estate.Node(row.id), v, effect.Itself)
 	}
 }
 
@@ -202,8 +201,8 @@ func (a *analysis) previewIgnores(p *preview, mode arm.Mode) (names []string) {
 			continue
 		}
 		if p.deployment == nil && a.outcomes[row.id.Key()] == nil {
-			if o := a.take(t, a.estate.find(row.id), unsure("what-if ignores it, and a Complete deployment would delete it"), result.ViaItself, resourceid.ID{}); o != nil {
-				o.doubt = ""
+			if o := t.Take(a.estate.Node(row.id), effect.Unsure("what-if ignores it, and a Complete deployment would delete it"), effect.Itself); o != nil {
+				a.fromEffect[o].doubt = ""
 			}
 		}
 		if p.deployment == nil || row.id.Under(p.deployment.Scope) {
@@ -216,24 +215,26 @@ func (a *analysis) previewIgnores(p *preview, mode arm.Mode) (names []string) {
 // previewDrops reads a Modify for children that leave their parent's list.
 func (a *analysis) previewDrops(p *preview) {
 	for _, row := range p.rows {
-		for _, list := range inlineListsOf(row.id.Type()) {
-			if row.kind != "modify" || !row.Get("after").IsObject() {
-				continue
-			}
-			old := slices.DeleteFunc(list.listIn(body{row.Get("before")}).Keys, func(key string) bool {
-				id := list.ChildID(row.id, key)
-				kind, earlier := p.kinds[id.Key()], a.outcomes[id.Key()]
-				return kind != "" && kind != changeDelete || earlier != nil && earlier.isLoss()
-			})
-			parent := a.estate.find(row.id)
-			t := dropThreat("The deployment behind "+p.file, parent, list)
-			if p.deployment == nil || p.deployment.Address == "" {
-				t.cause = result.CauseDirect
-			}
-			next := list.listIn(body{row.Get("after")})
-			// What-if also invents such drops when it skips a module.
-			next.Known = next.Known && len(p.holes) == 0
-			a.drop(a.previewThreat(p, t), parent, list, old, next, row.Get("after.apiVersion").Str)
+		list := catalog.Of(row.id.Type()).Inline
+		if list == nil || row.kind != "modify" || !row.Get("after").IsObject() {
+			continue
 		}
+		w := effect.ParentWrite{
+			Parent: a.estate.Node(row.id), List: list, APIVersion: row.Get("after.apiVersion").Str,
+			Next: effect.ListIn(deployment.Body{Result: row.Get("after")}, list),
+		}
+		// What-if also invents such drops when it skips a module.
+		w.Next.Known = w.Next.Known && len(p.holes) == 0
+		w.Old = slices.DeleteFunc(effect.ListIn(deployment.Body{Result: row.Get("before")}, list).Keys, func(key string) bool {
+			id := list.ChildID(row.id, key)
+			kind, earlier := p.kinds[id.Key()], a.outcomes[id.Key()]
+			isDeployed := kind != "" && kind != changeDelete
+			return isDeployed || (earlier != nil && earlier.isLoss())
+		})
+		t := dropThreat("The deployment behind "+p.file, w)
+		if p.deployment == nil || p.deployment.Address == "" {
+			t.cause = result.CauseDirect
+		}
+		a.previewThreat(p, t).Write(w, row.place)
 	}
 }

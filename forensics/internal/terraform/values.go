@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/azforensics/azforensics/forensics/internal/catalog"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 )
 
@@ -81,4 +82,15 @@ func (c Change) Drops(attribute string) []string {
 		}
 	}
 	return dropped
+}
+
+// InlineKeys names the elements of an inline list. Whole is false if some have no name yet.
+func (v Values) InlineKeys(list *catalog.InlineList) (keys []string, whole bool) {
+	blocks := v.Blocks(list.Attribute)
+	for _, block := range blocks {
+		if key := block.Text(list.AttributeKey); key != "" {
+			keys = append(keys, key)
+		}
+	}
+	return keys, len(keys) == len(blocks)
 }

@@ -1,0 +1,41 @@
+package estate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/azforensics/azforensics/forensics/internal/terraform"
+	"github.com/azforensics/azforensics/forensics/resourceid"
+)
+
+// Attached returns Terraform's resources that r holds and that have no Azure id of their own: associations, secrets and the like.
+func (v *View) Attached(r *Resource) []terraform.Resource {
+	if v.attached == nil {
+		v.attached = map[*Resource][]terraform.Resource{}
+		seen := map[[2]string]bool{}
+		for _, record := range v.unplaced {
+			key := [2]string{record.Entry.Address, record.Entry.Values.Text("id")}
+			if !v.counts(record) || seen[key] {
+				continue
+			}
+			seen[key] = true
+			if holder := v.holderOf(*record.Entry); holder != nil {
+				v.attached[holder] = append(v.attached[holder], *record.Entry)
+			}
+		}
+	}
+	return slices.Clone(v.attached[r])
+}
+
+func (v *View) holderOf(entry terraform.Resource) *Resource {
+	own, _, _ := strings.Cut(entry.Values.Text("id"), "|")
+	values := entry.Values
+	for _, id := range []resourceid.ID{resourceid.From(own), values.ID("key_vault_id"), values.ID("storage_account_id"), values.ID("configuration_store_id")} {
+		for ; !id.IsZero() && !id.IsGroup(); id = id.Parent() {
+			if holder := v.Node(id); v.Stands(holder) {
+				return holder
+			}
+		}
+	}
+	return nil
+}
