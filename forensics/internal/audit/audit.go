@@ -53,7 +53,7 @@ type audit struct {
 	described   map[*deletion]*result.Deletion
 	deadlines   map[string]time.Time
 	deleteTimes map[memory.Sender][]time.Time
-	estate      *estate
+	estate      *present
 	r           *result.Result
 }
 
@@ -70,7 +70,7 @@ func Run(given *evidence.Set, earlier *memory.Memory, options Options) (*result.
 	a.set.Log.Events = a.memory.WithoutRepeats(a.set.Log.Events)
 	a.dropPassedHoles()
 	a.analysis = attribution.Attribute(a.set)
-	a.estate = newEstate(a.set, a.analysis)
+	a.estate = newPresent(a.analysis)
 
 	a.advance()
 	a.findNews()

@@ -21,6 +21,8 @@ type hazard struct {
 	place resourceid.ID
 	// stakes are what it puts at risk. A new one makes it worse.
 	stakes []resourceid.ID
+	// following go with the stakes. They are listed, but a new container or subnet is no news.
+	following []resourceid.ID
 	// reach holds the groups and resources that it could delete from.
 	reach []resourceid.ID
 }
@@ -42,7 +44,7 @@ func (a *audit) reportHazards() {
 		if !a.isWatched(h.place) && !slices.ContainsFunc(h.reach, a.isWatched) {
 			continue
 		}
-		h.Resources = each(h.stakes, resourceid.ID.String)
+		h.Resources = each(slices.Concat(h.stakes, h.following), resourceid.ID.String)
 		suppression := a.suppressionOf(h.Rule, "", resourceid.From(h.ResourceID))
 		if suppression == nil && len(h.stakes) > 0 {
 			suppression = a.suppressionOf(h.Rule, "", h.stakes...)
@@ -71,7 +73,7 @@ func (a *audit) rememberHazard(h hazard) {
 		return !found
 	})
 	// A run that could not see the group has not seen the hazard shrink.
-	if _, isListed := a.estate.byGroup[h.place.Key()]; !changed && h.place.IsGroup() && !isListed {
+	if !changed && h.place.IsGroup() && !a.estate.seesInto(h.place) {
 		now.Severity, now.Stakes = before.Severity, slices.Clone(before.Stakes)
 	}
 	slices.Sort(now.Stakes)
@@ -118,9 +120,9 @@ func (a *audit) hasRecordsFor(rule string, place resourceid.ID) bool {
 	case ruleDeletingStack:
 		return a.latestStacks()[place.Key()] != nil
 	case ruleUnlockedData:
-		return a.estate.hasLockList && len(a.estate.byGroup[place.Key()]) > 0
+		return a.estate.HasLockList && a.estate.seesInto(place)
 	case ruleCompleteMode:
-		if len(a.deploymentsInState()[place.Key()]) > 0 {
+		if len(a.estate.managed[place.Key()]) > 0 {
 			return true
 		}
 	}

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/azforensics/azforensics/forensics/internal/arm"
+	"github.com/azforensics/azforensics/forensics/internal/deployment"
+	"github.com/azforensics/azforensics/forensics/internal/effect"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
-	"github.com/azforensics/azforensics/forensics/internal/template"
-	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -19,7 +19,7 @@ const ruleCompleteMode = "complete-mode-deployment"
 type sweeper struct {
 	id       resourceid.ID
 	address  string
-	declares declarer
+	template effect.Template
 	proof    result.Citation
 }
 
@@ -27,10 +27,10 @@ type sweeper struct {
 // Of history only the newest counts, as pipelines give each run of one template a new name.
 func (a *audit) completeMode() []hazard {
 	byGroup := map[string][]sweeper{}
-	for group, resources := range a.deploymentsInState() {
-		for _, resource := range resources {
-			if arm.ParseMode(resource.Values.Text("deployment_mode")) == arm.Complete {
-				byGroup[group] = append(byGroup[group], sweeperOf(resource))
+	for group, managed := range a.estate.managed {
+		for _, d := range managed {
+			if d.Mode == arm.Complete {
+				byGroup[group] = append(byGroup[group], sweeperOf(d))
 			}
 		}
 	}
@@ -39,9 +39,9 @@ func (a *audit) completeMode() []hazard {
 			if run.Record.Mode != arm.Complete || run.ID.Group().IsZero() {
 				continue
 			}
-			recorded := sweeper{run.ID, run.Address, run.Declares, run.Record.Place.Showing("the deployment's record: mode Complete")}
+			recorded := sweeper{run.ID, run.Address, run, run.Record.Place.Showing("the deployment's record: mode Complete")}
 			if at := slices.IndexFunc(byGroup[group], func(s sweeper) bool { return s.id.Equal(run.ID) }); at >= 0 {
-				byGroup[group][at].declares = either(run.Declares, byGroup[group][at].declares)
+				byGroup[group][at].template = recordedOrConfigured{run, byGroup[group][at].template}
 			} else {
 				byGroup[group] = append(byGroup[group], recorded)
 			}
@@ -53,65 +53,37 @@ func (a *audit) completeMode() []hazard {
 
 func (a *audit) completeModeHazard(sweepers []sweeper) hazard {
 	first, group := sweepers[0], sweepers[0].id.Group()
-	next := a.estate.sweep(group, each(sweepers, func(s sweeper) declarer { return s.declares })...)
+	next := a.estate.forecast(group, each(sweepers, func(s sweeper) effect.Template { return s.template })...)
 	message := fmt.Sprintf("Deployment %s runs in Complete mode in resource group %s. %s", first.id.Name(), group.Name(), next.sentence("Its next run"))
 	if len(sweepers) > 1 {
 		message = fmt.Sprintf("Deployments %s run in Complete mode in resource group %s. %s",
 			phrase.Some(each(sweepers, func(s sweeper) string { return s.id.Name() }), mostNamed), group.Name(), next.sentence("Running them again"))
 	}
 	severity := result.SeverityMedium
-	if slices.ContainsFunc(next.taken, isData) {
+	if next.losesData {
 		severity = result.SeverityCritical
 	} else if len(next.taken) > 0 {
 		severity = result.SeverityHigh
 	}
-	return hazard{place: group, stakes: next.atRisk(), reach: []resourceid.ID{group}, Finding: result.Finding{
+	return next.hazard(group, result.Finding{
 		Rule: ruleCompleteMode, Severity: severity, Message: message, ResourceID: first.id.String(), TerraformAddress: first.address,
 		Remedy:   "Switch it to Incremental, or give it a group of its own. If it has deleted anything, save its record first: the next run replaces it.",
 		Evidence: each(sweepers, func(s sweeper) result.Citation { return s.proof }),
-	}}
-}
-
-// deploymentsInState returns, by group, the template deployments that Terraform manages.
-func (a *audit) deploymentsInState() map[string][]terraform.Resource {
-	if a.estate.managed != nil {
-		return a.estate.managed
-	}
-	a.estate.managed = map[string][]terraform.Resource{}
-	for _, known := range a.analysis.Estate.All() {
-		if group := known.ID.Group(); terraform.DeploysToGroup(known.Managed.Type) && !group.IsZero() && !a.estate.isGone(group) {
-			a.estate.managed[group.Key()] = append(a.estate.managed[group.Key()], known.Managed)
-		}
-	}
-	return a.estate.managed
-}
-
-func sweeperOf(resource terraform.Resource) sweeper {
-	values := resource.Values
-	s := sweeper{
-		id: values.ID("id"), address: resource.Address, proof: resource.Place.Showing("the state: " + resource.Address + " has mode Complete"),
-		declares: unknownTemplate,
-	}
-	expansion, err := template.Expand(template.Input{
-		Template:   []byte(values.Text("template_content") + values.Text("template_body")),
-		Parameters: []byte(values.Text("parameters_content") + values.Text("parameters_body")),
-		// The legacy resource's map of parameters is not read.
-		ParametersUnknown: len(values.Block("parameters")) > 0,
-		Scope:             s.id.Group(), Name: s.id.Name(),
 	})
-	if err == nil {
-		s.declares = expansion.Declares
-	}
-	return s
 }
 
-func unknownTemplate(resourceid.ID) (declared, known bool) { return false, false }
+func sweeperOf(d *deployment.Deployment) sweeper {
+	contents := new(deployment.Contents)
+	contents.AddTemplate(d.ExpandAs(d.ID()))
+	return sweeper{d.ID(), d.Address, contents, d.Place.Showing("the state: " + d.Address + " has mode Complete")}
+}
 
-func either(first, second declarer) declarer {
-	return func(id resourceid.ID) (bool, bool) {
-		if declared, known := first(id); known {
-			return declared, true
-		}
-		return second(id)
+// recordedOrConfigured asks Azure's record of a run first, and then the template in Terraform's state.
+type recordedOrConfigured struct{ recorded, configured effect.Template }
+
+func (t recordedOrConfigured) Declares(id resourceid.ID) (declared, known bool) {
+	if declared, known := t.recorded.Declares(id); known {
+		return declared, true
 	}
+	return t.configured.Declares(id)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/audit/memory"
+	"github.com/azforensics/azforensics/forensics/internal/effect"
 	"github.com/azforensics/azforensics/forensics/internal/identity"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/removal"
@@ -77,7 +78,7 @@ func (a *audit) findRemovedLocks() {
 
 func madeWayFor(lock, entry memory.Entry) bool {
 	since := cmp.Or(entry.Start, entry.Time).Sub(cmp.Or(lock.Start, lock.Time))
-	return since >= 0 && since <= justBefore && entry.Outcome != result.OutcomeFailed && !entry.Resource.Is(arm.LockType) && protects(lock.Resource.Parent(), entry.Resource)
+	return since >= 0 && since <= justBefore && entry.Outcome != result.OutcomeFailed && !entry.Resource.Is(arm.LockType) && effect.LockStops(lock.Resource.Parent(), entry.Resource)
 }
 
 func isPlanned(d *deletion) bool {

@@ -6,8 +6,9 @@ import (
 	"strings"
 
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
+	"github.com/azforensics/azforensics/forensics/internal/deployment"
+	"github.com/azforensics/azforensics/forensics/internal/effect"
 	"github.com/azforensics/azforensics/forensics/internal/history"
-	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
@@ -27,22 +28,22 @@ func (a *audit) rollbacks() []hazard {
 			target = "deployment " + rollback.Deployment
 			isTarget = func(other *attribution.Run) bool { return strings.EqualFold(other.ID.Name(), rollback.Deployment) }
 		}
-		declares := unknownTemplate
+		var rerunTemplate effect.Template = new(deployment.Contents)
 		if rerun := newest(runs, isTarget); rerun != nil {
-			declares = rerun.Declares
+			rerunTemplate = rerun
 		}
-		next := a.estate.sweep(group, declares)
+		next := a.estate.forecast(group, rerunTemplate)
 		severity := result.SeverityMedium
 		if len(next.taken) > 0 {
 			severity = result.SeverityHigh
 		}
-		hazards = append(hazards, hazard{place: group, stakes: next.atRisk(), reach: []resourceid.ID{group}, Finding: result.Finding{
+		hazards = append(hazards, next.hazard(group, result.Finding{
 			Rule: ruleRollback, Severity: severity, ResourceID: run.ID.String(), TerraformAddress: run.Address,
 			Message: fmt.Sprintf("Deployment %s in resource group %s rolls back on error: if it fails, Azure runs %s again in Complete mode. %s",
 				run.ID.Name(), group.Name(), target, next.sentence("A rollback now")),
 			Remedy:   "Deploy without --rollback-on-error (onErrorDeployment).",
 			Evidence: []result.Citation{run.Record.Place.Showing("the deployment's record has onErrorDeployment")},
-		}})
+		}))
 	}
 	return hazards
 }

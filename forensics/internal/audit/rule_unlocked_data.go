@@ -22,7 +22,7 @@ func (a *audit) unlockedData(others []hazard) []hazard {
 		for _, reached := range other.reach {
 			held := []resourceid.ID{reached}
 			if reached.IsGroup() {
-				held = a.estate.byGroup[reached.Key()]
+				held = a.estate.heldBy(reached)
 			}
 			for _, id := range held {
 				if isData(id) && !a.estate.isLocked(id) && !a.estate.isGone(id) {
@@ -45,7 +45,7 @@ func (a *audit) unlockedData(others []hazard) []hazard {
 	for key, ids := range byGroup {
 		group := ids[0].Group()
 		severity, lack := result.SeverityHigh, "no lock"
-		if !a.estate.hasLockList {
+		if !a.estate.HasLockList {
 			severity, lack = result.SeverityMedium, "no known lock (no list of locks is at hand)"
 		}
 		hazards = append(hazards, hazard{place: group, stakes: ids, Finding: result.Finding{

@@ -103,6 +103,14 @@ func (r *Resource) Listed() bool {
 	return slices.ContainsFunc(r.Sightings, func(seen Sighting) bool { return seen.Source == InList })
 }
 
+// ListedAfter reports whether a list shows it to exist after a moment that the log has reached.
+// A collection lists what is there now; a saved list may be from before.
+func (r *Resource) ListedAfter(moment time.Time) bool {
+	return slices.ContainsFunc(r.Sightings, func(seen Sighting) bool {
+		return seen.Source == InList && (seen.List.Collected() || seen.Since.After(moment))
+	})
+}
+
 // WasMade reports whether an apply in the evidence created it.
 func (r *Resource) WasMade() bool {
 	return slices.ContainsFunc(r.Sightings, func(seen Sighting) bool { return seen.Created })
