@@ -38,7 +38,7 @@ func writeCSV(w io.Writer, r *result.Result) error {
 			row(d.TerraformAddress, d.ResourceID, string(d.Kind), strconv.FormatBool(d.ShownInPlan), d.Caller, d.Explanation, places(d.Evidence))
 		}
 	default:
-		deletionRows(r, row)
+		deletionRows(asPicked(r), row)
 	}
 	out.Flush()
 	return out.Error()

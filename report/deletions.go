@@ -90,30 +90,17 @@ func (g causeGroup) exampleReasons() []item {
 	return items
 }
 
-func (d *document) deletionsInBrief(r *result.Result) {
-	groups := causeGroups(r)
-	for _, group := range groups[:min(len(groups), terminalRows)] {
+func (d *document) deletionsByCause(r *result.Result) {
+	for _, group := range causeGroups(r) {
 		d.heading(group.Title + ": " + outcomes(group.Deleted, group.Failed, group.InProgress))
 		d.list(group.exampleReasons()...)
-		shown := group.deletions[:min(len(group.deletions), terminalRows)]
-		header, clock := clockFor(shown)
-		rows := make([][]span, len(shown))
-		for i, deletion := range shown {
+		header, clock := clockFor(group.deletions)
+		rows := make([][]span, len(group.deletions))
+		for i, deletion := range group.deletions {
 			what := shortName(deletion.ResourceID) + " (" + shortType(deletion.ResourceType) + ")"
 			rows[i] = []span{faint(clock(deletion)), outcomeSpan(deletion), plain(strings.Join(append([]string{what}, remarks(deletion)...), "; "))}
 		}
 		d.table([]string{header, "Outcome", "Resource"}, rows)
-		d.leftOut(len(group.deletions) - len(shown))
-	}
-	if len(groups) > terminalRows {
-		d.heading(count(len(groups)-terminalRows, "other cause"))
-		d.paragraph(faint("--format markdown lists them all."))
-	}
-}
-
-func (d *document) leftOut(n int) {
-	if n > 0 {
-		d.paragraph(faint(number(n) + " more are left out here: --format markdown lists them all."))
 	}
 }
 
@@ -189,13 +176,13 @@ func (d *document) deletionsWithEvidence(r *result.Result) {
 	}
 }
 
-func (d *document) survivors(r *result.Result, most int) {
+func (d *document) survivors(r *result.Result) {
 	if len(r.Survivors) == 0 {
 		return
 	}
 	d.heading("Survivors")
 	var rows [][]span
-	for _, s := range r.Survivors[:min(len(r.Survivors), most)] {
+	for _, s := range r.Survivors {
 		why := string(s.Reason)
 		if s.Detail != "" {
 			why += ": " + s.Detail
@@ -203,8 +190,10 @@ func (d *document) survivors(r *result.Result, most int) {
 		rows = append(rows, []span{mono(shortName(s.ResourceID)), plain(shortType(resourceid.From(s.ResourceID).Type())), plain(why)})
 	}
 	d.table([]string{"Resource", "Type", "Why it is still there"}, rows)
-	d.leftOut(len(r.Survivors) - len(rows))
 }
+
+// mostDeployments keeps the runs of a busy subscription from burying the incident.
+const mostDeployments = 100
 
 func (d *document) deployments(r *result.Result) {
 	if len(r.Deployments) == 0 {
@@ -212,7 +201,7 @@ func (d *document) deployments(r *result.Result) {
 	}
 	d.heading("Deployments")
 	var items []item
-	for _, run := range r.Deployments[:min(len(r.Deployments), terminalRows)] {
+	for _, run := range r.Deployments[:min(len(r.Deployments), mostDeployments)] {
 		about := []string{run.Kind}
 		if run.ResourceGroup != "" {
 			about[0] += " in " + run.ResourceGroup
@@ -228,7 +217,7 @@ func (d *document) deployments(r *result.Result) {
 		if run.Start != nil || run.End != nil {
 			entry.detail("Ran", period(run.Start, run.End))
 		}
-		entry.detail("Caller", run.Caller)
+		entry.detail("Caller", r.CallerLabel(run.Caller))
 		if entry.lead[0].text != run.TerraformAddress {
 			entry.detail("Address", run.TerraformAddress)
 		}

@@ -13,6 +13,10 @@ type document struct {
 	kind   string
 	date   time.Time
 	blocks []block
+	// isDetail marks, by index, the blocks that a brief report leaves out.
+	isDetail map[int]bool
+	// rows holds the names that a page can link to a row of its table.
+	rows map[string]bool
 }
 
 // A block is one of the types below.
@@ -46,7 +50,7 @@ type (
 	// code keeps its line breaks and is never wrapped, so that it can be copied.
 	code struct{ language, text string }
 	// A picture writes HTML. The other formats leave it out, so it must only repeat what they say.
-	picture func(output)
+	picture func(page)
 )
 
 func (heading) isBlock()   {}
@@ -97,6 +101,8 @@ const (
 	styleTime
 	// styleLink is a link where its text is an address in Microsoft's documentation.
 	styleLink
+	// styleRunLink is a link where its text is the address of a run in GitHub Actions or Azure Pipelines.
+	styleRunLink
 	// styleBlank is a prompt for what only people know.
 	styleBlank
 )
@@ -111,6 +117,18 @@ func plainf(format string, arguments ...any) span { return plain(fmt.Sprintf(for
 func (d *document) add(blocks ...block)    { d.blocks = append(d.blocks, blocks...) }
 func (d *document) heading(text string)    { d.add(heading{2, text}) }
 func (d *document) subheading(text string) { d.add(heading{3, text}) }
+
+// inDetail marks all that add adds as detail.
+func (d *document) inDetail(add func()) {
+	if d.isDetail == nil {
+		d.isDetail = map[int]bool{}
+	}
+	start := len(d.blocks)
+	add()
+	for i := start; i < len(d.blocks); i++ {
+		d.isDetail[i] = true
+	}
+}
 
 func (d *document) paragraph(spans ...span) {
 	for _, s := range spans {

@@ -15,6 +15,8 @@ const (
 func driftDocument(r *result.Result) *document {
 	d := &document{title: "Changes outside of Terraform"}
 	d.verdict(r)
+	d.nearestDeadline(r)
+	d.returningEmpty(r.Drift)
 	d.cautions(r)
 	byKind := map[result.DriftKind][]result.Drift{}
 	for _, entry := range r.Drift {
@@ -70,7 +72,7 @@ func (d *document) deletedDrift(entries []result.Drift) {
 			if lead.Via != result.ViaItself && e.Via == result.ViaItself {
 				lead = e
 			}
-			rows = append(rows, []span{mono(e.TerraformAddress), {stamp(e.Time), styleTime}, plain(string(e.Via)), plain(string(e.Confidence)), plain(string(e.NextAction)), shownSpan(e)})
+			rows = append(rows, []span{mono(e.TerraformAddress), {stamp(e.Time), styleTime}, plain(string(e.Via)), plain(string(e.Confidence)), nextActionSpan(e), shownSpan(e)})
 		}
 		d.subheading(count(len(alike), "resource"))
 		d.add(givenFacts(
@@ -167,6 +169,28 @@ func (d *document) harmlessDrift(title string, entries []result.Drift) {
 		}
 	}
 	d.list(items...)
+}
+
+// returningEmpty warns at the top, since a plan that only creates looks harmless.
+func (d *document) returningEmpty(entries []result.Drift) {
+	const mostNamed = 4
+	var names []string
+	for _, e := range entries {
+		if e.ReturnsEmpty {
+			names = append(names, shortName(e.ResourceID))
+		}
+	}
+	if len(names) > 0 {
+		text := "The next apply makes " + count(len(names), "resource") + " again without the data: " + some(names, mostNamed) + "."
+		d.add(callout{styleWarn, "Comes back empty", line{plain(text)}})
+	}
+}
+
+func nextActionSpan(e result.Drift) span {
+	if e.ReturnsEmpty {
+		return span{string(e.NextAction) + ", empty", styleWarn}
+	}
+	return plain(string(e.NextAction))
 }
 
 func shownSpan(e result.Drift) span {

@@ -42,6 +42,7 @@ var hostileTexts = []string{
 func hostileResult(t testing.TB, command result.Command, text string) *result.Result {
 	r := savedIncident(t, "complete-mode")
 	r.Predictions, r.Templates, r.Drift, r.Audit = []result.Prediction{{Fate: result.FateDelete}}, make([]result.Template, 1), make([]result.Drift, 1), new(result.Audit)
+	r.Incidents, r.CallerActivity, r.Annotations = make([]result.Incident, 2), new(result.CallerActivity), new(result.Annotations)
 	var fill func(v reflect.Value)
 	fill = func(v reflect.Value) {
 		switch v.Kind() {

@@ -14,6 +14,8 @@ var (
 	pageStyle string
 	//go:embed assets/table.js
 	tableScript string
+	//go:embed assets/copy.js
+	copyScript string
 )
 
 var styleClasses = map[style]string{styleFaint: "faint", styleBad: "bad", styleWarn: "warn", styleGood: "good", styleDigest: "digest", styleTime: "time"}
@@ -33,20 +35,28 @@ const pageHead = `<!doctype html>
 <body>
 `
 
+// A page is HTML being written.
+type page struct {
+	output
+	// rows holds the names that link to a row of the table of deletions.
+	rows map[string]bool
+}
+
 // sectionsForContents is the fewest sections that earn a table of contents.
 const sectionsForContents = 5
 
-func writeHTML(out output, d *document) {
+func writeHTML(to output, d *document) {
+	out := page{to, d.rows}
 	// A browser hashes the script with its line ends made Unix's, whatever the checkout has.
-	script := strings.ReplaceAll(tableScript, "\r\n", "\n")
+	script := strings.ReplaceAll(tableScript+copyScript, "\r\n", "\n")
 	digest := sha256.Sum256([]byte(script))
 	fmt.Fprintf(out, pageHead, base64.StdEncoding.EncodeToString(digest[:]), htmlText(d.title), pageStyle)
+	htmlContents(out, d)
 	out.put("<header>")
 	if d.kind != "" {
 		fmt.Fprintf(out, `<p class="eyebrow">%s · %s UTC</p>`, d.kind, minuteStamp(d.date))
 	}
 	fmt.Fprintf(out, "<h1>%s</h1></header>\n", htmlText(d.title))
-	htmlContents(out, d)
 	out.put("<main>\n")
 	for i, b := range d.blocks {
 		if h, ok := b.(heading); ok {
@@ -58,7 +68,7 @@ func writeHTML(out output, d *document) {
 	fmt.Fprintf(out, "</main>\n<footer>Written by azforensics from saved evidence. Times are UTC.</footer>\n<script>%s</script>\n</body>\n</html>\n", script)
 }
 
-func htmlContents(out output, d *document) {
+func htmlContents(out page, d *document) {
 	var links []string
 	for i, b := range d.blocks {
 		if h, ok := b.(heading); ok && h.level == 2 {
@@ -70,14 +80,14 @@ func htmlContents(out output, d *document) {
 	}
 }
 
-func htmlBlock(out output, b block) {
+func htmlBlock(out page, b block) {
 	switch b := b.(type) {
 	case picture:
 		b(out)
 	case paragraph:
-		fmt.Fprintf(out, "<p>%s</p>\n", htmlLine(line(b)))
+		fmt.Fprintf(out, "<p>%s</p>\n", out.line(line(b)))
 	case callout:
-		fmt.Fprintf(out, "<p class=\"callout %s\"><strong>%s</strong> <span>%s</span></p>\n", styleClasses[b.tone], htmlText(b.label), htmlLine(b.text))
+		fmt.Fprintf(out, "<p class=\"callout %s\"><strong>%s</strong> <span>%s</span></p>\n", styleClasses[b.tone], htmlText(b.label), out.line(b.text))
 	case list:
 		htmlList(out, b)
 	case facts:
@@ -89,28 +99,28 @@ func htmlBlock(out output, b block) {
 	}
 }
 
-func htmlFacts(out output, all facts) {
+func htmlFacts(out page, all facts) {
 	out.put("<dl>")
 	for _, f := range all {
-		out.put("<dt>" + htmlText(f.label) + "</dt><dd>" + htmlLine(f.value))
+		out.put("<dt>" + htmlText(f.label) + "</dt><dd>" + out.line(f.value))
 		for _, part := range f.parts {
-			out.put("<p>" + htmlLine(part) + "</p>")
+			out.put("<p>" + out.line(part) + "</p>")
 		}
 		out.put("</dd>")
 	}
 	out.put("</dl>\n")
 }
 
-func htmlList(out output, l list) {
+func htmlList(out page, l list) {
 	tag := "ul"
 	if l.numbered {
 		tag = "ol"
 	}
 	fmt.Fprintf(out, "<%s class=\"%s\">\n", tag, strings.TrimSpace("items "+styleClasses[l.tone]))
 	for _, item := range l.items {
-		fmt.Fprintf(out, "<li><p>%s</p>", htmlLine(item.lead))
+		fmt.Fprintf(out, "<li><p>%s</p>", out.line(item.lead))
 		for _, detail := range item.details {
-			fmt.Fprintf(out, "<p class=\"detail\">%s</p>", htmlLine(detail))
+			fmt.Fprintf(out, "<p class=\"detail\">%s</p>", out.line(detail))
 		}
 		htmlCode(out, item.code)
 		out.put("</li>\n")
@@ -119,7 +129,7 @@ func htmlList(out output, l list) {
 }
 
 // htmlTable labels each cell, so that a narrow screen can stack them.
-func htmlTable(out output, t table) {
+func htmlTable(out page, t table) {
 	out.put("<table>\n<thead><tr>")
 	labels := make([]string, len(t.header))
 	for i, name := range t.header {
@@ -130,41 +140,43 @@ func htmlTable(out output, t table) {
 	for _, row := range t.rows {
 		out.put("<tr>")
 		for i, cell := range row {
-			fmt.Fprintf(out, "<td data-label=\"%s\">%s</td>", labels[i], htmlSpan(cell))
+			fmt.Fprintf(out, "<td data-label=\"%s\">%s</td>", labels[i], out.span(cell))
 		}
 		out.put("</tr>\n")
 	}
 	out.put("</tbody>\n</table>\n")
 }
 
-func htmlCode(out output, c code) {
+func htmlCode(out page, c code) {
 	if c.text != "" {
 		fmt.Fprintf(out, "<pre><code>%s</code></pre>\n", html.EscapeString(strings.Join(inertLines(c.text), "\n")))
 	}
 }
 
-func htmlLine(l line) string {
+func (p page) line(l line) string {
 	var joined strings.Builder
 	for _, s := range l {
-		joined.WriteString(htmlSpan(s))
+		joined.WriteString(p.span(s))
 	}
 	return inertJoin(joined.String())
 }
 
-func htmlSpan(s span) string {
+func (p page) span(s span) string {
 	text := htmlText(s.text)
 	switch {
 	case s.style == stylePlain || text == "":
 		return text
 	case s.style == styleStrong:
 		return "<strong>" + text + "</strong>"
+	case s.style == styleMono && p.rows[s.text]:
+		return `<a class="row" href="#` + rowID(s.text) + `"><code>` + text + "</code></a>"
 	case s.style == styleMono:
 		return "<code>" + text + "</code>"
 	case s.style == styleBlank:
 		return `<span class="blank"><b>To fill in:</b> ` + text + "</span>"
-	case s.style == styleLink && documentation.MatchString(s.text):
+	case s.isLink():
 		return `<a href="` + text + `">` + strings.TrimPrefix(text, "https://") + "</a>"
-	case s.style == styleLink:
+	case s.style == styleLink || s.style == styleRunLink:
 		return text
 	}
 	return `<span class="` + styleClasses[s.style] + `">` + text + "</span>"

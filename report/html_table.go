@@ -3,6 +3,8 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"net/url"
+	"strings"
 
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -22,8 +24,9 @@ func (d *document) deletionsToExplore(r *result.Result) {
 	if len(r.Deletions) == 0 {
 		return
 	}
+	d.rows = linkableNames(r)
 	d.heading("Deletions")
-	d.add(picture(func(out output) { writeDeletionTable(out, r) }))
+	d.add(picture(func(out page) { writeDeletionTable(out, r) }))
 	d.heading("How each cause was decided")
 	groups := causeGroups(r)
 	for _, group := range groups[:min(len(groups), mostBranches)] {
@@ -32,7 +35,25 @@ func (d *document) deletionsToExplore(r *result.Result) {
 	}
 }
 
-func writeDeletionTable(out output, r *result.Result) {
+// linkableNames leaves out a name that two resources share, since a link could lead to the wrong one.
+func linkableNames(r *result.Result) map[string]bool {
+	owners, linkable := map[string]string{}, map[string]bool{}
+	for i := range r.Deletions {
+		id := r.Deletions[i].ResourceID
+		name := shortName(id)
+		if owner, taken := owners[name]; !taken {
+			owners[name], linkable[name] = id, true
+		} else if !strings.EqualFold(owner, id) {
+			delete(linkable, name)
+		}
+	}
+	return linkable
+}
+
+// rowID is safe inside a quoted attribute.
+func rowID(name string) string { return "row-" + url.QueryEscape(name) }
+
+func writeDeletionTable(out page, r *result.Result) {
 	all := make([]*result.Deletion, len(r.Deletions))
 	for i := range all {
 		all[i] = &r.Deletions[i]
@@ -43,13 +64,18 @@ func writeDeletionTable(out output, r *result.Result) {
 		fmt.Fprintf(out, `<th scope="col">%s</th>`, name)
 	}
 	out.put("</tr></thead>\n<tbody>\n")
-	recoveries := indexRecovery(r)
+	recoveries, anchored := indexRecovery(r), map[string]bool{}
 	for i, d := range all {
 		if i > 0 && i%rowsPerBody == 0 {
 			out.put("</tbody><tbody>\n")
 		}
-		step := recoveries.of(d)
-		out.put("<tr><td><details><summary><b>" + htmlText(shortName(d.ResourceID)) + "</b> <small>" + htmlText(shortType(d.ResourceType)) + "</small></summary>")
+		step, name := recoveries.of(d), shortName(d.ResourceID)
+		out.put("<tr" + either(d.InState, ` data-state="managed"`, ` data-state="unmanaged"`))
+		if out.rows[name] && !anchored[name] {
+			anchored[name] = true
+			out.put(` id="` + rowID(name) + `"`)
+		}
+		out.put("><td><details><summary><b>" + htmlText(name) + "</b> <small>" + htmlText(shortType(d.ResourceType)) + "</small></summary>")
 		// A browser that runs script reads noscript as mere text, which the script unfolds when the row opens.
 		wrapper := "div"
 		if i >= eagerRows {
@@ -63,7 +89,7 @@ func writeDeletionTable(out output, r *result.Result) {
 			plain(clock(d)), outcomeSpan(d), plain(cmp.Or(causeWords[d.Cause], string(d.Cause))), plain(string(d.Confidence)),
 			plain(either(d.Planned, "planned", "unplanned")), plain(prospectWords[step.Prospect]),
 		} {
-			out.put("<td>" + htmlSpan(cell) + "</td>")
+			out.put("<td>" + out.span(cell) + "</td>")
 		}
 		out.put("</tr>\n")
 	}

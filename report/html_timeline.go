@@ -43,7 +43,7 @@ var tickSteps = []time.Duration{
 	time.Hour, 2 * time.Hour, 6 * time.Hour, 12 * time.Hour, 24 * time.Hour, 3 * 24 * time.Hour, 7 * 24 * time.Hour, 30 * 24 * time.Hour,
 }
 
-func (s timeScale) writeAxis(out output) {
+func (s timeScale) writeAxis(out page) {
 	length := s.to.Sub(s.from)
 	step := length / 4
 	for _, round := range tickSteps {
@@ -103,7 +103,7 @@ func focusOn(r *result.Result, main causeGroup) (scale timeScale) {
 
 // timelinePicture draws a lane for each cause, under the runs that explain them.
 func timelinePicture(r *result.Result) picture {
-	return func(out output) {
+	return func(out page) {
 		groups := causeGroups(r)
 		if len(groups) == 0 {
 			return
@@ -145,11 +145,11 @@ func timelinePicture(r *result.Result) picture {
 	}
 }
 
-func openLane(out output, class, title, note string, height int) {
-	fmt.Fprintf(out, `<div class="lane %s"><p>%s</p><svg width="100%%" height="%d" aria-hidden="true">`, class, htmlLine(line{strong(title), plain(" "), faint(note)}), height)
+func openLane(out page, class, title, note string, height int) {
+	fmt.Fprintf(out, `<div class="lane %s"><p>%s</p><svg width="100%%" height="%d" aria-hidden="true">`, class, out.line(line{strong(title), plain(" "), faint(note)}), height)
 }
 
-func writeApplyLane(out output, scale timeScale, moments []result.Moment) {
+func writeApplyLane(out page, scale timeScale, moments []result.Moment) {
 	if len(moments) == 0 {
 		return
 	}
@@ -161,7 +161,7 @@ func writeApplyLane(out output, scale timeScale, moments []result.Moment) {
 	out.put("</svg></div>")
 }
 
-func writeRunLane(out output, scale timeScale, run result.Deployment) {
+func writeRunLane(out page, scale timeScale, run result.Deployment) {
 	about := run.Kind
 	if run.Mode != "" {
 		about += ", mode " + run.Mode
@@ -174,7 +174,7 @@ func writeRunLane(out output, scale timeScale, run result.Deployment) {
 	fmt.Fprintf(out, `<rect x="%.2f%%" width="%.2f%%" y="4" height="10" rx="2"/></svg></div>`, left, max(0.3, scale.at(*cmp.Or(run.End, &scale.to))-left))
 }
 
-func writeCauseLanes(out output, scale timeScale, groups []causeGroup) {
+func writeCauseLanes(out page, scale timeScale, groups []causeGroup) {
 	if len(groups) > mostLanes {
 		rest := causeGroup{CauseSummary: result.CauseSummary{Title: count(len(groups)-mostLanes+1, "other cause")}}
 		for _, group := range groups[mostLanes-1:] {

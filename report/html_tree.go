@@ -18,7 +18,7 @@ const (
 
 // causeTree runs from the apply, through each cause, to what went with what.
 func causeTree(r *result.Result) picture {
-	return func(out output) {
+	return func(out page) {
 		var applied, others []causeGroup
 		groups := causeGroups(r)
 		for _, group := range groups[:min(len(groups), mostBranches)] {
@@ -44,13 +44,13 @@ func causeTree(r *result.Result) picture {
 	}
 }
 
-func writeCauseBranch(out output, group causeGroup) {
+func writeCauseBranch(out page, group causeGroup) {
 	through := group.TriggeredBy != "" && !strings.Contains(group.Title, group.TriggeredBy)
 	if through {
-		fmt.Fprintf(out, "<li><p>%s</p><ul>", htmlSpan(mono(group.TriggeredBy)))
+		fmt.Fprintf(out, "<li><p>%s</p><ul>", out.span(mono(group.TriggeredBy)))
 	}
 	label := line{strong(group.Title), faint(" " + outcomes(group.Deleted, group.Failed, group.InProgress) + " (" + causeNote(group.CauseSummary) + ")")}
-	fmt.Fprintf(out, "<li><details open><summary>%s</summary>", htmlLine(label))
+	fmt.Fprintf(out, "<li><details open><summary>%s</summary>", out.line(label))
 	present := make(map[string]bool, len(group.deletions))
 	for _, d := range group.deletions {
 		present[strings.ToLower(d.ResourceID)] = true
@@ -84,7 +84,7 @@ func (tree followerTree) size(key string, depth int) (taken int) {
 }
 
 // write gives a branch to each resource that took others, and one line to each type of the rest.
-func (tree followerTree) write(out output, deletions []*result.Deletion, depth int) {
+func (tree followerTree) write(out page, deletions []*result.Deletion, depth int) {
 	out.put("<ul>")
 	var leaves []*result.Deletion
 	branches := 0
@@ -103,7 +103,7 @@ func (tree followerTree) write(out output, deletions []*result.Deletion, depth i
 			open = " open"
 		}
 		label := line{mono(shortName(d.ResourceID)), faint(" " + shortType(d.ResourceType)), plain(" took " + number(taken) + " with it")}
-		fmt.Fprintf(out, "<li><details%s><summary>%s</summary>", open, htmlLine(label))
+		fmt.Fprintf(out, "<li><details%s><summary>%s</summary>", open, out.line(label))
 		tree.write(out, followers, depth+1)
 		out.put("</details></li>")
 	}
@@ -118,7 +118,7 @@ func (tree followerTree) write(out output, deletions []*result.Deletion, depth i
 	out.put("</ul>")
 }
 
-func writeLeaves(out output, leaves []*result.Deletion) {
+func writeLeaves(out page, leaves []*result.Deletion) {
 	types := groupBy(leaves, func(d *result.Deletion) [2]string {
 		return [2]string{strings.ToLower(d.ResourceType), string(d.Outcome)}
 	})
@@ -138,12 +138,12 @@ func writeLeaves(out output, leaves []*result.Deletion) {
 		if alike[0].Outcome != result.OutcomeDeleted {
 			label = append(label, plain(" "), outcomeSpan(alike[0]))
 		}
-		fmt.Fprintf(out, "<li><p>%s</p></li>", htmlLine(label))
+		fmt.Fprintf(out, "<li><p>%s</p></li>", out.line(label))
 	}
 	writeMoreBranches(out, len(types)-mostBranches)
 }
 
-func writeMoreBranches(out output, n int) {
+func writeMoreBranches(out page, n int) {
 	if n > 0 {
 		fmt.Fprintf(out, `<li><p class="faint">%s more branches: see the table of deletions.</p></li>`, number(n))
 	}

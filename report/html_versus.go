@@ -17,7 +17,7 @@ type share struct {
 }
 
 func plannedBesideActual(r *result.Result) picture {
-	return func(out output) {
+	return func(out page) {
 		plan, s := r.Summary.Plan, r.Summary
 		// Without the log, a picture would pass off the deletions that are known as all there were.
 		if len(r.Deletions) == 0 || eventsRead(r) == 0 {
@@ -42,7 +42,7 @@ func plannedBesideActual(r *result.Result) picture {
 	}
 }
 
-func side(out output, title string, total int, unit string, perSquare int, shares ...share) {
+func side(out page, title string, total int, unit string, perSquare int, shares ...share) {
 	fmt.Fprintf(out, `<div><p class="eyebrow">%s</p><p class="total"><b>%s</b> %s</p><p class="squares" aria-hidden="true">`, title, number(total), unit)
 	for _, s := range shares {
 		squares := (max(s.count, 0) + perSquare - 1) / perSquare

@@ -9,8 +9,16 @@ import (
 // pipelineCommand is obeyed anywhere in a line of an Azure Pipelines or GitHub Actions log.
 var pipelineCommand = regexp.MustCompile(`(?i)##(vso)?\[`)
 
-// documentation matches the only addresses that a report makes links of.
-var documentation = regexp.MustCompile(`^https://learn\.microsoft\.com/[\w/-]+$`)
+// These match the only addresses that a report makes links of.
+var (
+	documentation = regexp.MustCompile(`^https://learn\.microsoft\.com/[\w/-]+$`)
+	pipelineRun   = regexp.MustCompile(`^https://(?:github\.com/[\w.-]+/[\w.-]+/actions/runs/\d+(?:/attempts/\d+)?` +
+		`|(?:dev\.azure\.com/[\w-]+|[\w-]+\.visualstudio\.com)/[\w.%-]+/_build/results\?buildId=\d+)$`)
+)
+
+func (s span) isLink() bool {
+	return (s.style == styleLink && documentation.MatchString(s.text)) || (s.style == styleRunLink && pipelineRun.MatchString(s.text))
+}
 
 // inert returns text as one line that can steer neither a terminal nor a pipeline's log.
 func inert(text string) string {

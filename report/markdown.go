@@ -108,7 +108,7 @@ func markdownSpan(s span) string {
 		return inert(s.text)
 	case s.style == styleBlank:
 		return "**TO FILL IN:** _" + markdownText(s.text) + "_"
-	case s.style == styleLink && documentation.MatchString(s.text):
+	case s.isLink():
 		return "<" + s.text + ">"
 	// Dialects disagree on how a code span holds these, so such text is escaped instead.
 	case (s.style == styleMono || s.style == styleDigest) && !strings.ContainsAny(s.text, "`|\\<"):

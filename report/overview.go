@@ -9,23 +9,22 @@ import (
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
-// How much of each list the first screen holds.
-const (
-	overviewCauses    = 5
-	overviewDeadlines = 4
-)
+// overviewCauses is how many causes the first screen holds.
+const overviewCauses = 5
 
-// answer leads with the cause, or with the verdict when there is no surprise to explain.
+// answer leads with the cause, or with the verdict when there is no surprise to explain, and then with the time left.
 func (d *document) answer(r *result.Result) {
-	if len(r.Deletions) == 0 || r.Verdict != result.VerdictFindings || len(r.Summary.Causes) > 0 && r.Summary.Causes[0].Cause == result.CauseUnknown {
+	isUnexplained := len(r.Summary.Causes) > 0 && r.Summary.Causes[0].Cause == result.CauseUnknown
+	if len(r.Deletions) == 0 || r.Verdict != result.VerdictFindings || isUnexplained {
 		d.verdict(r)
-		return
+	} else {
+		d.add(callout{styleBad, "Cause", line{plain(r.Summary.Headline)}})
 	}
-	d.add(callout{styleBad, "Cause", line{plain(r.Summary.Headline)}})
+	d.nearestDeadline(r)
 }
 
 func overviewFacts(r *result.Result) facts {
-	var all facts
+	all := facts{happened(r)}
 	if plan := r.Summary.Plan; plan != nil {
 		shown := fmt.Sprintf("%d to add, %d to change, %d to destroy", plan.Add, plan.Change, plan.Destroy)
 		if n := len(plan.DeleteNothing); n == 1 {
@@ -35,14 +34,17 @@ func overviewFacts(r *result.Result) facts {
 		}
 		all = append(all, fact{label: "Plan showed", value: line{plain(shown)}})
 	}
-	all = append(all, happened(r))
 	if inState := r.Summary.InState; inState != nil && r.Summary.Deleted > 0 {
 		all = append(all, fact{label: "In state", value: line{plain(stateShare(r, *inState))}})
 	}
+	all = append(all, whoInBrief(r)...)
 	if still := r.Summary.StillDeleting; still != "" {
 		all = append(all, fact{label: "Still deleting", value: line{{"It may be.", styleBad}, plain(" " + still)}})
 	} else if len(r.Deletions) > 0 && eventsRead(r) > 0 {
 		all = append(all, fact{label: "Still deleting", value: line{plain("No sign of it in this evidence.")}})
+	}
+	if others := othersInBrief(r); others != nil {
+		all = append(all, fact{label: "Not counted", value: others})
 	}
 	if only := filters(r); len(only) > 0 {
 		all = append(all, fact{label: "Counting only", value: line{plain(some(only, overviewCauses))}})
@@ -171,53 +173,9 @@ func (d *document) cautions(r *result.Result) {
 		if explained {
 			lead = append(lead, plain(": "+why))
 		}
-		cautions.items = append(cautions.items, item{lead: lead})
+		cautions.items = append(cautions.items, item{lead: lead, code: code{"sh", caution.Command}})
 	}
 	d.add(cautions)
-}
-
-// deadlines shows the nearest deadline of each type, so that ten of one cannot hide the next.
-func (d *document) deadlines(r *result.Result) {
-	var open []result.Recovery
-	expired := 0
-	for _, step := range r.Recovery {
-		switch {
-		case step.WithParent:
-		case step.Prospect.Open() && step.Deadline != nil:
-			open = append(open, step)
-		case step.Prospect == result.ProspectExpired:
-			expired++
-		}
-	}
-	if len(open)+expired == 0 {
-		return
-	}
-	if len(open) == 0 {
-		d.paragraph(plain("Every known recovery deadline has passed, for " + count(expired, "resource") + "."))
-		return
-	}
-	slices.SortStableFunc(open, func(a, b result.Recovery) int { return a.Deadline.Compare(*b.Deadline) })
-	byType := groupBy(open, func(step result.Recovery) string { return strings.ToLower(step.ResourceType) })
-	var rows [][]span
-	later := len(open)
-	for _, steps := range byType[:min(len(byType), overviewDeadlines)] {
-		first, names := steps[0], shortName(steps[0].ResourceID)
-		if len(steps) > 1 {
-			names += " and " + number(len(steps)-1) + " more"
-		}
-		later -= len(steps)
-		rows = append(rows, []span{timeLeft(r.Now, *first.Deadline), plain(minuteStamp(*first.Deadline)), plain(names + " (" + shortType(first.ResourceType) + ")"), faint(first.Window)})
-	}
-	d.heading("Nearest recovery deadlines")
-	d.table([]string{"Time left", "Until (UTC)", "Resource", "Window"}, rows)
-	rest := []string{"Counted from " + minuteStamp(r.Now) + " UTC."}
-	if later > 0 {
-		rest = append(rest, "With later deadlines: "+count(later, "resource")+".")
-	}
-	if expired > 0 {
-		rest = append(rest, "Already past the deadline: "+count(expired, "resource")+".")
-	}
-	d.paragraph(faint(strings.Join(rest, " ")))
 }
 
 // timeLeft rounds down, so that it never promises time that is not there.

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"math"
+	"strings"
 
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -11,40 +12,48 @@ import (
 const pageSteps = 15
 
 // postMortemDocument is for the review. The HTML has pictures and a live table where Markdown has lists.
-func postMortemDocument(r *result.Result, format Format) *document {
+func postMortemDocument(whole *result.Result, format Format) *document {
+	r := leadIncident(whole)
 	review := valueOf(r.PostMortem)
 	d := &document{title: cmp.Or(review.Title, "Deletion investigation"), kind: "Investigation", date: r.Now}
 	if r.PostMortem != nil {
 		d.kind = "Post-mortem, draft"
 	}
+	if r.PostMortem != nil && valueOf(r.Annotations).Status != "" {
+		d.kind = "Post-mortem"
+	}
 	d.answer(r)
+	overview := overviewFacts(r)
+	d.add(overview[:1])
 	d.cautions(r)
 	d.heading("Summary")
-	d.add(plannedBesideActual(r), timelinePicture(r), overviewFacts(r))
+	d.add(plannedBesideActual(r), timelinePicture(r), overview[1:])
 	d.notes(r)
 	if r.PostMortem == nil {
 		d.gaps(r.Gaps)
 	} else {
-		d.add(blank("incident number, authors and status"))
+		d.standing(valueOf(r.Annotations))
 	}
+	d.otherIncidents(whole)
 	d.deadlines(r)
 	d.analysis(r)
+	d.who(r)
 	d.timeline(r)
 	if format == HTML {
 		d.recoveryUpTo(r, pageSteps)
 	} else {
 		d.recoveryUpTo(r, math.MaxInt)
 	}
-	d.followUp(r.PostMortem)
+	d.followUp(r.PostMortem, valueOf(r.Annotations))
 	switch {
 	case len(r.Scope.Resources) > 0:
-		d.accounts(r)
+		d.accounts(asPicked(whole))
 	case format == HTML:
 		d.deletionsToExplore(r)
 	default:
 		d.deletionsWithEvidence(r)
 	}
-	d.survivors(r, math.MaxInt)
+	d.survivors(r)
 	d.deployments(r)
 	d.findings(r.Findings)
 	if r.PostMortem != nil {
@@ -60,9 +69,10 @@ func (d *document) analysis(r *result.Result) {
 	if review == nil {
 		return
 	}
+	notes := valueOf(r.Annotations)
 	d.heading("Impact")
 	d.paragraph(plain(review.Impact))
-	d.add(blank("who was affected, how, and for how long"))
+	d.saidOrBlank(notes.Impact, "who was affected, how, and for how long")
 
 	d.heading("Root cause")
 	d.saidOrBlank(review.RootCause, "the standing weakness; the evidence does not show it")
@@ -77,10 +87,10 @@ func (d *document) analysis(r *result.Result) {
 
 	d.heading("Detection")
 	d.paragraph(plain(review.Detection))
-	d.add(blank("when and how people first learned of it"))
+	d.saidOrBlank(notes.Detection, "when and how people first learned of it")
 }
 
-func (d *document) followUp(review *result.PostMortem) {
+func (d *document) followUp(review *result.PostMortem, notes result.Annotations) {
 	if review == nil {
 		return
 	}
@@ -95,7 +105,28 @@ func (d *document) followUp(review *result.PostMortem) {
 	d.add(actions)
 
 	d.heading("Lessons learned")
-	d.add(blank("what went well"), blank("what went wrong"), blank("where we got lucky"))
+	d.notedOrBlank("What went well", notes.WentWell)
+	d.notedOrBlank("What went wrong", notes.WentWrong)
+	d.notedOrBlank("Where we got lucky", notes.GotLucky)
+}
+
+func (d *document) standing(notes result.Annotations) {
+	authors := strings.Join(notes.Authors, ", ")
+	if notes.Reference+authors+notes.Status == "" {
+		d.add(blank("incident number, authors and status"))
+		return
+	}
+	d.notedOrBlank("Incident number", notes.Reference)
+	d.notedOrBlank("Authors", authors)
+	d.notedOrBlank("Status", notes.Status)
+}
+
+func (d *document) notedOrBlank(label, text string) {
+	if text == "" {
+		d.add(blank(strings.ToLower(label)))
+		return
+	}
+	d.paragraph(strong(label+":"), plain(" "+text))
 }
 
 func blank(prompt string) paragraph { return paragraph{{prompt, styleBlank}} }
@@ -104,7 +135,9 @@ func (d *document) saidOrBlank(text, prompt string) {
 	if text == "" {
 		d.add(blank(prompt))
 	}
-	d.paragraph(plain(text))
+	for part := range strings.SplitSeq(text, "\n\n") {
+		d.paragraph(plain(part))
+	}
 }
 
 var gateAnswers = map[result.GateOutcome]string{

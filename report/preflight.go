@@ -35,7 +35,7 @@ func isOpen(p result.Prediction, fate result.Fate) bool { return p.Fate == fate 
 
 func preflightDocument(r *result.Result, format Format) *document {
 	d := &document{title: "Pre-flight check"}
-	d.verdict(r)
+	d.verdict(r, mergeAdvice(r))
 	findings, gaps := r.Findings, r.Gaps
 	if format == Markdown {
 		findings, gaps = withinSnippetBudget(findings[:min(len(findings), mostPreflightIssues)]), gaps[:min(len(gaps), mostPreflightIssues)]

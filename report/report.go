@@ -32,6 +32,8 @@ type Options struct {
 	Color bool
 	// Width is the column at which prose wraps; 0 leaves lines whole.
 	Width int
+	// Brief keeps to one screen, of at most 40 lines.
+	Brief bool
 }
 
 // ParseFormat reads a format's name.
@@ -69,7 +71,11 @@ func Write(w io.Writer, r *result.Result, format Format, options Options) error 
 	var err error
 	switch format {
 	case Text:
-		writeText(out, compose(r, format), options)
+		if options.Brief {
+			writeBrief(out, compose(r, format), options)
+		} else {
+			writeText(out, compose(r, format).blocks, options)
+		}
 	case Markdown:
 		writeMarkdown(out, compose(r, format))
 	case HTML:

@@ -97,7 +97,8 @@ func TestIncidentReports(t *testing.T) {
 }
 
 func TestJSONIsWhatTheStandardEncoderWrites(t *testing.T) {
-	r := manyDeletions(t, 3*jsonBatch+1)
+	r := manyDeletions(t, 200)
+	r.Summary.Headline = "<a> & \"é\" \\ #1\n"
 	want, err := json.MarshalIndent(r, "", "  ")
 	if diff := cmp.Diff(string(want)+"\n", rendered(t, r, JSON, Options{})); err != nil || diff != "" {
 		t.Error(err, diff)
@@ -128,12 +129,9 @@ func TestOnlyWhatMustBeCopiedWholePassesTheWidth(t *testing.T) {
 	}
 }
 
-func TestLongListsAreCutOnlyOnTheTerminal(t *testing.T) {
+func TestAFullReportListsEveryDeletion(t *testing.T) {
 	r := manyDeletions(t, 250)
-	if text := rendered(t, r, Text, Options{}); !strings.Contains(text, "150 more are left out here") {
-		t.Error("the text does not say what it leaves out")
-	}
-	for _, format := range []Format{Markdown, HTML, CSV, Script} {
+	for _, format := range []Format{Text, Markdown, HTML, CSV, Script} {
 		out := rendered(t, r, format, Options{})
 		for i := range r.Deletions {
 			if !strings.Contains(out, fmt.Sprintf("-%05d", i)) {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/azforensics/azforensics/forensics/result"
@@ -9,7 +10,7 @@ import (
 
 // The sections here are those that every command shares. Each adds nothing when it has nothing to say.
 
-func (d *document) verdict(r *result.Result) {
+func (d *document) verdict(r *result.Result, advice ...span) {
 	label, tone := "Inconclusive", styleWarn
 	switch r.Verdict {
 	case result.VerdictClean:
@@ -17,7 +18,23 @@ func (d *document) verdict(r *result.Result) {
 	case result.VerdictFindings:
 		label, tone = "Findings", styleBad
 	}
-	d.add(callout{tone, label, line{plain(r.Summary.Headline)}})
+	d.add(callout{tone, label, append(line{plain(r.Summary.Headline)}, advice...)})
+}
+
+// mergeAdvice says what a pre-flight's verdict means for the change.
+func mergeAdvice(r *result.Result) span {
+	losesData := slices.ContainsFunc(r.Predictions, func(p result.Prediction) bool { return p.HoldsData && isOpen(p, result.FateDelete) })
+	switch {
+	case r.Verdict == result.VerdictFindings:
+		return strong(" Do not merge until each finding is fixed or accepted.")
+	case r.Verdict != result.VerdictClean:
+		return strong(" Do not merge yet: fill the gaps, and check again.")
+	case losesData:
+		return strong(" Merge only if the loss of data is meant.")
+	case len(r.Findings) > 0:
+		return strong(" Read the findings before you merge.")
+	}
+	return strong(" Fine to merge.")
 }
 
 func (d *document) findings(findings []result.Finding) {
@@ -86,6 +103,10 @@ func isCommand(remedy string) bool {
 
 // coverage always says how much was read, since an empty log looks like a quiet one.
 func (d *document) coverage(r *result.Result) {
+	d.inDetail(func() { d.listCoverage(r) })
+}
+
+func (d *document) listCoverage(r *result.Result) {
 	d.heading("What was read")
 	d.paragraph(plain(readSummary(r)))
 	var rows [][]span
@@ -116,9 +137,12 @@ func eventsRead(r *result.Result) (events int) {
 }
 
 func (d *document) sources(r *result.Result) {
-	if len(r.Sources)+len(r.Skipped) == 0 {
-		return
+	if len(r.Sources)+len(r.Skipped) > 0 {
+		d.inDetail(func() { d.listSources(r) })
 	}
+}
+
+func (d *document) listSources(r *result.Result) {
 	d.heading("Sources")
 	rows := make([][]span, len(r.Sources))
 	for i, s := range r.Sources {

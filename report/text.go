@@ -21,10 +21,10 @@ type textWriter struct {
 }
 
 // writeText leaves the title out: on a terminal the command line above says as much.
-func writeText(out output, d *document, options Options) {
+func writeText(out output, blocks []block, options Options) {
 	w := textWriter{out, options}
 	underHeading := true
-	for _, b := range d.blocks {
+	for _, b := range blocks {
 		if !underHeading {
 			out.put("\n")
 		}

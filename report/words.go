@@ -105,3 +105,11 @@ func valueOf[T any](pointer *T) (value T) {
 	}
 	return value
 }
+
+// describeID gives a resource's name and type.
+func describeID(id string) string {
+	if kind := resourceid.From(id).Type(); kind != "" {
+		return shortName(id) + " (" + shortType(kind) + ")"
+	}
+	return shortName(id)
+}

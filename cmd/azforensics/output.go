@@ -27,6 +27,8 @@ func outputFlags() []cli.Flag {
 		&cli.StringFlag{Name: "format", Category: outputCategory, Value: "text", Usage: "print as `FORMAT`: text, json, markdown, html, csv, sarif or script"},
 		&cli.StringSliceFlag{Name: "output", Aliases: []string{"o"}, Category: outputCategory, Usage: "also write `FILE`, in the format of its extension; repeatable"},
 		&cli.BoolFlag{Name: "redact", Category: outputCategory, Usage: "replace names, ids, addresses and IPs with consistent stand-ins", DisableDefaultText: true},
+		&cli.BoolFlag{Name: "brief", Category: outputCategory, Usage: "keep text to 40 lines; the default on a terminal", DisableDefaultText: true},
+		&cli.BoolFlag{Name: "full", Category: outputCategory, Usage: "print all of the text, even on a terminal", DisableDefaultText: true},
 		&cli.StringFlag{Name: "color", Category: outputCategory, Value: "auto", Usage: "`WHEN` to colour text: auto (on a terminal, unless NO_COLOR is set), always or never"},
 		&cli.IntFlag{Name: "width", Category: outputCategory, Usage: "wrap text at `COLUMNS`; 0 leaves lines whole", DefaultText: "the terminal's"},
 	}
@@ -38,9 +40,8 @@ type outputs struct {
 	format report.Format
 	files  []outputFile
 	redact bool
-	// screen applies to standard output, and width to text files too.
-	screen report.Options
-	width  int
+	// screen applies to standard output, and saved to text files.
+	screen, saved report.Options
 }
 
 type outputFile struct {
@@ -53,12 +54,16 @@ func readOutputs(c *cli.Context) (outputs, error) {
 	if err != nil {
 		return outputs{}, fmt.Errorf("--format: %w", err)
 	}
-	out := outputs{format: format, redact: c.Bool("redact"), width: c.Int("width")}
-	if out.width < 0 {
-		return outputs{}, fmt.Errorf("--width %d: expected a number of columns, or 0 to leave lines whole", out.width)
+	out := outputs{format: format, redact: c.Bool("redact"), saved: report.Options{Width: c.Int("width"), Brief: c.Bool("brief")}}
+	if c.Bool("brief") && c.Bool("full") {
+		return outputs{}, errors.New("--brief and --full ask for opposite things: give one")
+	}
+	if out.saved.Width < 0 {
+		return outputs{}, fmt.Errorf("--width %d: expected a number of columns, or 0 to leave lines whole", out.saved.Width)
 	}
 	columns, onTerminal := terminalWidth(c.App.Writer)
-	if out.screen.Width = out.width; !c.IsSet("width") {
+	out.screen.Brief = out.saved.Brief || (onTerminal && !c.Bool("full"))
+	if out.screen.Width = out.saved.Width; !c.IsSet("width") {
 		out.screen.Width = min(columns, widestProse)
 	}
 	if out.screen.Color, err = wantsColor(c.String("color"), onTerminal, os.Getenv); err != nil {
@@ -118,7 +123,7 @@ func (o outputs) render(c *cli.Context, r *result.Result) error {
 	}
 	var failures []error
 	for _, file := range o.files {
-		if err := file.save(r, report.Options{Width: o.width}); err != nil {
+		if err := file.save(r, o.saved); err != nil {
 			failures = append(failures, fmt.Errorf("--output %s: %w", file.path, err))
 		}
 	}

@@ -5,7 +5,6 @@
   if (!table) return;
 
   const pageSize = 100;
-  const filterColumns = [2, 3, 4, 5, 6];
   const headers = [...table.tHead.rows[0].cells];
   const rows = [...table.querySelectorAll(":scope > tbody > tr")].map((element) => ({
     element,
@@ -19,12 +18,17 @@
   };
 
   const search = make("input", { type: "search", placeholder: "Name, type, caller or address" });
-  const filters = filterColumns
-    .map((column) => ({ column, values: [...new Set(rows.map((row) => row.cells[column]))].sort() }))
+  const facets = [
+    { name: "Type", valueOf: (row) => row.element.querySelector("small").textContent },
+    { name: "In Terraform", valueOf: (row) => row.element.dataset.state ?? "" },
+    ...[2, 3, 4, 5, 6].map((column) => ({ name: headers[column].textContent, valueOf: (row) => row.cells[column] })),
+  ];
+  const filters = facets
+    .map((facet) => ({ ...facet, values: [...new Set(rows.map(facet.valueOf))].sort() }))
     .filter(({ values }) => values.length > 1)
-    .map(({ column, values }) => {
+    .map(({ name, valueOf, values }) => {
       const options = values.filter(Boolean).map((value) => new Option(value, value));
-      return { column, select: make("select", { name: headers[column].textContent }, new Option("All", ""), ...options) };
+      return { valueOf, select: make("select", { name }, new Option("All", ""), ...options) };
     });
   const labels = filters.map(({ select }) => make("label", {}, select.name, select));
   const tools = make("div", { className: "tools", role: "search" }, make("label", {}, "Search", search), ...labels);
@@ -41,9 +45,20 @@
     const waiting = element.querySelector("noscript");
     waiting?.replaceWith(make("div", { innerHTML: waiting.textContent }));
   };
-  const searchText = (element) => {
-    const text = element.textContent.toLowerCase();
-    return element.querySelector("noscript") ? text.replace(/<[^>]*>/g, "").replaceAll("&#34;", '"').replaceAll("&#39;", "'") : text;
+  // Labels and commands are left out, since every row has the same words in them.
+  const searchText = ({ element, cells }) => {
+    const waiting = element.querySelector("noscript")?.textContent;
+    const facts = waiting
+      ? [...waiting.matchAll(/<dd>(.*?)<\/dd>/g)].map(([, markup]) => withoutMarkup(markup))
+      : [...element.querySelectorAll("dd")].map((fact) => fact.textContent);
+    return [...cells, ...facts].join("|");
+  };
+  const entities = { "&#34;": '"', "&#39;": "'", "&lt;": "<", "&gt;": ">", "&amp;": "&" };
+  const withoutMarkup = (markup) => markup.replace(/<[^>]*>/g, "").replace(/&#?\w+;/g, (entity) => entities[entity]);
+  // Words must stand together and in order, and "in state" must not find "not in state".
+  const phrase = (text) => {
+    const words = text.trim().split(/\s+/).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+    return new RegExp((words.length > 1 ? "(?<!not )" : "") + words.join("[ -]+"), "i");
   };
 
   let matching = rows;
@@ -57,12 +72,12 @@
     more.hidden = shown.length === matching.length;
   };
   const refresh = () => {
-    const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
+    const wanted = search.value.trim() && phrase(search.value);
     const chosen = filters.filter(({ select }) => select.value);
     matching = rows.filter(
       (row) =>
-        chosen.every(({ column, select }) => row.cells[column] === select.value) &&
-        words.every((word) => (row.text ||= searchText(row.element)).includes(word)),
+        chosen.every(({ valueOf, select }) => valueOf(row) === select.value) &&
+        (!wanted || wanted.test((row.text ||= searchText(row)))),
     );
     show(pageSize);
   };
@@ -86,8 +101,25 @@
     show(next + 5 * pageSize);
     body.rows[next].querySelector("summary").focus();
   });
+  // A name's link may lead to a row that a filter or the paging has taken off the page.
+  const reveal = (hash) => {
+    const row = hash && rows.find(({ element }) => "#" + element.id === hash);
+    if (!row) return;
+    if (!matching.includes(row)) {
+      for (const control of tools.querySelectorAll("input, select")) control.value = "";
+      refresh();
+    }
+    if (!row.element.isConnected) show(matching.indexOf(row) + pageSize);
+    row.element.querySelector("details").open = true;
+    row.element.scrollIntoView();
+    // The browser's own move to the anchor comes after the click, and would take the focus away.
+    setTimeout(() => row.element.querySelector("summary").focus());
+  };
+  document.addEventListener("click", (event) => reveal(event.target.closest("a.row")?.hash));
+  addEventListener("hashchange", () => reveal(location.hash));
   // Paper has no "Show more".
   addEventListener("beforeprint", () => show(Infinity));
   addEventListener("afterprint", () => show(pageSize));
   show(pageSize);
+  reveal(location.hash);
 })();

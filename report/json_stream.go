@@ -1,0 +1,143 @@
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// A jsonStream writes what json.MarshalIndent would, straight to the output. The standard
+// encoder holds a whole value and passes over it twice, which is most of the cost of a large report.
+type jsonStream struct {
+	out output
+	err error
+}
+
+// A valueWriter writes the values of one type at one depth.
+type valueWriter func(reflect.Value)
+
+const jsonIndent = "  "
+
+func writeJSON(out output, r *result.Result) error {
+	stream := &jsonStream{out: out}
+	stream.writerOf(reflect.TypeOf(r), "")(reflect.ValueOf(r))
+	out.put("\n")
+	return stream.err
+}
+
+func (s *jsonStream) writerOf(t reflect.Type, indent string) valueWriter {
+	switch kind := t.Kind(); {
+	case t == reflect.TypeFor[time.Time]():
+		return s.writeTime
+	case kind == reflect.Pointer:
+		return s.pointerWriter(t, indent)
+	case t.Implements(reflect.TypeFor[json.Marshaler]()):
+	case kind == reflect.String:
+		return s.writeString
+	case kind == reflect.Bool:
+		return func(v reflect.Value) { s.out.put(strconv.FormatBool(v.Bool())) }
+	case kind == reflect.Int:
+		return func(v reflect.Value) { s.write(strconv.AppendInt(s.out.AvailableBuffer(), v.Int(), 10), nil) }
+	case kind == reflect.Slice:
+		return s.listWriter(t, indent)
+	case kind == reflect.Struct && hasPlainFields(t):
+		return s.objectWriter(t, indent)
+	}
+	return func(v reflect.Value) { s.write(indentedJSON(v.Interface(), indent)) }
+}
+
+// hasPlainFields is false for a struct whose tags need the standard encoder's rules.
+func hasPlainFields(t reflect.Type) bool {
+	for field := range t.Fields() {
+		if name := field.Tag.Get("json"); name == "" || strings.ContainsAny(name, ",-") {
+			return false
+		}
+	}
+	return t.NumField() > 0
+}
+
+func (s *jsonStream) write(text []byte, err error) {
+	s.err = cmp.Or(s.err, err)
+	// The output remembers its own error.
+	_, _ = s.out.Write(text)
+}
+
+func (s *jsonStream) pointerWriter(t reflect.Type, indent string) valueWriter {
+	target := s.writerOf(t.Elem(), indent)
+	return func(v reflect.Value) {
+		if v.IsNil() {
+			s.out.put("null")
+		} else {
+			target(v.Elem())
+		}
+	}
+}
+
+func (s *jsonStream) listWriter(t reflect.Type, indent string) valueWriter {
+	inner := indent + jsonIndent
+	element, first, next, last := s.writerOf(t.Elem(), inner), "[\n"+inner, ",\n"+inner, "\n"+indent+"]"
+	return func(v reflect.Value) {
+		if v.Len() == 0 {
+			s.out.put("[]")
+			return
+		}
+		before := first
+		for i := range v.Len() {
+			s.out.put(before)
+			element(v.Index(i))
+			before = next
+		}
+		s.out.put(last)
+	}
+}
+
+func (s *jsonStream) objectWriter(t reflect.Type, indent string) valueWriter {
+	inner, before, last := indent+jsonIndent, "{\n", "\n"+indent+"}"
+	var names []string
+	var fields []valueWriter
+	for field := range t.Fields() {
+		names = append(names, before+inner+`"`+field.Tag.Get("json")+`": `)
+		fields = append(fields, s.writerOf(field.Type, inner))
+		before = ",\n"
+	}
+	return func(v reflect.Value) {
+		for i, field := range fields {
+			s.out.put(names[i])
+			field(v.Field(i))
+		}
+		s.out.put(last)
+	}
+}
+
+// needsCare marks the bytes that the standard encoder, or inertJSON, may escape.
+var needsCare = func() (marked [256]bool) {
+	for c := range marked {
+		marked[c] = c < ' ' || c > '~' || strings.ContainsRune(`"\<>&#`, rune(c))
+	}
+	return marked
+}()
+
+func (s *jsonStream) writeString(v reflect.Value) {
+	text := v.String()
+	for i := range len(text) {
+		if needsCare[text[i]] {
+			quoted, err := json.Marshal(text)
+			s.write(inertJSON(quoted), err)
+			return
+		}
+	}
+	s.out.put(`"`)
+	s.out.put(text)
+	s.out.put(`"`)
+}
+
+func (s *jsonStream) writeTime(v reflect.Value) {
+	moment, _ := reflect.TypeAssert[time.Time](v)
+	text, err := moment.AppendText(append(s.out.AvailableBuffer(), '"'))
+	s.write(append(text, '"'), err)
+}
