@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
+	"github.com/azforensics/azforensics/forensics/internal/investigation"
 	"github.com/azforensics/azforensics/forensics/internal/postmortem"
 	"github.com/azforensics/azforensics/forensics/internal/recovery"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
@@ -11,16 +12,17 @@ import (
 )
 
 // advise adds recovery, cautions and the post-mortem to an investigation's deletions.
-func advise(r *result.Result, e *Evidence, now time.Time) {
+func advise(v *investigation.Investigation, e *Evidence, now time.Time) {
+	r := v.Result
 	r.Recovery = recovery.Plan(r.Deletions, e.set.Terraform, now)
-	r.Summary.Cautions = postmortem.Cautions(r, e.set)
-	r.PostMortem = postmortem.Review(r, e.set, checkAppliedPlan(r, e, now))
+	r.Summary.Cautions = postmortem.Cautions(r, v)
+	r.PostMortem = postmortem.Review(v, e.set, checkAppliedPlan(v, e, now))
 }
 
 // checkAppliedPlan is the pre-flight check that could have run before the apply. It
 // gets the plan alone: a resource list in the evidence may date from after the loss.
-func checkAppliedPlan(r *result.Result, e *Evidence, now time.Time) *result.Result {
-	plan, found := postmortem.AppliedPlan(r, e.set.Terraform.Plans)
+func checkAppliedPlan(v *investigation.Investigation, e *Evidence, now time.Time) *result.Result {
+	plan, found := postmortem.AppliedPlan(v, e.set.Terraform.Plans)
 	if !found {
 		return nil
 	}

@@ -21,12 +21,12 @@ type DriftOptions struct {
 // Drift explains each "changed outside of Terraform" in the latest plan of each state.
 // It fails only when the evidence holds no plan in JSON.
 func Drift(e *Evidence, options DriftOptions) (*result.Result, error) {
-	r, err := drift.Explain(e.set, options.Scope)
+	r, v, err := drift.Explain(e.set, options.Scope)
 	if err != nil {
 		return nil, err
 	}
 	r.Recovery = recovery.Plan(r.Deletions, e.set.Terraform, options.Now)
-	for _, caution := range postmortem.Cautions(r, e.set) {
+	for _, caution := range postmortem.Cautions(r, v) {
 		if !slices.ContainsFunc(r.Summary.Cautions, func(said result.Caution) bool { return said.Code == caution.Code }) {
 			r.Summary.Cautions = append(r.Summary.Cautions, caution)
 		}

@@ -17,7 +17,7 @@ type InvestigateOptions struct {
 
 // Investigate names the cause of each deletion in scope.
 func Investigate(e *Evidence, options InvestigateOptions) *result.Result {
-	r := investigation.Investigate(e.set, options.Scope).Result
-	advise(r, e, options.Now)
-	return finish(r, result.CommandInvestigate, e.set, options.Now)
+	v := investigation.Investigate(e.set, options.Scope)
+	advise(v, e, options.Now)
+	return finish(v.Result, result.CommandInvestigate, e.set, options.Now)
 }

@@ -1,30 +1,10 @@
 package drift
 
 import (
-	"regexp"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
 )
-
-var instanceKeys = regexp.MustCompile(`\[(?:"(?:[^"\\]|\\.)*"|\d+)\]`)
-
-// indexConfiguration lists the resource blocks by address, which has no instance keys there.
-func indexConfiguration(prefix string, module *tfjson.ConfigModule, into map[string]*tfjson.ConfigResource) {
-	if module == nil {
-		return
-	}
-	for _, block := range module.Resources {
-		if block != nil {
-			into[prefix+block.Address] = block
-		}
-	}
-	for name, call := range module.ModuleCalls {
-		if call != nil {
-			indexConfiguration(prefix+"module."+name+".", call.Module, into)
-		}
-	}
-}
 
 // written is what the configuration says at a path.
 type written struct {

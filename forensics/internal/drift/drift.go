@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
+	"github.com/azforensics/azforensics/forensics/internal/estate"
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
 	"github.com/azforensics/azforensics/forensics/internal/investigation"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
@@ -19,17 +20,17 @@ import (
 
 const planHint = "\nhint: terraform plan -out=tfplan, then terraform show -json tfplan > plan.json"
 
-// Explain reports the drift in the latest plan of each state.
-func Explain(set *evidence.Set, scope result.Scope) (*result.Result, error) {
-	plans, notes := latestPlans(set.Terraform.Plans)
+// Explain reports the drift in the latest plan of each state, and returns the investigation of the deletions behind it.
+func Explain(set *evidence.Set, scope result.Scope) (*result.Result, *investigation.Investigation, error) {
+	analysis := attribution.Attribute(set)
+	plans, notes := latestPlans(analysis.Estate)
 	switch {
 	case len(plans) > 0:
 	case len(set.Terraform.Plans) > 0:
-		return nil, errors.New(set.Terraform.Plans[0].File + ": a plan as text hides most drift and most values" + planHint)
+		return nil, nil, errors.New(set.Terraform.Plans[0].File + ": a plan as text hides most drift and most values" + planHint)
 	default:
-		return nil, errors.New("no Terraform plan among the evidence" + planHint)
+		return nil, nil, errors.New("no Terraform plan among the evidence" + planHint)
 	}
-	analysis := attribution.Attribute(set)
 	mask := masker{slices.Compact(slices.Sorted(slices.Values(set.Terraform.Secrets)))}
 	r := &result.Result{Scope: scope, Summary: result.Summary{Notes: notes}}
 	outOfScope := func(e *entry) bool { return !investigation.Selects(scope, e.place(), e.change.Address) }
@@ -51,47 +52,31 @@ func Explain(set *evidence.Set, scope result.Scope) (*result.Result, error) {
 	for _, e := range all {
 		r.Drift = append(r.Drift, e.out)
 	}
-	addDeletions(r, set, analysis, all)
+	v := addDeletions(r, set, analysis, all)
 	checkScope(r, plans)
 	conclude(r, all)
-	return r, nil
+	return r, v, nil
 }
 
-// latestPlans drops each plan that shares a resource with a later one: it is an older view of the same state.
-func latestPlans(all []terraform.Plan) (plans []*terraform.Plan, notes []string) {
-	var newestFirst []*terraform.Plan
-	for i := range all {
-		if all[i].JSON != nil {
-			newestFirst = append(newestFirst, &all[i])
-		}
-	}
-	slices.SortStableFunc(newestFirst, func(a, b *terraform.Plan) int {
-		return cmp.Or(b.Time.Compare(a.Time), len(b.Changes)-len(a.Changes), strings.Compare(a.File, b.File))
+// latestPlans drops each plan that is an older view of the same state as another.
+func latestPlans(known *estate.Estate) (plans []*terraform.Plan, notes []string) {
+	newestFirst := slices.DeleteFunc(slices.Clone(known.Snapshots), func(s *estate.Snapshot) bool { return s.Plan == nil || s.Plan.JSON == nil })
+	slices.SortStableFunc(newestFirst, func(a, b *estate.Snapshot) int {
+		return cmp.Or(b.Plan.Time.Compare(a.Plan.Time), len(b.Plan.Changes)-len(a.Plan.Changes), strings.Compare(a.File, b.File))
 	})
-	seenIn := map[[2]string]string{}
-	for _, plan := range newestFirst {
-		resources := slices.Clone(plan.Prior)
-		for _, change := range plan.Drift {
-			resources = append(resources, change.Old())
-		}
-		later := ""
-		for _, resource := range resources {
-			later = cmp.Or(later, seenIn[[2]string{resource.Address, resource.Values.Text("id")}])
-		}
-		if later != "" {
-			notes = append(notes, "The drift in "+plan.File+" is not listed: "+later+" is a later plan of the same state.")
+	var kept []*estate.Snapshot
+	for _, snapshot := range newestFirst {
+		if at := slices.IndexFunc(kept, snapshot.SameConfiguration); at >= 0 {
+			notes = append(notes, "The drift in "+snapshot.File+" is not listed: "+kept[at].File+" is a later plan of the same state.")
 			continue
 		}
-		for _, resource := range resources {
-			seenIn[[2]string{resource.Address, resource.Values.Text("id")}] = plan.File
-		}
-		plans = append(plans, plan)
+		kept, plans = append(kept, snapshot), append(plans, snapshot.Plan)
 	}
 	return plans, notes
 }
 
 // addDeletions lists the deletions behind the entries as an investigation would, with those that took them along.
-func addDeletions(r *result.Result, set *evidence.Set, analysis *attribution.Analysis, entries []*entry) {
+func addDeletions(r *result.Result, set *evidence.Set, analysis *attribution.Analysis, entries []*entry) *investigation.Investigation {
 	behind := map[*attribution.Deletion]bool{}
 	for _, e := range entries {
 		for _, d := range e.deletions {
@@ -100,10 +85,11 @@ func addDeletions(r *result.Result, set *evidence.Set, analysis *attribution.Ana
 			}
 		}
 	}
+	v := investigation.Narrow(set, analysis, result.Scope{}, func(d *attribution.Deletion) bool { return behind[d] })
 	if len(behind) == 0 {
-		return
+		return v
 	}
-	found := investigation.Narrow(set, analysis, result.Scope{}, func(d *attribution.Deletion) bool { return behind[d] }).Result
+	found := v.Result
 	r.Deletions, r.Deployments, r.Timeline = found.Deletions, found.Deployments, found.Timeline
 	r.Summary.Deleted, r.Summary.Failed, r.Summary.InProgress = found.Summary.Deleted, found.Summary.Failed, found.Summary.InProgress
 	r.Summary.Causes, r.Summary.InState = found.Summary.Causes, found.Summary.InState
@@ -113,4 +99,5 @@ func addDeletions(r *result.Result, set *evidence.Set, analysis *attribution.Ana
 			r.Gaps = append(r.Gaps, gap)
 		}
 	}
+	return v
 }

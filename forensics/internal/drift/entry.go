@@ -32,12 +32,11 @@ type entry struct {
 
 // A planReader explains the drift of one plan.
 type planReader struct {
-	plan   *terraform.Plan
-	estate *estate
-	blocks map[string]*tfjson.ConfigResource
-	next   map[string]*terraform.Change
-	log    *record
-	mask   masker
+	plan       *terraform.Plan
+	references *references
+	next       map[string]*terraform.Change
+	log        *record
+	mask       masker
 	// written holds what Terraform itself wrote before this plan, by address.
 	written map[string][]ownWrite
 	// denied remembers the answers of peerDenies.
@@ -46,11 +45,8 @@ type planReader struct {
 
 func newPlanReader(plan *terraform.Plan, log *record, mask masker) *planReader {
 	p := &planReader{
-		plan: plan, estate: newEstate(plan), log: log, mask: mask, written: log.ownWrites(plan),
-		blocks: map[string]*tfjson.ConfigResource{}, next: map[string]*terraform.Change{}, denied: map[[3]string]bool{},
-	}
-	if plan.JSON.Config != nil {
-		indexConfiguration("", plan.JSON.Config.RootModule, p.blocks)
+		plan: plan, references: newReferences(plan), log: log, mask: mask, written: log.ownWrites(plan),
+		next: map[string]*terraform.Change{}, denied: map[[3]string]bool{},
 	}
 	for i := range plan.Changes {
 		if change := &plan.Changes[i]; change.JSON.DeposedKey == "" {
@@ -58,10 +54,6 @@ func newPlanReader(plan *terraform.Plan, log *record, mask masker) *planReader {
 		}
 	}
 	return p
-}
-
-func (p *planReader) blockOf(address string) *tfjson.ConfigResource {
-	return p.blocks[instanceKeys.ReplaceAllString(address, "")]
 }
 
 func (p *planReader) isRefreshOnly() bool {
@@ -92,7 +84,7 @@ func (p *planReader) explain() []*entry {
 func (p *planReader) newEntry(change *terraform.Change) *entry {
 	sides := change.JSON.Change
 	e := &entry{
-		change: change, next: p.next[change.Address], block: p.blockOf(change.Address),
+		change: change, next: p.next[change.Address], block: p.plan.Block(change.Address),
 		state: marked{raw: map[string]any(change.Before), marks: sides.BeforeSensitive},
 		cloud: marked{raw: map[string]any(change.After), marks: sides.AfterSensitive},
 	}

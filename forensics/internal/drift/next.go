@@ -66,7 +66,7 @@ func (p *planReader) cautions(entries []*entry) []result.Caution {
 			continue
 		}
 		again := ""
-		if change.Before != nil || p.estate.byAddress[change.Address] != nil {
+		if change.Before != nil || p.references.byAddress[change.Address] != nil {
 			again = " again"
 		}
 		lead := "Do not apply this plan before azforensics preflight has passed it: it runs " + change.Address + again

@@ -87,12 +87,12 @@ func (p *planReader) peerDenies(e *entry, d *difference) bool {
 	name := d.path.attribute()
 	question := [3]string{e.change.Type, name, canonical(d.cloud.raw)}
 	if _, asked := p.denied[question]; !asked {
-		p.denied[question] = slices.ContainsFunc(p.estate.byType[e.change.Type], func(peer *witness) bool {
+		p.denied[question] = slices.ContainsFunc(p.references.byType[e.change.Type], func(peer *witness) bool {
 			now, defined := peer.current[name]
 			if differs := now == nil || peer.settled[name] != nil && !reflect.DeepEqual(now, d.cloud.raw); !defined || !differs {
 				return false
 			}
-			block := p.blockOf(peer.address)
+			block := p.plan.Block(peer.address)
 			return block == nil || block.Expressions[name] == nil
 		})
 	}

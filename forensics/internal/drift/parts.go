@@ -57,7 +57,7 @@ func (p *planReader) explainLostParts(e *entry) bool {
 	}
 	signs := slices.DeleteFunc(slices.Clone(changed), func(d *difference) bool {
 		// A reference to something that the refresh found was only cleared.
-		return !d.showsLoss() || p.estate.live[scalarText(d.state.raw)]
+		return !d.showsLoss() || p.references.live[scalarText(d.state.raw)]
 	})
 	if len(signs) == 0 {
 		// The provider may show a loss in any way, but then only a logged delete of what changed says so.
@@ -153,7 +153,7 @@ func (p *planReader) deletedObjects(n naming, values terraform.Values) []*attrib
 			}
 		}
 	}
-	return distinct(slices.DeleteFunc(found, func(d *attribution.Deletion) bool { return d == nil || p.estate.live[d.Resource.Key()] }))
+	return distinct(slices.DeleteFunc(found, func(d *attribution.Deletion) bool { return d == nil || p.references.live[d.Resource.Key()] }))
 }
 
 // fitsSigns keeps the delete of a queue from explaining a missing subscription.

@@ -10,18 +10,18 @@ import (
 
 // An inquiry asks which other resources bear out an entry's values, on one side of the refresh.
 type inquiry struct {
-	estate *estate
-	entry  *entry
-	side   view
+	references *references
+	entry      *entry
+	side       view
 	// related are the resources that point at the entry's.
 	related []*witness
 }
 
 func (p *planReader) inquire(e *entry, side view) inquiry {
-	related := p.estate.pointingAt(handles(e.change.Before), side, e.change.Address)
+	related := p.references.pointingAt(handles(e.change.Before), side, e.change.Address)
 	// Resources of one type are each other's peers, and do not fill in each other's attributes.
 	related = slices.DeleteFunc(related, func(w *witness) bool { return w.kind == e.change.Type })
-	return inquiry{p.estate, e, side, related}
+	return inquiry{p.references, e, side, related}
 }
 
 // judgeSibling calls a difference a sibling's when that resource's own values say the same.

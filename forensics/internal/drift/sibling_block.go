@@ -66,7 +66,7 @@ func (q inquiry) checkFields(owner *witness, block map[string]any, only string) 
 	for _, key := range sortedKeys(block) {
 		// Such as the volume behind an attachment, which has the size that the block shows.
 		if text := scalarText(block[key]); key != "id" && !isAzureID(text) && text == scalarText(q.side(owner)[key]) {
-			sources = append(sources, q.estate.byID[text]...)
+			sources = append(sources, q.references.byID[text]...)
 		}
 	}
 	found := []*witness{owner}
@@ -85,7 +85,7 @@ func (q inquiry) checkFields(owner *witness, block map[string]any, only string) 
 			for _, reference := range leaves(value) {
 				// The far end of a link lists it too, whoever made it.
 				isFarEnd := func(w *witness) bool { return scalarText(q.side(w)["id"]) == reference }
-				joiners := q.joiners(slices.DeleteFunc(q.estate.pointingAt(handles(block), q.side, q.entry.change.Address), isFarEnd), key, reference)
+				joiners := q.joiners(slices.DeleteFunc(q.references.pointingAt(handles(block), q.side, q.entry.change.Address), isFarEnd), key, reference)
 				if joiners == nil {
 					return nil
 				}

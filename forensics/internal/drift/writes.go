@@ -94,7 +94,7 @@ func (p *planReader) bearing(event *activity.Event, id resourceid.ID, changed []
 	case event.Verb != activity.Write && event.Verb != activity.Delete:
 	case touches(func(d *difference) bool { return d.concerns(event.Resource) }):
 		return direct
-	case !p.estate.live[event.Resource.Key()] && strings.HasPrefix(strings.ToLower(event.Resource.Type()), namespace+"/") &&
+	case !p.references.live[event.Resource.Key()] && strings.HasPrefix(strings.ToLower(event.Resource.Type()), namespace+"/") &&
 		touches(func(d *difference) bool { return d.blockName() == "" }):
 		return indirect
 	}

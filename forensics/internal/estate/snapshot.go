@@ -22,8 +22,9 @@ type Snapshot struct {
 	// Next is the nearest whole snapshot of the same configuration that is newer, or nil.
 	Next *Snapshot
 
-	// objects maps what each resource stands for to its addresses. It is made when first needed.
-	objects map[string][]string
+	// These two are made when first needed.
+	objects    map[string]bool
+	identified map[[2]string]bool
 }
 
 // Departure is a resource that one version of a state has and the next lacks.
@@ -108,7 +109,7 @@ func isRecordedNewer(next, old *Snapshot) bool {
 	case next.State != nil && old.State != nil:
 		return old.State.Lineage != "" && old.State.Lineage == next.State.Lineage && old.State.Serial < next.State.Serial
 	case next.Plan != nil && old.Plan != nil:
-		return !old.Plan.Time.IsZero() && old.Plan.Time.Before(next.Plan.Time) && sameConfiguration(next, old)
+		return !old.Plan.Time.IsZero() && old.Plan.Time.Before(next.Plan.Time) && next.SameConfiguration(old)
 	}
 	return false
 }
@@ -117,7 +118,7 @@ func isRecordedNewer(next, old *Snapshot) bool {
 // that there is, so it outranks any that shows none of its changes made.
 func isApparentlyNewer(next, old *Snapshot) bool {
 	switch {
-	case (next.Plan == nil) == (old.Plan == nil), !sameConfiguration(next, old):
+	case (next.Plan == nil) == (old.Plan == nil), !next.SameConfiguration(old):
 		return false
 	case next.Plan != nil:
 		return !old.showsWrite(next.Plan) && !old.showsDestroy(next.Plan)
@@ -126,23 +127,47 @@ func isApparentlyNewer(next, old *Snapshot) bool {
 	return next.showsWrite(old.Plan) || (next.showsDestroy(old.Plan) && !slices.ContainsFunc(next.Resources, old.lacks))
 }
 
-// sameConfiguration holds when half of the smaller is in the other, under the same address
-// and id. Groups do not count: several configurations often import the same one.
-func sameConfiguration(a, b *Snapshot) bool {
-	if len(a.Resources) > len(b.Resources) {
-		a, b = b, a
+// SameConfiguration reports whether both are versions of one state: half of the smaller is in the other,
+// under the same address and id. Groups count only where there is nothing else, as several
+// configurations often import the same one.
+func (s *Snapshot) SameConfiguration(other *Snapshot) bool {
+	smaller, larger := s.identities(), other.identities()
+	if len(smaller) > len(larger) {
+		smaller, larger = larger, smaller
+	}
+	onlyGroups := true
+	for _, isGroup := range smaller {
+		onlyGroups = onlyGroups && isGroup
 	}
 	shared, counted := 0, 0
-	for _, resource := range a.Resources {
-		if id := resource.Values.ID("id"); id.IsZero() || id.IsGroup() {
+	for one, isGroup := range smaller {
+		if isGroup && !onlyGroups {
 			continue
 		}
 		counted++
-		if slices.Contains(b.addressesOf(resource), resource.Address) {
+		if _, isShared := larger[one]; isShared {
 			shared++
 		}
 	}
 	return shared > 0 && 2*shared >= counted
+}
+
+// identities holds each address with its id, also those that a plan's refresh found gone, and says which are groups.
+func (s *Snapshot) identities() map[[2]string]bool {
+	if s.identified != nil {
+		return s.identified
+	}
+	s.identified = make(map[[2]string]bool, len(s.Resources))
+	resources := slices.Clip(s.Resources)
+	if s.Plan != nil {
+		for _, drift := range s.Plan.Drift {
+			resources = append(resources, drift.Old())
+		}
+	}
+	for _, resource := range resources {
+		s.identified[[2]string{resource.Address, strings.ToLower(resource.Values.Text("id"))}] = resource.Values.ID("id").IsGroup()
+	}
+	return s.identified
 }
 
 // showsWrite reports whether the state has something that the plan would make or set.
@@ -185,20 +210,17 @@ func (s *Snapshot) leftBy(resource terraform.Resource) *Snapshot {
 	return next
 }
 
-func (s *Snapshot) has(resource terraform.Resource) bool { return len(s.addressesOf(resource)) > 0 }
-
-func (s *Snapshot) lacks(resource terraform.Resource) bool { return !s.has(resource) }
-
-func (s *Snapshot) addressesOf(resource terraform.Resource) []string {
+func (s *Snapshot) has(resource terraform.Resource) bool {
 	if s.objects == nil {
-		s.objects = make(map[string][]string, len(s.Resources))
+		s.objects = make(map[string]bool, len(s.Resources))
 		for _, own := range s.Resources {
-			key := objectKey(own)
-			s.objects[key] = append(s.objects[key], own.Address)
+			s.objects[objectKey(own)] = true
 		}
 	}
 	return s.objects[objectKey(resource)]
 }
+
+func (s *Snapshot) lacks(resource terraform.Resource) bool { return !s.has(resource) }
 
 // objectKey is the same for one object under any address.
 func objectKey(resource terraform.Resource) string {

@@ -42,7 +42,7 @@ func (in incident) actions(check *result.Result) []result.Action {
 	add(result.Action{
 		Code: "daily-audit", Title: "Audit deletions every day", Language: "sh",
 		Why:    "Most ways back close within days. A scheduled audit finds a loss while it can still be undone.",
-		Change: shell("azforensics", "audit", "--live", "--subscription", resourceid.From(main.example.ResourceID).Subscription(), "--state", "audit-state"),
+		Change: shell("azforensics", "audit", "--live", "--subscription", main.example.Resource.Subscription(), "--state", "audit-state"),
 	})
 	return actions
 }
@@ -83,15 +83,15 @@ func (s strand) fix() result.Action {
 		return result.Action{
 			Code: "prevent-destroy", Title: "Mark what Terraform must never destroy", Language: "hcl",
 			Why:    "A plan that would destroy or replace the resource then fails. The rule goes when its block is removed, so it does not replace a lock.",
-			Change: resourceBlock(s.example.TerraformAddress, "  lifecycle {\n    prevent_destroy = true\n  }"),
+			Change: resourceBlock(s.example.Address, "  lifecycle {\n    prevent_destroy = true\n  }"),
 		}
 	case byDirectRequest:
 		action := result.Action{
 			Code: "narrow-delete-rights", Title: "Narrow who may delete here", Language: "sh",
 			Why:    "Review the roles that reach this scope, and grant the right to delete only for as long as it is needed.",
-			Change: azcli.For(cmp.Or(s.group(), resourceid.From(s.example.ResourceID)), "az role assignment list --scope {id} --include-inherited --output table").String(),
+			Change: azcli.For(cmp.Or(s.group(), s.example.Resource), "az role assignment list --scope {id} --include-inherited --output table").String(),
 		}
-		if s.example.ByPrincipal != nil && *s.example.ByPrincipal {
+		if s.shown.ByPrincipal != nil && *s.shown.ByPrincipal {
 			action.Why += " Give scripts an identity apart from Terraform's, so that the log tells them apart."
 		}
 		return action
@@ -108,7 +108,7 @@ func (s strand) detach() result.Action {
 		Code: "detach-on-unmanage", Title: "Make the stack detach what it no longer manages", Language: "sh",
 		Why: "What leaves the template then stays in Azure until someone deletes it on purpose. Keep the stack's own deny settings in the command.",
 	}
-	stack := resourceid.From(s.DeploymentID)
+	stack := s.runID()
 	template := "az stack sub create --location {location} --name {name} --template-file {template} --action-on-unmanage detachAll --deny-settings-mode {deny-mode}"
 	switch {
 	case stack.Subscription() == "":

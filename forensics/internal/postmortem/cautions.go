@@ -7,7 +7,7 @@ import (
 
 	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
-	"github.com/azforensics/azforensics/forensics/internal/evidence"
+	"github.com/azforensics/azforensics/forensics/internal/investigation"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -18,9 +18,9 @@ const (
 	containerType = storageType + "/blobServices/containers"
 )
 
-// Cautions lists the moves that would make this incident worse. It reads r.Recovery.
-func Cautions(r *result.Result, set *evidence.Set) []result.Caution {
-	templates := suspects(r, set.ARM, set.Terraform)
+// Cautions lists the moves that would make this incident worse. It reads r.Recovery; v holds the deletions that r reports.
+func Cautions(r *result.Result, v *investigation.Investigation) []result.Caution {
+	templates := suspects(r, v)
 	return slices.DeleteFunc([]result.Caution{
 		{Code: "reapply-forfeits-data", Message: nameReuse(r.Recovery)},
 		{Code: "template-runs-again", Message: secondRun(templates)},

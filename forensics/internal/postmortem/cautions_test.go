@@ -1,86 +1,128 @@
 package postmortem
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	tfjson "github.com/hashicorp/terraform-json"
-
-	"github.com/azforensics/azforensics/forensics/internal/arm"
-	"github.com/azforensics/azforensics/forensics/internal/evidence"
-	"github.com/azforensics/azforensics/forensics/internal/terraform"
-	"github.com/azforensics/azforensics/forensics/resourceid"
+	"github.com/azforensics/azforensics/forensics/internal/estate/estatetest"
+	"github.com/azforensics/azforensics/forensics/internal/investigation"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
+type (
+	object = estatetest.Object
+	files  = estatetest.Files
+)
+
 const (
-	group      = "/subscriptions/s1/resourceGroups/rg"
-	deployment = group + "/providers/Microsoft.Resources/deployments/app"
-	network    = group + "/providers/Microsoft.Network/virtualNetworks/vnet"
-	address    = "module.a.azurerm_resource_group_template_deployment.app"
+	app     = "Resources/deployments/app"
+	network = "Network/virtualNetworks/vnet"
+	address = "azurerm_resource_group_template_deployment.app"
 )
 
 var noon = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 
-func TestCautionsApplyOnlyWhereTheEvidenceSays(t *testing.T) {
-	storage := func(name string, prospect result.Prospect, reapply result.Reapply) result.Result {
-		return result.Result{Recovery: []result.Recovery{{ResourceID: group + "/providers/" + storageType + "/" + name, ResourceType: storageType, Prospect: prospect, Reapply: reapply}}}
+// request is the two events of a write or delete that takes from one second after noon to another.
+func request(verb, path, correlation string, from, to int) (events []object) {
+	id := estatetest.ID(path)
+	for status, second := range map[string]int{"Started": from, "Succeeded": to} {
+		events = append(events, object{
+			"eventDataId": fmt.Sprint(path, verb, second), "eventTimestamp": noon.Add(time.Duration(second) * time.Second), "caller": "sp",
+			"correlationId": correlation, "resourceId": id.String(), "category": object{"value": "Administrative"},
+			"operationName": object{"value": id.Type() + "/" + verb}, "status": object{"value": status},
+		})
 	}
-	swept := func(run result.Deployment) result.Result {
-		run.ID, run.Name = deployment, "app"
-		return result.Result{Deployments: []result.Deployment{run}, Deletions: []result.Deletion{{ResourceID: network, Cause: result.CauseCompleteMode, DeploymentID: deployment}}}
+	return events
+}
+
+// record is Azure's record of the run of app that ended some seconds after noon.
+func record(mode, correlation string, end int) object {
+	return object{"id": estatetest.ID(app).String(), "properties": object{
+		"mode": mode, "correlationId": correlation, "provisioningState": "Succeeded", "duration": "PT60S",
+		"timestamp": noon.Add(time.Duration(end) * time.Second),
+	}}
+}
+
+func investigate(t *testing.T, evidence files) *investigation.Investigation {
+	t.Helper()
+	return investigation.Investigate(evidence.Load(t), result.Scope{})
+}
+
+func wantCautions(t *testing.T, got []result.Caution, want []string) {
+	t.Helper()
+	if len(got) != len(want) {
+		t.Fatalf("got %q, want %q", got, want)
 	}
-	direct := func(after time.Duration) result.Result {
-		return result.Result{
-			Deployments: []result.Deployment{{ID: deployment, Name: "app", Mode: "unknown", Caller: "sp", Start: &noon, End: new(noon.Add(time.Minute))}},
-			Deletions:   []result.Deletion{{ResourceID: network, Cause: result.CauseDirect, Via: result.ViaItself, Caller: "sp", Time: new(noon.Add(after))}},
+	for i, phrase := range want {
+		if !strings.Contains(got[i].Message, phrase) {
+			t.Errorf("%q does not say %q", got[i].Message, phrase)
 		}
 	}
-	record := func(mode arm.Mode) evidence.Set {
-		return evidence.Set{ARM: arm.Records{Deployments: []arm.Deployment{{ID: resourceid.From(deployment), Mode: mode, Place: result.Citation{File: "record.json"}}}}}
-	}
-	applied := func(mode string) evidence.Set {
-		return evidence.Set{Terraform: terraform.Files{
-			Applies: []terraform.Apply{{Steps: []terraform.Step{{Address: address, Type: terraform.GroupDeploymentType, Action: tfjson.ActionCreate}}}},
-			Plans:   []terraform.Plan{{Changes: []terraform.Change{{Address: address, After: terraform.Values{"deployment_mode": mode}}}}},
-		}}
-	}
-	partial := result.Result{Gaps: []result.Gap{{Code: "no-log"}}}
+}
+
+func TestCautionsAboutStorage(t *testing.T) {
+	quiet := investigate(t, files{"log.json": request("write", network, "c", 0, 1)})
 	for _, test := range []struct {
-		name string
-		r    result.Result
-		set  evidence.Set
+		name, account string
+		prospect      result.Prospect
+		reapply       result.Reapply
+		want          []string
+	}{
+		{"it can come back", "st", result.ProspectConditional, result.ReapplyEmpty, []string{"before restoring st:"}},
+		{"no re-apply would make it", "st", result.ProspectConditional, result.ReapplyRemoved, []string{"Do not re-create st "}},
+		{"past its deadline", "st", result.ProspectExpired, result.ReapplyEmpty, nil},
+		{"a backend by its name", "sttfstate", result.ProspectExpired, result.ReapplyUnknown, []string{"name of sttfstate"}},
+		{"a backend by being unmanaged", "st", result.ProspectExpired, result.ReapplyUnmanaged, []string{"did not manage st"}},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			id := estatetest.ID("Storage/storageAccounts/" + test.account)
+			r := &result.Result{Recovery: []result.Recovery{{ResourceID: id.String(), ResourceType: storageType, Prospect: test.prospect, Reapply: test.reapply}}}
+			wantCautions(t, Cautions(r, quiet), test.want)
+		})
+	}
+}
+
+func TestCautionsAboutTemplates(t *testing.T) {
+	run := request("write", app, "c", 0, 60)
+	swept := slices.Concat(run, request("delete", network, "c", 20, 30))
+	applied := address + ": Creating...\n" + address + ": Creation complete after 1m0s [id=" + estatetest.ID(app).String() + "]\n\n" +
+		"Apply complete! Resources: 1 added, 0 changed, 0 destroyed.\n"
+	planned := func(mode string) object {
+		return estatetest.Plan("2026-03-01T11:59:00Z", estatetest.Managed(address, app, object{"deployment_mode": mode, "resource_group_name": "rg"}).Planned("create"))
+	}
+	for _, test := range []struct {
+		name  string
+		files files
+		// hasGap says that the answer is from partial evidence.
+		hasGap bool
 		// want holds a phrase from each caution, in order.
 		want []string
 	}{
-		{name: "nothing lost"},
-		{name: "storage that can come back", r: storage("st", result.ProspectConditional, result.ReapplyEmpty), want: []string{"before restoring st:"}},
-		{name: "storage that no re-apply would make", r: storage("st", result.ProspectConditional, result.ReapplyRemoved), want: []string{"Do not re-create st "}},
-		{name: "storage past its deadline", r: storage("st", result.ProspectExpired, result.ReapplyEmpty)},
-		{name: "a backend by its name", r: storage("sttfstate", result.ProspectExpired, result.ReapplyUnknown), want: []string{"name of sttfstate"}},
-		{name: "a backend by being unmanaged", r: storage("st", result.ProspectExpired, result.ReapplyUnmanaged), want: []string{"did not manage st"}},
-		{name: "a proved template", r: swept(result.Deployment{Mode: "Complete", TerraformAddress: address}), set: record(arm.Complete), want: []string{address + " while its mode is Complete", "keeping record.json"}},
-		{name: "a template outside Terraform", r: swept(result.Deployment{Mode: "Complete"}), want: []string{"run deployment app again in Complete", "before saving"}},
-		{name: "a template already fixed", r: swept(result.Deployment{Mode: "unknown", RecordOverwritten: true}), set: record(arm.Incremental)},
-		{name: "a rollback", r: swept(result.Deployment{Mode: "Complete", Kind: "rollback"}), want: []string{"rollback on error"}},
-		{name: "a suspect in the apply log", r: partial, set: applied(""), want: []string{address + " until its mode is known", "before saving"}},
-		{name: "a template that the plan clears", r: partial, set: applied("Incremental")},
-		{name: "a template that a whole log clears", set: applied("")},
-		{name: "a Complete template that deleted nothing yet", set: applied("Complete"), want: []string{"while its mode is Complete"}},
-		{name: "a delete during a run of unknown mode", r: direct(time.Second), want: []string{"until its mode is known", "before saving"}},
-		{name: "a delete long after it", r: direct(time.Hour)},
+		{"a proved template", files{"log.json": swept, "record.json": record("Complete", "c", 60), "apply.log": applied}, false, []string{address + " while its mode is Complete", "keeping record.json"}},
+		{"a template outside Terraform", files{"log.json": swept, "record.json": record("Complete", "c", 60)}, false, []string{"run deployment app again in Complete", "keeping record.json"}},
+		{"a template already fixed", files{"log.json": slices.Concat(swept, request("write", app, "d", 7200, 7260)), "record.json": record("Incremental", "d", 7260)}, false, nil},
+		{"a suspect in the apply log", files{"apply.log": applied}, true, []string{address + " until its mode is known", "before saving"}},
+		{"a template that the plan clears", files{"apply.log": applied, "plan.json": planned("Incremental")}, true, nil},
+		{"a template that a whole log clears", files{"apply.log": applied, "log.json": run}, false, nil},
+		{"a Complete template that deleted nothing yet", files{"apply.log": applied, "plan.json": planned("Complete"), "log.json": run}, false, []string{"while its mode is Complete"}},
+		{"a delete during a run of unknown mode", files{"log.json": slices.Concat(run, request("delete", network, "d", 20, 30))}, false, []string{"until its mode is known", "before saving"}},
+		{"a delete long after it", files{"log.json": slices.Concat(run, request("delete", network, "d", 3600, 3610))}, false, nil},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			got := Cautions(&test.r, &test.set)
-			if len(got) != len(test.want) {
-				t.Fatalf("got %q, want %q", got, test.want)
+			r := new(result.Result)
+			if test.hasGap {
+				r.Gaps = []result.Gap{{Code: "no-log"}}
 			}
-			for i, phrase := range test.want {
-				if !strings.Contains(got[i].Message, phrase) {
-					t.Errorf("%q does not say %q", got[i].Message, phrase)
-				}
-			}
+			wantCautions(t, Cautions(r, investigate(t, test.files)), test.want)
 		})
+	}
+}
+
+func TestARollbackHasItsOwnCaution(t *testing.T) {
+	if got := secondRun([]suspect{{name: "app", complete: true, rollback: true, blamed: true}}); !strings.Contains(got, "rollback on error") {
+		t.Errorf("got %q", got)
 	}
 }

@@ -4,24 +4,33 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/azforensics/azforensics/forensics/internal/investigation"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
+	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
 // gateFindings is how many of a check's findings a review repeats.
 const gateFindings = 5
 
-// AppliedPlan picks the plan that a gate would have seen: the last one made before
-// the main cause acted. A text plan has no time, and counts only when it is alone.
-func AppliedPlan(r *result.Result, plans []terraform.Plan) (applied terraform.Plan, found bool) {
-	if len(r.Summary.Causes) == 0 {
+// AppliedPlan picks the plan that a gate would have seen: that of the apply behind the main cause, or else
+// the last one made before that cause acted. A text plan has no time, and then counts only when it is alone.
+func AppliedPlan(v *investigation.Investigation, plans []terraform.Plan) (applied terraform.Plan, found bool) {
+	in := newIncident(v)
+	if len(in.strands) == 0 {
 		return applied, false
 	}
-	first, _ := span(r, r.Summary.Causes[0])
+	if apply := in.strands[0].apply(); apply != nil && apply.Plan != nil {
+		return *apply.Plan, true
+	}
+	first, _ := span(in.strands[0].Origin)
 	for _, plan := range plans {
-		undated := plan.Time.IsZero() || first == nil
-		if undated && len(plans) == 1 || !undated && !plan.Time.After(*first) && plan.Time.After(applied.Time) {
+		fits := !plan.Time.After(first) && plan.Time.After(applied.Time)
+		if plan.Time.IsZero() || first.IsZero() {
+			fits = len(plans) == 1
+		}
+		if fits {
 			applied, found = plan, true
 		}
 	}
@@ -44,7 +53,7 @@ func (in incident) gate(check *result.Result) *result.Gate {
 	case result.VerdictFindings:
 		gate.Outcome = result.GateStopped
 		gate.Explanation = fmt.Sprintf("Run on the plan alone, azforensics preflight fails with exit status 2. It names %d of the %s that this cause deleted or tried to.",
-			foreseen(main, check), phrase.Count(len(main.deletions), "resource"))
+			foreseen(main, check), phrase.Count(len(main.Members), "resource"))
 	case result.VerdictInconclusive:
 		gate.Outcome = result.GateUndecided
 		gate.Explanation = "Run on the plan alone, azforensics preflight cannot tell what the apply would delete. It ends with exit status 3, which stops a pipeline too."
@@ -59,11 +68,11 @@ func foreseen(s strand, check *result.Result) (named int) {
 	predicted := map[string]bool{}
 	for _, p := range check.Predictions {
 		if p.ResourceID != nil && (p.Fate == result.FateDelete || p.Fate == result.FateAtRisk) {
-			predicted[strings.ToLower(*p.ResourceID)] = true
+			predicted[resourceid.From(*p.ResourceID).Key()] = true
 		}
 	}
-	for _, d := range s.deletions {
-		if predicted[strings.ToLower(d.ResourceID)] {
+	for _, d := range s.Members {
+		if predicted[d.Resource.Key()] {
 			named++
 		}
 	}

@@ -5,11 +5,10 @@ import (
 	"time"
 
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
-	"github.com/azforensics/azforensics/forensics/result"
 )
 
 func TestTheAppliedPlanIsTheLastBeforeTheDeletions(t *testing.T) {
-	r := &result.Result{Deletions: []result.Deletion{{Time: &noon}}, Summary: result.Summary{Causes: []result.CauseSummary{{Deletions: []int{0}}}}}
+	v := investigate(t, files{"log.json": request("delete", network, "c", 0, 1)})
 	old, applied := terraform.Plan{File: "old", Time: noon.Add(-48 * time.Hour)}, terraform.Plan{File: "applied", Time: noon.Add(-time.Minute)}
 	later, text := terraform.Plan{File: "later", Time: noon.Add(time.Hour)}, terraform.Plan{File: "text"}
 	for _, test := range []struct {
@@ -21,7 +20,7 @@ func TestTheAppliedPlanIsTheLastBeforeTheDeletions(t *testing.T) {
 		{[]terraform.Plan{text}, "text"},
 		{[]terraform.Plan{text, later}, ""},
 	} {
-		if got, found := AppliedPlan(r, test.plans); got.File != test.want || found != (test.want != "") {
+		if got, found := AppliedPlan(v, test.plans); got.File != test.want || found != (test.want != "") {
 			t.Errorf("got %q, want %q", got.File, test.want)
 		}
 	}

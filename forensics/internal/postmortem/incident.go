@@ -4,11 +4,12 @@ package postmortem
 
 import (
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/azforensics/azforensics/forensics/internal/attribution"
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
-	"github.com/azforensics/azforensics/forensics/internal/evidence"
+	"github.com/azforensics/azforensics/forensics/internal/history"
+	"github.com/azforensics/azforensics/forensics/internal/investigation"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -28,60 +29,47 @@ const (
 	byPlannedDestroy
 )
 
-// A strand is one cause's share of an incident.
+// A strand is one origin of an incident's deletions, with its mechanism.
 type strand struct {
-	result.CauseSummary
+	*investigation.Origin
 	mechanism mechanism
-	// example is the deletion that shows the mechanism best.
-	example *result.Deletion
-	// run is the deployment or stack behind it, if the evidence has one.
-	run       result.Deployment
-	deletions []*result.Deletion
+	// example is the deletion that shows the mechanism best, and shown is that as it is reported.
+	example *attribution.Deletion
+	shown   *result.Deletion
 }
 
 // An incident is an investigation with its causes sorted by mechanism, the main one first.
 type incident struct {
 	*result.Result
-	set     *evidence.Set
 	strands []strand
 }
 
-func newIncident(r *result.Result, set *evidence.Set) incident {
-	runs := map[string]result.Deployment{}
-	for _, run := range r.Deployments {
-		if key := strings.ToLower(run.ID); run.Deleted >= runs[key].Deleted {
-			runs[key] = run
-		}
-	}
-	in := incident{Result: r, set: set}
-	for _, cause := range r.Summary.Causes {
-		s := strand{CauseSummary: cause, run: runs[strings.ToLower(cause.DeploymentID)]}
-		for _, index := range cause.Deletions {
-			s.deletions = append(s.deletions, &r.Deletions[index])
-		}
-		if len(s.deletions) > 0 {
-			s.classify()
-			in.strands = append(in.strands, s)
-		}
+func newIncident(v *investigation.Investigation) incident {
+	in := incident{Result: v.Result}
+	for _, origin := range v.Origins {
+		s := strand{Origin: origin}
+		s.classify()
+		s.shown = &v.Result.Deletions[origin.Deletions[slices.Index(origin.Members, s.example)]]
+		in.strands = append(in.strands, s)
 	}
 	return in
 }
 
 func (s *strand) classify() {
-	s.example = s.deletions[0]
-	find := func(matches func(*result.Deletion) bool) bool {
-		at := slices.IndexFunc(s.deletions, matches)
+	s.example = s.Members[0]
+	find := func(matches func(*attribution.Deletion) bool) bool {
+		at := slices.IndexFunc(s.Members, matches)
 		if at >= 0 {
-			s.example = s.deletions[at]
+			s.example = s.Members[at]
 		}
 		return at >= 0
 	}
-	find(func(d *result.Deletion) bool { return d.Via == result.ViaItself })
+	find(wentItself)
 	if s.Cause == result.CauseTerraform {
-		find(func(d *result.Deletion) bool { return d.Via == result.ViaItself && catalog.HoldsData(d.ResourceType) })
+		find(func(d *attribution.Deletion) bool { return wentItself(d) && catalog.HoldsData(d.Type) })
 	}
 	switch {
-	case s.Cause == result.CauseCompleteMode && s.run.Kind == "rollback":
+	case s.Cause == result.CauseCompleteMode && s.Run != nil && s.Run.Kind == history.Rollback:
 		s.mechanism = byRollback
 	case s.Cause == result.CauseCompleteMode:
 		s.mechanism = byCompleteMode
@@ -91,41 +79,59 @@ func (s *strand) classify() {
 		s.mechanism = byDirectRequest
 	case s.Cause != result.CauseTerraform:
 		s.mechanism = byUnknown
-	case find(func(d *result.Deletion) bool { return d.Via == result.ViaTemplateDestroy }):
+	case find(func(d *attribution.Deletion) bool { return d.Via == result.ViaTemplateDestroy }):
 		s.mechanism = byTemplateDestroy
-	case find(func(d *result.Deletion) bool {
-		return d.Via == result.ViaItself && resourceid.From(d.ResourceID).IsGroup()
-	}):
+	case find(func(d *attribution.Deletion) bool { return wentItself(d) && d.Resource.IsGroup() }):
 		s.mechanism = byGroupDestroy
-	case isReplacement(s.example) || find(isReplacement):
+	case wasReplaced(s.example) || find(wasReplaced):
 		s.mechanism = byReplacement
 	default:
 		s.mechanism = byPlannedDestroy
 	}
 }
 
-func isReplacement(d *result.Deletion) bool {
-	return d.Via == result.ViaItself && (len(d.ForcedBy) > 0 || strings.HasPrefix(d.Reason, "replace"))
+func wentItself(d *attribution.Deletion) bool { return d.Via == result.ViaItself }
+
+func wasReplaced(d *attribution.Deletion) bool {
+	isInPlan := d.Destroy != nil && d.Destroy.Change != nil
+	return wentItself(d) && isInPlan && d.Destroy.Replaced
+}
+
+// apply is the Terraform run that the analysis ties to the strand, or nil.
+func (s strand) apply() *attribution.Apply {
+	if s.example.Apply == nil && s.Run != nil {
+		return s.Run.Apply
+	}
+	return s.example.Apply
+}
+
+// runID is that of the deployment or stack behind the strand, or the zero ID.
+func (s strand) runID() resourceid.ID {
+	if s.Run == nil {
+		return resourceid.ID{}
+	}
+	return s.Run.ID
 }
 
 // proved is whether the records settle the cause for most of what it took.
-func (s strand) proved() bool { return 2*s.Confirmed > len(s.deletions) }
+func (s strand) proved() bool { return 2*s.Confirmed > len(s.Members) }
 
 // fromApply is whether a Terraform apply set the strand off.
 func (s strand) fromApply() bool { return s.Cause == result.CauseTerraform || s.TriggeredBy != "" }
 
-func (s strand) group() resourceid.ID { return resourceid.From(s.example.ResourceID).Group() }
+func (s strand) group() resourceid.ID { return s.example.Resource.Group() }
 
-// span gives the times of a cause's first and last deletion, or nil.
-func span(r *result.Result, cause result.CauseSummary) (first, last *time.Time) {
-	for _, index := range cause.Deletions {
-		if t := r.Deletions[index].Time; t != nil {
-			if first == nil || t.Before(*first) {
-				first = t
-			}
-			if last == nil || t.After(*last) {
-				last = t
-			}
+// span gives the times of an origin's first and last deletion, which are zero if none is dated.
+func span(origin *investigation.Origin) (first, last time.Time) {
+	for _, d := range origin.Members {
+		if d.Time.IsZero() {
+			continue
+		}
+		if first.IsZero() || d.Time.Before(first) {
+			first = d.Time
+		}
+		if d.Time.After(last) {
+			last = d.Time
 		}
 	}
 	return first, last

@@ -8,23 +8,26 @@ import (
 	"strings"
 	"time"
 
+	"github.com/azforensics/azforensics/forensics/internal/attribution"
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
+	"github.com/azforensics/azforensics/forensics/internal/identity"
+	"github.com/azforensics/azforensics/forensics/internal/investigation"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
 // Review writes what the evidence can of a post-mortem, or returns nil when there is no
-// deletion to review. It reads r.Recovery. check is a pre-flight check of the applied plan, or nil.
-func Review(r *result.Result, set *evidence.Set, check *result.Result) *result.PostMortem {
-	in := newIncident(r, set)
+// deletion to review. It reads v.Result.Recovery. check is a pre-flight check of the applied plan, or nil.
+func Review(v *investigation.Investigation, set *evidence.Set, check *result.Result) *result.PostMortem {
+	r, in := v.Result, newIncident(v)
 	if len(in.strands) == 0 {
 		return nil
 	}
 	main := in.strands[0]
 	review := &result.PostMortem{
 		Title: in.title(), Impact: in.impact(), Detection: in.detection(),
-		RootCause: main.rootCause(), Trigger: main.trigger(),
+		RootCause: main.rootCause(), Trigger: main.trigger(v.Analysis.Callers),
 		Gate: in.gate(check), Actions: in.actions(check),
 	}
 	if (main.mechanism == byReplacement || main.mechanism == byPlannedDestroy) && len(movedBlocks(check)) > 0 {
@@ -39,7 +42,7 @@ func Review(r *result.Result, set *evidence.Set, check *result.Result) *result.P
 	// While a template is under suspicion, what the plan showed is not the incident.
 	var templates []suspect
 	if main.mechanism == byUnknown || main.mechanism == byPlannedDestroy {
-		templates = slices.DeleteFunc(suspects(r, set.ARM, set.Terraform), func(s suspect) bool { return !s.blamed })
+		templates = slices.DeleteFunc(suspects(r, v), func(s suspect) bool { return !s.blamed })
 	}
 	if len(templates) > 0 {
 		_, names := alike(templates)
@@ -110,18 +113,18 @@ func (in incident) impact() string {
 
 func (in incident) detection() string {
 	var sentences []string
-	switch first, last := span(in.Result, in.strands[0].CauseSummary); {
-	case first == nil:
-	case last.Sub(*first) < time.Second:
-		sentences = append(sentences, "The evidence dates it "+phrase.Clock(*first)+".")
+	switch first, last := span(in.strands[0].Origin); {
+	case first.IsZero():
+	case last.Sub(first) < time.Second:
+		sentences = append(sentences, "The evidence dates it "+phrase.Clock(first)+".")
 	default:
-		sentences = append(sentences, fmt.Sprintf("The first deletion by the main cause is dated %s, and the last %s later.", phrase.Clock(*first), elapsed(last.Sub(*first))))
+		sentences = append(sentences, fmt.Sprintf("The first deletion by the main cause is dated %s, and the last %s later.", phrase.Clock(first), elapsed(last.Sub(first))))
 	}
-	if applies := in.set.Terraform.Applies; len(applies) == 1 && in.strands[0].fromApply() {
-		switch apply := applies[0]; {
-		case !apply.Ended:
+	if apply := in.strands[0].apply(); apply != nil && apply.Log != nil {
+		switch {
+		case !apply.Log.Ended:
 			sentences = append(sentences, "The apply log stops before the apply ends, so it does not show whether the pipeline raised an error.")
-		case apply.Failed:
+		case apply.Log.Failed:
 			sentences = append(sentences, "The apply ended in an error.")
 		default:
 			sentences = append(sentences, "The apply reported success, so its exit status gave no warning.")
@@ -144,14 +147,14 @@ func elapsed(d time.Duration) string {
 
 // subject names what acted: its Terraform address, or else the deployment or stack.
 func (s strand) subject() string {
-	if address := cmp.Or(s.TriggeredBy, s.example.TriggeredBy, s.example.TerraformAddress); s.fromApply() && address != "" {
+	if address := cmp.Or(s.TriggeredBy, s.example.TriggeredBy, s.example.Address); s.fromApply() && address != "" {
 		return address
 	}
 	kind := "deployment"
 	if s.mechanism == byStack {
 		kind = "deployment stack"
 	}
-	if name := cmp.Or(s.run.Name, nameOf(s.DeploymentID)); name != "" {
+	if name := s.runID().Name(); name != "" {
 		return kind + " " + name
 	}
 	return "a " + kind
@@ -174,7 +177,7 @@ func (s strand) rootCause() string {
 	case byTemplateDestroy:
 		return "Destroying or replacing a template deployment makes the azurerm provider delete every resource that the template made, in either mode, unless delete_nested_items_during_deletion is false."
 	case byReplacement:
-		if len(s.example.ForcedBy) == 0 {
+		if len(s.shown.ForcedBy) == 0 {
 			return "Terraform deleted a resource to make a new one in its place, and no prevent_destroy rule held it back."
 		}
 		return "A setting that Azure cannot change in place was changed, so Terraform deleted the resource to make a new one. No prevent_destroy rule held it back."
@@ -184,12 +187,16 @@ func (s strand) rootCause() string {
 	return ""
 }
 
-func (s strand) trigger() string {
+func (s strand) trigger(callers *identity.Directory) string {
 	when, by := "", ""
-	if t := cmp.Or(s.run.Start, s.example.Time); t != nil {
-		when = " at " + phrase.Clock(*t)
+	start := s.example.Time
+	if s.Run != nil && !s.Run.StartUnseen && !s.Run.Start.IsZero() {
+		start = s.Run.Start
 	}
-	if caller := cmp.Or(s.run.Caller, s.example.Caller); caller != "" {
+	if !start.IsZero() {
+		when = " at " + phrase.Clock(start)
+	}
+	if caller := callers.Label(s.Actor); caller != "" {
 		by = ", as " + caller
 	}
 	switch s.mechanism {
@@ -199,16 +206,16 @@ func (s strand) trigger() string {
 		}
 		return "A run of " + s.subject() + " started" + when + by + "."
 	case byRollback:
-		return "A deployment failed, and Azure rolled back to " + cmp.Or(nameOf(s.run.RollbackTo), s.run.RollbackTo, "an earlier one") + when + by + "."
+		return "A deployment failed, and Azure rolled back to " + cmp.Or(s.Run.RollbackTo.Name(), "an earlier one") + when + by + "."
 	case byDirectRequest:
-		return "A delete request for " + nameOf(s.example.ResourceID) + " took effect" + when + by + "."
+		return "A delete request for " + s.example.Resource.Name() + " took effect" + when + by + "."
 	case byReplacement:
-		if forced := s.example.ForcedBy; len(forced) > 0 {
+		if forced := s.shown.ForcedBy; len(forced) > 0 {
 			by += ", because of a change to " + phrase.Some(forced, 3)
 		}
-		return "A Terraform apply replaced " + cmp.Or(s.example.TerraformAddress, s.subject()) + when + by + "."
+		return "A Terraform apply replaced " + cmp.Or(s.example.Address, s.subject()) + when + by + "."
 	case byGroupDestroy, byTemplateDestroy, byPlannedDestroy:
-		return "A Terraform apply destroyed " + cmp.Or(s.example.TriggeredBy, s.example.TerraformAddress, nameOf(s.example.ResourceID)) + when + by + "."
+		return "A Terraform apply destroyed " + cmp.Or(s.example.TriggeredBy, s.example.Address, s.example.Resource.Name()) + when + by + "."
 	}
 	return ""
 }
@@ -227,7 +234,7 @@ func (s strand) whyNotInPlan() string {
 		return "The plan showed the group as one destroy. It lists only what the configuration destroys, not what else the group holds."
 	case s.WithOthers > 0:
 		return fmt.Sprintf("The plan showed Terraform's own destroys. It did not show the %s that Azure or the provider removed along with them.", phrase.Count(s.WithOthers, "resource"))
-	case slices.ContainsFunc(s.deletions, func(d *result.Deletion) bool { return d.Planned == nil || !*d.Planned }):
+	case slices.ContainsFunc(s.Members, func(d *attribution.Deletion) bool { return d.Planned == nil || !*d.Planned }):
 		return ""
 	case s.mechanism == byReplacement:
 		return "It did show them, as replacements. A replacement reads like a change, but deletes the resource and what it holds."

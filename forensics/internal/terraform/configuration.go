@@ -27,6 +27,7 @@ func attachConfiguration(plan *Plan) {
 		blocks: map[string]*tfjson.ConfigResource{}, variables: plan.JSON.Variables,
 		changes: make(map[string]*Change, len(plan.Changes)), subscriptions: map[string]map[string]bool{},
 	}
+	plan.config = config
 	if code := plan.JSON.Config; code != nil {
 		config.providers = code.ProviderConfigs
 		config.indexModule("", code.RootModule)
@@ -70,11 +71,16 @@ func BlockAddress(address string) string {
 }
 
 // Block returns the resource's configuration, or nil if the plan does not hold it.
-func (c Change) Block() *tfjson.ConfigResource {
-	if c.config == nil {
+func (c Change) Block() *tfjson.ConfigResource { return c.config.block(c.Address) }
+
+// Block is [Change.Block] for any address.
+func (p *Plan) Block(address string) *tfjson.ConfigResource { return p.config.block(address) }
+
+func (c *configuration) block(address string) *tfjson.ConfigResource {
+	if c == nil {
 		return nil
 	}
-	return c.config.blocks[BlockAddress(c.Address)]
+	return c.blocks[BlockAddress(address)]
 }
 
 // UnknownMarks returns after_unknown for one attribute: true, or marks for its parts.

@@ -41,6 +41,8 @@ type Plan struct {
 	Partial bool
 	// JSON is the whole document; nil for a text plan.
 	JSON *tfjson.Plan
+
+	config *configuration
 }
 
 // Change is the planned action on one resource instance.

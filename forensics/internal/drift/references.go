@@ -26,8 +26,8 @@ type view func(*witness) terraform.Values
 func settled(w *witness) terraform.Values { return w.settled }
 func current(w *witness) terraform.Values { return w.current }
 
-// estate indexes a state by the ways in which one resource points at another.
-type estate struct {
+// references indexes a state by the ways in which one resource points at another.
+type references struct {
 	byAddress map[string]*witness
 	byType    map[string][]*witness
 	// byID and byMention have keys in lower case.
@@ -36,8 +36,8 @@ type estate struct {
 	live map[string]bool
 }
 
-func newEstate(plan *terraform.Plan) *estate {
-	s := &estate{map[string]*witness{}, map[string][]*witness{}, map[string][]*witness{}, map[string][]*witness{}, map[string]bool{}}
+func newReferences(plan *terraform.Plan) *references {
+	s := &references{map[string]*witness{}, map[string][]*witness{}, map[string][]*witness{}, map[string][]*witness{}, map[string]bool{}}
 	var all []*witness
 	see := func(address, kind string, values terraform.Values) *witness {
 		if s.byAddress[address] == nil {
@@ -106,7 +106,7 @@ func handles(values map[string]any) []string {
 }
 
 // pointingAt returns the resources, other than one, that name any of the handles on one side of the refresh.
-func (s *estate) pointingAt(names []string, side view, but string) []*witness {
+func (s *references) pointingAt(names []string, side view, but string) []*witness {
 	var found []*witness
 	seen := map[string]bool{but: true}
 	for _, name := range names {
