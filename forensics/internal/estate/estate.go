@@ -26,9 +26,10 @@ type Estate struct {
 	// Timeline is nil until [Estate.ReadLog] is called.
 	Timeline *Timeline
 
-	byKey    map[string]*Resource
-	roots    []*Resource
-	hasLocks bool
+	byKey     map[string]*Resource
+	roots     []*Resource
+	everStood *View
+	hasLocks  bool
 	// entries are all of Terraform's records, and unplaced those of Azure's that have no id of their own.
 	entries, unplaced []Sighting
 	// sighted is in order of key, which puts each parent before its children.

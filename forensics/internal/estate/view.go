@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
@@ -45,6 +46,17 @@ func (e *Estate) View(counts func(Sighting) bool, isGone func(*Resource) bool) *
 	}
 	visit(e.roots)
 	return v
+}
+
+// EverStood returns all that any record shows to have existed, which is what a past action may have met.
+// A lock that only outranked records have is left out, so that it explains nothing away.
+func (e *Estate) EverStood() *View {
+	if e.everStood == nil {
+		e.everStood = e.View(func(Sighting) bool { return true }, func(r *Resource) bool {
+			return r.Is(arm.LockType) && !slices.ContainsFunc(r.Sightings, IsCurrent) && !slices.ContainsFunc(r.Mentions, IsCurrent)
+		})
+	}
+	return e.everStood
 }
 
 // stand records that r exists, and so do its group and the top-level resource above it.

@@ -11,7 +11,6 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/activity"
 	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
-	"github.com/azforensics/azforensics/forensics/internal/catalog"
 	"github.com/azforensics/azforensics/forensics/internal/history"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -217,11 +216,8 @@ func (v *Investigation) checkSweepsAreLogged() {
 			continue
 		}
 		var names []string
-		for _, known := range v.Analysis.Estate.In(run.ID.Group()) {
-			kept, sure := run.Declares(known.ID)
-			if deletes, _ := catalog.CompleteModeDeletes(known.ID.Type()); deletes && sure && !kept && !known.Listed() && !v.Analysis.WasDeleted(known.ID) && v.lockOn(known.ID) == nil {
-				names = append(names, known.ID.Name())
-			}
+		for _, r := range v.missedBy(run) {
+			names = append(names, r.ID.Name())
 		}
 		if len(names) > 0 {
 			v.gap("sweep-not-logged", "Export the log again without filters, and list what is left: "+listResourcesCommand(run.ID.Subscription()), activity.PortalSteps,

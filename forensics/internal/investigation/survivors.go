@@ -7,7 +7,7 @@ import (
 
 	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
-	"github.com/azforensics/azforensics/forensics/internal/catalog"
+	"github.com/azforensics/azforensics/forensics/internal/effect"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -34,9 +34,15 @@ func (v *Investigation) listSurvivors() {
 			swept[origin.Run.ID.Group().Key()] = origin.Run
 		}
 	}
+	expected := map[string]*effect.Action{}
+	for group, run := range swept {
+		expected[group] = v.expectedOf(run)
+	}
 	for _, left := range v.leftIn(swept, latest) {
 		if _, listed := survivors[left.ID.Key()]; !listed && v.scope.holds(left.ID, "") {
-			survivors[left.ID.Key()] = v.explainSurvivor(left, swept[left.ID.Group().Key()], latest[left.ID.Key()])
+			group := left.ID.Group().Key()
+			outcome := expected[group].Of(v.Analysis.Estate.Node(left.ID))
+			survivors[left.ID.Key()] = explainSurvivor(left, swept[group], outcome, latest[left.ID.Key()])
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(survivors)) {
@@ -99,23 +105,29 @@ func (v *Investigation) failedSurvivor(d *attribution.Deletion) result.Survivor 
 	return survivor
 }
 
-func (v *Investigation) explainSurvivor(left leftover, run *attribution.Run, deletion *attribution.Deletion) result.Survivor {
+// explainSurvivor holds a leftover against what the run should have done to it. A group or a history record has no such outcome.
+func explainSurvivor(left leftover, run *attribution.Run, outcome *effect.Outcome, deletion *attribution.Deletion) result.Survivor {
 	survivor := result.Survivor{ResourceID: left.ID.String(), Reason: result.SurvivedUnknown}
-	inTemplate, templateKnown := run.Declares(left.ID)
-	deletes, typeKnown := catalog.CompleteModeDeletes(left.ID.Type())
-	switch lock := v.lockOn(left.ID); {
-	case inTemplate:
-		survivor.Reason, survivor.Detail = result.SurvivedInTemplate, "The template declares it."
+	expected := effect.Verdict{Spared: result.SurvivedTypeExempt}
+	if outcome != nil {
+		expected = outcome.Verdict
+	}
+	_, templateKnown := run.Declares(left.ID)
+	switch {
+	case expected.Spared == result.SurvivedInTemplate:
+		survivor.Reason, survivor.Detail = expected.Spared, "The template declares it."
 	case deletion != nil && deletion.Outcome == result.OutcomeDeleted:
 		survivor.Reason, survivor.Detail = result.SurvivedCreatedLater, "It was deleted and made again, without its data."
 	case left.Created.After(run.Start):
 		survivor.Reason, survivor.Detail = result.SurvivedCreatedLater, "It was made at "+phrase.Clock(left.Created)+", after the deployment began."
-	case typeKnown && !deletes:
-		survivor.Reason, survivor.Detail = result.SurvivedTypeExempt, "Complete mode does not delete this type."
-	case lock != nil:
-		survivor.Reason, survivor.Detail = result.SurvivedLocked, "Lock "+lock.ID.Name()+" covers it."
+	case expected.Spared == result.SurvivedTypeExempt:
+		survivor.Reason, survivor.Detail = expected.Spared, "Complete mode does not delete this type."
+	case expected.Lock != nil:
+		survivor.Reason, survivor.Detail = expected.Spared, "Lock "+expected.Lock.ID.Name()+" covers it."
 	case deletion != nil:
 		survivor.Detail = "Its delete had not finished where the log ends."
+	case expected.Fate == result.FateKeep:
+		survivor.Detail = capitalized(expected.Why) + "."
 	case !left.listed:
 		survivor.Detail = "No delete of it is logged, but no later resource list shows that it still exists."
 	case !templateKnown:
@@ -124,14 +136,4 @@ func (v *Investigation) explainSurvivor(left leftover, run *attribution.Run, del
 		survivor.Detail = "It is not in the template, yet no delete of it is logged."
 	}
 	return survivor
-}
-
-// lockOn returns a lock on the resource, above it or below it: each stops its delete.
-func (v *Investigation) lockOn(id resourceid.ID) *arm.Lock {
-	for i, lock := range v.set.ARM.Locks {
-		if lock.Scope.Equal(id) || id.Under(lock.Scope) || lock.Scope.Under(id) {
-			return &v.set.ARM.Locks[i]
-		}
-	}
-	return nil
 }
