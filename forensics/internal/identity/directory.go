@@ -161,6 +161,13 @@ func (d *Directory) ActsFor(actor Actor, owner resourceid.ID) bool {
 	return known.service.Runs(owner) || known.identity.Equal(owner) || slices.ContainsFunc(known.hosts, owner.Equal)
 }
 
+// ByService reports whether an Azure service sent a request of its own accord, by that event alone.
+func ByService(event *activity.Event) bool {
+	sender := profile{caller: event.Caller, appID: event.AppID, person: claimsOf(event).isPerson()}
+	service := sender.findService()
+	return service != nil && !service.ActsForUser
+}
+
 // IsPerson reports whether a caller is a user's sign-in name. [Directory.IsPerson] also reads the token.
 func IsPerson(caller string) bool { return strings.Contains(caller, "@") }
 

@@ -25,8 +25,11 @@ type Service struct {
 }
 
 // Runs reports whether owner, as a group's managedBy gives it, is a resource of this service.
-func (s *Service) Runs(owner resourceid.ID) bool {
-	namespace, _, _ := strings.Cut(owner.Type(), "/")
+func (s *Service) Runs(owner resourceid.ID) bool { return s.RunsType(owner.Type()) }
+
+// RunsType is [Service.Runs] for a type.
+func (s *Service) RunsType(ownerType string) bool {
+	namespace, _, _ := strings.Cut(ownerType, "/")
 	return s != nil && s.namespace != "" && strings.EqualFold(namespace, s.namespace)
 }
 

@@ -1,0 +1,127 @@
+// Package routine tells an estate's everyday deletions from the rest, by evidence: what
+// Azure's own services manage, and what an identity makes and removes again as a habit.
+package routine
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/azforensics/azforensics/forensics/internal/attribution"
+	"github.com/azforensics/azforensics/forensics/internal/catalog"
+	"github.com/azforensics/azforensics/forensics/internal/evidence"
+	"github.com/azforensics/azforensics/forensics/internal/identity"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+type deletion = attribution.Deletion
+
+// Kind is a sort of routine, as a result names it.
+type Kind string
+
+// The kinds.
+const (
+	Housekeeping Kind = "housekeeping"
+	ShortLived   Kind = "short-lived"
+)
+
+// Verdict is about a deletion and all that went with it. The zero Verdict says nothing in its favour.
+type Verdict struct {
+	// Kind is "" unless it is routine.
+	Kind Kind
+	// Reason says why it is routine or, with no Kind, why it is probably harmless all the same.
+	// It is a clause about the caller, and the same for all deletions that are alike.
+	Reason string
+}
+
+// Options may be left empty.
+type Options struct {
+	// Memory is what earlier runs learned. This evidence is added to it.
+	Memory *Memory
+	// Services are callers that the user says are Azure's own.
+	Services []identity.Actor
+}
+
+// Verdicts holds the answer for each deletion of an analysis.
+type Verdicts struct {
+	analysis *attribution.Analysis
+	callers  *identity.Directory
+	services []identity.Actor
+	memory   *Memory
+	lives    map[*deletion]life
+	// groupsRemoved holds the key of each deleted group, and who deleted it.
+	groupsRemoved map[string]identity.Actor
+	byRoot        map[*deletion]Verdict
+	byCaller      map[identity.Actor][]habitKey
+}
+
+// Judge learns from all of the evidence first, so that the first of a habit's deletions is as routine as the last.
+func Judge(set *evidence.Set, analysis *attribution.Analysis, options Options) *Verdicts {
+	v := &Verdicts{
+		analysis: analysis, callers: analysis.Callers, services: options.Services, memory: options.Memory,
+		lives: map[*deletion]life{}, groupsRemoved: map[string]identity.Actor{}, byRoot: map[*deletion]Verdict{},
+	}
+	if v.memory == nil {
+		if len(analysis.Deletions) == 0 {
+			return v
+		}
+		v.memory = new(Memory).Clone()
+	}
+	v.learn(&set.Log)
+	chains := map[*deletion][]*deletion{}
+	for _, d := range analysis.Deletions {
+		chains[d.Root()] = append(chains[d.Root()], d)
+	}
+	for root, members := range chains {
+		v.byRoot[root] = v.judge(root, members)
+	}
+	return v
+}
+
+// Of returns the verdict on a deletion.
+func (v *Verdicts) Of(d *deletion) Verdict { return v.byRoot[d.Root()] }
+
+// Reason says why a deletion is routine, or is "" when it is not.
+func (v *Verdicts) Reason(d *deletion) string {
+	if verdict := v.Of(d); verdict.Kind != "" {
+		return verdict.Reason
+	}
+	return ""
+}
+
+func (v *Verdicts) judge(root *deletion, members []*deletion) Verdict {
+	// What a template leaves out is nobody's habit.
+	isSwept := root.Cause == result.CauseCompleteMode || root.Cause == result.CauseStack
+	if isSwept || root.Request == nil || root.Actor() == "" {
+		return Verdict{}
+	}
+	if reason := v.housekeeping(root); reason != "" && !slices.ContainsFunc(members, v.isBeyondHousekeeping) {
+		return Verdict{Housekeeping, reason}
+	}
+	if v.lives[root].isKnown() {
+		if !v.isOwn(root) || slices.ContainsFunc(members, v.isAnothersLoss) {
+			return Verdict{}
+		}
+		return v.shortLived(root)
+	}
+	isKnownAsAnothers := func(d *deletion) bool { return v.lives[d].isKnown() && v.isAnothersLoss(d) }
+	if v.predatesLog(root) && !slices.ContainsFunc(members, isKnownAsAnothers) {
+		return Verdict{Reason: "it makes and removes such things there as a habit, and may have made this before the log begins"}
+	}
+	return Verdict{}
+}
+
+// isLoss reports whether a deletion takes what no redeployment brings back.
+func isLoss(d *deletion) bool {
+	record := catalog.Of(d.Type)
+	return record.HoldsData || record.Irreplaceable
+}
+
+func isType(d *deletion, types ...string) bool {
+	return slices.ContainsFunc(types, func(resourceType string) bool { return strings.EqualFold(d.Type, resourceType) })
+}
+
+const (
+	diskType     = "Microsoft.Compute/disks"
+	machineType  = "Microsoft.Compute/virtualMachines"
+	instanceType = "Microsoft.Compute/virtualMachineScaleSets/virtualMachines"
+)
