@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
+	"github.com/azforensics/azforensics/forensics/internal/deployment"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -62,7 +64,11 @@ func (p *planReader) cautions(entries []*entry) []result.Caution {
 	var cautions []result.Caution
 	for i := range p.plan.Changes {
 		change := &p.plan.Changes[i]
-		if !change.Creates() && !change.Actions.Update() {
+		if !change.Writes() {
+			continue
+		}
+		d := deployment.Read(p.log.analysis.Estate, deployment.After(change))
+		if d == nil {
 			continue
 		}
 		again := ""
@@ -70,11 +76,10 @@ func (p *planReader) cautions(entries []*entry) []result.Caution {
 			again = " again"
 		}
 		lead := "Do not apply this plan before azforensics preflight has passed it: it runs " + change.Address + again
-		mode, isDeployment := deploymentMode(change)
-		if strings.EqualFold(mode, "Complete") {
+		if d.Mode == arm.Complete {
 			cautions = append(cautions, result.Caution{Code: "template-runs-again", Message: lead +
 				" in Complete mode, which deletes whatever in its group the template does not name, even what the same apply creates."})
-		} else if isDeployment && mode == "" {
+		} else if d.Mode == "" {
 			cautions = append(cautions, result.Caution{Code: "template-runs-again", Message: lead + " in a mode that is not known until then, and may be Complete."})
 		}
 	}
@@ -86,18 +91,4 @@ func (p *planReader) cautions(entries []*entry) []result.Caution {
 		}
 	}
 	return cautions
-}
-
-func deploymentMode(change *terraform.Change) (mode string, isDeployment bool) {
-	if terraform.DeploysToGroup(change.Type) {
-		return change.After.Text("deployment_mode"), true
-	}
-	if !strings.HasPrefix(strings.ToLower(change.After.Text("type")), "microsoft.resources/deployments@") {
-		return "", false
-	}
-	body := change.After.Block("body")
-	if decoded, isText := document(change.After.Text("body")).(map[string]any); isText {
-		body = decoded
-	}
-	return body.Block("properties").Text("mode"), true
 }
