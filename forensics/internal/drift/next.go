@@ -76,10 +76,11 @@ func (p *planReader) cautions(entries []*entry) []result.Caution {
 			again = " again"
 		}
 		lead := "Do not apply this plan before azforensics preflight has passed it: it runs " + change.Address + again
-		if d.Mode == arm.Complete {
+		switch d.Mode {
+		case arm.Complete:
 			cautions = append(cautions, result.Caution{Code: "template-runs-again", Message: lead +
 				" in Complete mode, which deletes whatever in its group the template does not name, even what the same apply creates."})
-		} else if d.Mode == "" {
+		case "":
 			cautions = append(cautions, result.Caution{Code: "template-runs-again", Message: lead + " in a mode that is not known until then, and may be Complete."})
 		}
 	}
