@@ -34,6 +34,10 @@ tasks:
         msg: Terraform is not installed; run .ci/install first
     cmds: ["go test -count=1 -timeout 20m -v -run RealTerraform ./cmd/azforensics"]
 
+  catalog:
+    desc: Record what the installed azurerm sends to destroy each type, on loopback, and write the catalog's table
+    cmds: ['go run ./internal/recorder {{joinPath .TOOLS "conda"}} forensics/internal/catalog/destroys.txt']
+
   bench:
     desc: Time investigate beside openssl, DuckDB and jq, then run the Go benchmarks
     cmds:

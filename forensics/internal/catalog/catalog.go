@@ -1,7 +1,8 @@
 // Package catalog holds what is known about each type of resource, Azure's and Terraform's.
 //
-// [Of] gives the record of an Azure type. The records lie in the types_*.go files, one
-// file to a family of services. Records are shared: never change one that a look-up returns.
+// [Of] gives the record of an Azure type, from the types_*.go files, one to a family of services.
+// [OfTerraform] gives that of a Terraform type, from a recording of the provider and provider_types.go.
+// Records are shared: never change one that a look-up returns.
 package catalog
 
 import (
@@ -64,19 +65,6 @@ type InlineList struct {
 func (l *InlineList) ChildID(parent resourceid.ID, key string) resourceid.ID {
 	return resourceid.From(parent.String() + "/" + l.Segment + "/" + key)
 }
-
-// Feature is a switch in azurerm's features block. The zero Feature is none.
-type Feature struct {
-	Block, Name string
-	// Default holds from azurerm 4 on, and DefaultIn3 in version 3.
-	Default, DefaultIn3 bool
-}
-
-func onByDefault(block, name string) Feature  { return Feature{block, name, true, true} }
-func offByDefault(block, name string) Feature { return Feature{block, name, false, false} }
-
-// IsZero reports whether this is no feature.
-func (f Feature) IsZero() bool { return f.Name == "" }
 
 var (
 	types = slices.Concat(analyticsTypes, appTypes, computeTypes, databaseTypes, managementTypes,

@@ -13,6 +13,8 @@ type Dependant struct {
 	Type string
 	// Names are how Azure begins the name of one, in lower case. {name} and {group} stand for the owner's.
 	Names []string
+	// Attributes are where azurerm gives its id, or a group's name, as "name" or "block.name".
+	Attributes []string
 	// Everyday is true when pipelines delete this type too. The others only a service does.
 	Everyday bool
 }
@@ -42,8 +44,13 @@ func indexDependants() (all []Dependency, groupPrefixes []string) {
 // Dependencies returns every kind of dependant of every type.
 func Dependencies() []Dependency { return dependencies }
 
+var managedGroupAttributes = []string{
+	"node_resource_group_id", "managed_resource_group_id", "cluster_profile.resource_group_id", "managed_resources.resource_group_id",
+	"node_resource_group", "managed_resource_group_name", "infrastructure_resource_group_name",
+}
+
 func managedGroup(names ...string) Dependant {
-	return Dependant{Type: resourceid.GroupType, Names: names}
+	return Dependant{Type: resourceid.GroupType, Names: names, Attributes: managedGroupAttributes}
 }
 
 func (d Dependant) isGroup() bool { return d.Type == resourceid.GroupType }

@@ -1,88 +1,162 @@
 package catalog
 
-import "strings"
+import (
+	"cmp"
+	_ "embed"
+	"slices"
+	"strings"
+	"sync"
+)
 
-// terraformTypes gives, for common azurerm resources, the Azure type without "Microsoft."
-// and, for a child that Complete mode deletes, the attribute that names its parent.
-var terraformTypes = map[string]string{
-	"api_management":                             "ApiManagement/service",
-	"app_configuration":                          "AppConfiguration/configurationStores",
-	"application_gateway":                        "Network/applicationGateways",
-	"application_insights":                       "Insights/components",
-	"automation_account":                         "Automation/automationAccounts",
-	"automation_runbook":                         "Automation/automationAccounts/runbooks automation_account_name",
-	"cdn_endpoint":                               "Cdn/profiles/endpoints profile_name",
-	"cdn_frontdoor_endpoint":                     "Cdn/profiles/afdEndpoints cdn_frontdoor_profile_id",
-	"cognitive_account":                          "CognitiveServices/accounts",
-	"container_app":                              "App/containerApps",
-	"container_registry":                         "ContainerRegistry/registries",
-	"container_registry_webhook":                 "ContainerRegistry/registries/webhooks registry_name",
-	"cosmosdb_account":                           "DocumentDB/databaseAccounts",
-	"data_factory":                               "DataFactory/factories",
-	"databricks_workspace":                       "Databricks/workspaces",
-	"dns_a_record":                               "Network/dnsZones/A",
-	"dns_cname_record":                           "Network/dnsZones/CNAME",
-	"dns_txt_record":                             "Network/dnsZones/TXT",
-	"dns_zone":                                   "Network/dnsZones",
-	"eventhub_namespace":                         "EventHub/namespaces",
-	"ai_services":                                "CognitiveServices/accounts",
-	"machine_learning_workspace":                 "MachineLearningServices/workspaces",
-	"key_vault_certificate":                      "KeyVault/vaults/certificates",
-	"key_vault_key":                              "KeyVault/vaults/keys",
-	"key_vault_secret":                           "KeyVault/vaults/secrets",
-	"key_vault_managed_hardware_security_module": "KeyVault/managedHSMs",
-	"key_vault":                                  "KeyVault/vaults",
-	"kubernetes_cluster":                         "ContainerService/managedClusters",
-	"lb":                                         "Network/loadBalancers",
-	"linux_function_app":                         "Web/sites",
-	"linux_virtual_machine":                      "Compute/virtualMachines",
-	"linux_web_app":                              "Web/sites",
-	"linux_web_app_slot":                         "Web/sites/slots app_service_id",
-	"log_analytics_workspace":                    "OperationalInsights/workspaces",
-	"logic_app_workflow":                         "Logic/workflows",
-	"managed_disk":                               "Compute/disks",
-	"mssql_database":                             "Sql/servers/databases server_id",
-	"mssql_elasticpool":                          "Sql/servers/elasticPools server_name",
-	"mssql_managed_database":                     "Sql/managedInstances/databases managed_instance_id",
-	"mssql_managed_instance":                     "Sql/managedInstances",
-	"mssql_server":                               "Sql/servers",
-	"mysql_flexible_server":                      "DBforMySQL/flexibleServers",
-	"network_interface":                          "Network/networkInterfaces",
-	"network_security_group":                     "Network/networkSecurityGroups",
-	"postgresql_flexible_server":                 "DBforPostgreSQL/flexibleServers",
-	"private_dns_a_record":                       "Network/privateDnsZones/A",
-	"private_dns_zone":                           "Network/privateDnsZones",
-	"private_dns_zone_virtual_network_link":      "Network/privateDnsZones/virtualNetworkLinks private_dns_zone_name",
-	"private_endpoint":                           "Network/privateEndpoints",
-	"public_ip":                                  "Network/publicIPAddresses",
-	"recovery_services_vault":                    "RecoveryServices/vaults",
-	"redis_cache":                                "Cache/redis",
-	"route_table":                                "Network/routeTables",
-	"search_service":                             "Search/searchServices",
-	"service_plan":                               "Web/serverFarms",
-	"servicebus_namespace":                       "ServiceBus/namespaces",
-	"sql_database":                               "Sql/servers/databases server_name",
-	"sql_server":                                 "Sql/servers",
-	"storage_account":                            "Storage/storageAccounts",
-	"user_assigned_identity":                     "ManagedIdentity/userAssignedIdentities",
-	"virtual_machine":                            "Compute/virtualMachines",
-	"virtual_machine_extension":                  "Compute/virtualMachines/extensions virtual_machine_id",
-	"virtual_network":                            "Network/virtualNetworks",
-	"windows_function_app":                       "Web/sites",
-	"windows_virtual_machine":                    "Compute/virtualMachines",
-	"windows_web_app":                            "Web/sites",
-	"windows_web_app_slot":                       "Web/sites/slots app_service_id",
+// ProviderType is the record of one Terraform resource type.
+//
+// Its paths are cleaned as file paths are, after these are filled in:
+//
+//	{1}, {2}        the parts of the id, which joins them with | or ;
+//	{group}         the id of the resource's group, and {subscription} of its subscription
+//	{name}          the last segment of the id
+//	{.attribute}    an attribute's value, or * when it is not known
+//	*               any name
+type ProviderType struct {
+	Destroy Destroy
+	// Makes is the Azure type of what it makes, or "" for a setting of something else.
+	Makes string
+	// Deletes is the path that a destroy deletes.
+	Deletes string
+	// Unlogged is true when the Activity Log has no delete for it, whatever the form of its id.
+	Unlogged bool
+	// KeptBy are the features that turn its destroy into a write.
+	KeptBy []Feature
+	// Extras are the further deletes that the provider may send.
+	Extras []Extra
+	// InAccount is where an item whose id is a URL lies under its account. {1} is the
+	// first segment of the URL's path, {2} the second, and {rest} all after the first.
+	InAccount string
+	// ParentAttribute holds the parent's id or name, for a child that Complete mode deletes.
+	ParentAttribute string
 }
 
-// TerraformType returns the Azure type that a common azurerm resource makes, or "".
+// DisksFeature is the feature that must be on for a destroy to delete the disks that its blocks describe, or zero.
+func (t *ProviderType) DisksFeature() Feature {
+	for _, extra := range t.Extras {
+		if extra.During == OnDestroy && extra.Block != "" {
+			return extra.If
+		}
+	}
+	return Feature{}
+}
+
+// Destroy is the kind of request with which the provider destroys a type.
+type Destroy uint8
+
+const (
+	// Unknown is for a type that the catalog lacks.
+	Unknown Destroy = iota
+	// Deletes removes a resource that has an id in Resource Manager.
+	Deletes
+	// Edits writes another resource, or sends nothing.
+	Edits
+	// DataPlane removes an item that only the service's own endpoint knows.
+	DataPlane
+)
+
+// Step is the part of a resource's life in which the provider sends a request.
+type Step uint8
+
+// The steps of an apply. A replacement is a destroy and a create.
+const (
+	OnDestroy Step = iota
+	OnCreate
+	OnUpdate
+)
+
+// Extra is a delete or a purge that the provider sends within a step, and that no plan shows.
+type Extra struct {
+	During Step
+	Path   string
+	// Block is the nested block that describes what is deleted: there is one delete for each.
+	// Path reads its attributes, and IDAttribute, if it is set there, is used instead of Path.
+	Block, IDAttribute string
+	// UnlessBlock spares one whose block has this block within it.
+	UnlessBlock string
+	// If and Unless are features that must be on and off, and IfAttribute is one of the resource's that must be true.
+	If, Unless  Feature
+	IfAttribute string
+	// Changes are the attributes of which an update must change one, as "name" or "block.name".
+	Changes []string
+	// Sometimes is true when it also hangs on something that is not described here.
+	Sometimes bool
+}
+
+const (
+	azurermPrefix = "azurerm_"
+	ownID         = "{1}"
+)
+
+//go:embed destroys.txt
+var recording string
+
+var providerTypes = sync.OnceValue(func() map[string]*ProviderType {
+	records := map[string]*ProviderType{}
+	for line := range strings.Lines(recording) {
+		if !strings.HasPrefix(line, "#") {
+			cells := strings.Split(strings.TrimSpace(line), "\t")
+			records[azurermPrefix+cells[0]] = readRecorded(cells[1], cells[2], cells[3:])
+		}
+	}
+	write := func(name string, written ProviderType) {
+		records[name] = written.over(cmp.Or(records[name], &noProviderRecord))
+	}
+	for destroy, names := range settledBySource {
+		for name := range strings.FieldsSeq(names) {
+			write(azurermPrefix+name, ProviderType{Destroy: destroy})
+		}
+	}
+	for name, written := range writtenProviderTypes {
+		write(name, written)
+	}
+	return records
+})
+
+var recordedDestroys = map[string]Destroy{"deletes": Deletes, "edits": Edits}
+
+func readRecorded(verdict, azureType string, requests []string) *ProviderType {
+	record := &ProviderType{Destroy: recordedDestroys[verdict], Makes: strings.TrimPrefix(azureType, "-")}
+	for _, request := range requests {
+		switch path, isDelete := strings.CutPrefix(request, "DELETE "); {
+		case isDelete && record.Deletes == "":
+			record.Deletes = path
+		case isDelete:
+			record.Extras = append(record.Extras, Extra{Path: path, Sometimes: true})
+		}
+	}
+	return record
+}
+
+// over fills in from the recording what a written record leaves out.
+func (t ProviderType) over(recorded *ProviderType) *ProviderType {
+	t.Destroy = cmp.Or(t.Destroy, recorded.Destroy)
+	if t.Destroy == Deletes {
+		t.Makes, t.Deletes = cmp.Or(t.Makes, recorded.Makes), cmp.Or(t.Deletes, recorded.Deletes, ownID)
+	}
+	// The source says when an extra delete is sent; the recording only that it can be.
+	if !slices.ContainsFunc(t.Extras, func(extra Extra) bool { return extra.During == OnDestroy }) {
+		t.Extras = slices.Concat(t.Extras, recorded.Extras)
+	}
+	return &t
+}
+
+var noProviderRecord ProviderType
+
+// OfTerraform returns the record of a Terraform type. One that the catalog lacks gets an empty one, never nil.
+func OfTerraform(terraformType string) *ProviderType {
+	return cmp.Or(providerTypes()[terraformType], &noProviderRecord)
+}
+
+// TerraformType returns the Azure type that an azurerm resource makes, or "".
 // A plan does not give it for a resource that is not yet made. For a child that
 // Complete mode deletes, parentAttribute holds its parent's id or name.
 func TerraformType(terraformType string) (resourceType, parentAttribute string) {
-	name, isAzurerm := strings.CutPrefix(terraformType, "azurerm_")
-	entry, ok := terraformTypes[name]
-	if !ok || !isAzurerm {
-		return "", ""
-	}
-	resourceType, parentAttribute, _ = strings.Cut(entry, " ")
-	return "Microsoft." + resourceType, parentAttribute
+	record := OfTerraform(terraformType)
+	return record.Makes, record.ParentAttribute
 }

@@ -68,7 +68,7 @@ var analyticsTypes = []Type{
 	{
 		Name:      "Microsoft.OperationalInsights/workspaces",
 		HoldsData: true,
-		Purge:     Feature{Block: "log_analytics_workspace", Name: "permanently_delete_on_destroy", DefaultIn3: true},
+		Purge:     Feature{Block: "log_analytics_workspace", Name: "permanently_delete_on_destroy", OppositeIn: 3},
 		WayBack: WayBack{
 			Prospect: result.ProspectRecoverable, Shortest: 14 * day, HoldsName: true,
 			How:     "Recover the workspace with its data. Its solutions and linked services do not come back.",

@@ -27,4 +27,6 @@ var managementTypes = []Type{
 			Source:   learn + "azure/azure-resource-manager/management/delete-resource-group",
 		},
 	},
+	// Destroying an azurerm_subscription cancels the subscription too.
+	{Name: "Microsoft.Subscription/aliases", Irreplaceable: true},
 }

@@ -27,7 +27,7 @@ var networkTypes = []Type{
 	{
 		Name: "Microsoft.Network/privateEndpoints",
 		Dependants: []Dependant{
-			{Type: "Microsoft.Network/networkInterfaces", Everyday: true, Names: []string{"{name}.nic.", "{name}-nic"}},
+			{Type: "Microsoft.Network/networkInterfaces", Everyday: true, Names: []string{"{name}.nic.", "{name}-nic"}, Attributes: []string{"network_interface.id"}},
 			{Type: "/privateEndpointConnectionProxies", Names: []string{"{name}."}},
 		},
 	},

@@ -36,6 +36,7 @@ var storageTypes = []Type{
 			Source:  learn + "cli/azure/storage/container",
 		},
 	},
+	{Name: "Microsoft.Storage/storageAccounts/blobServices/containers/blobs", HoldsData: true},
 	{Name: "Microsoft.Storage/storageAccounts/blobServices/containers/immutabilityPolicies", Safeguard: true},
 	{
 		Name:         "Microsoft.Storage/storageAccounts/fileServices/shares",
@@ -49,7 +50,9 @@ var storageTypes = []Type{
 			Source:  learn + "cli/azure/storage/share-rm",
 		},
 	},
+	{Name: "Microsoft.Storage/storageAccounts/fileServices/shares/files", HoldsData: true},
 	{Name: "Microsoft.Storage/storageAccounts/queueServices/queues", HoldsData: true, HasDataPlane: true},
 	{Name: "Microsoft.Storage/storageAccounts/tableServices/tables", HoldsData: true, HasDataPlane: true},
+	{Name: "Microsoft.Storage/storageAccounts/tableServices/tables/entities", HoldsData: true},
 	{Name: "Microsoft.StorageCache/amlFilesystems", HoldsData: true},
 }

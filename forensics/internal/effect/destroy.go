@@ -7,24 +7,20 @@ import (
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
-// The features of azurerm that decide what a destroy takes.
-const (
-	GroupGuard      = "prevent_deletion_if_contains_resources"
-	NestedItemsFlag = "delete_nested_items_during_deletion"
-	osDiskFlag      = "delete_os_disk_on_deletion"
-)
+// The names of the features that decide what a destroy takes.
+var GroupGuard, NestedItemsFlag = catalog.GroupGuard.Name, catalog.DeleteNestedItems.Name
 
 // DestroyDependants takes what Azure, or the provider, removes with something that a change destroys.
 func (a *Action) DestroyDependants(c *terraform.Change, owner *Outcome) {
 	for _, owned := range a.view.Dependants(owner.Resource) {
 		deletes, known := true, true
-		// The legacy machine has flags of its own, which the estate has read.
-		if owned.Bond == estate.ByProvider && c.Type != "azurerm_virtual_machine" {
-			deletes, known = c.Feature("virtual_machine", osDiskFlag, true)
+		feature := catalog.OfTerraform(c.Type).DisksFeature()
+		if owned.Bond == estate.ByProvider && !feature.IsZero() {
+			deletes, known = c.Enabled(feature)
 		}
 		switch {
 		case !known:
-			a.Take(owned.Dependant, Unsure("the plan does not settle "+osDiskFlag), Route{Via: result.ViaOwner, With: owner.Resource.ID})
+			a.Take(owned.Dependant, Unsure("the plan does not settle "+feature.Name), Route{Via: result.ViaOwner, With: owner.Resource.ID})
 		case deletes:
 			a.takeDependant(owner, owned.Dependant)
 		}
@@ -34,7 +30,7 @@ func (a *Action) DestroyDependants(c *terraform.Change, owner *Outcome) {
 // OnOutputs is the verdict on what a template deployment made, when a change destroys the deployment.
 func OnOutputs(c *terraform.Change) Verdict {
 	id, _ := c.Old().Target()
-	deletes, known := c.Feature("template_deployment", NestedItemsFlag, true)
+	deletes, known := c.Enabled(catalog.DeleteNestedItems)
 	switch {
 	case c.Type != terraform.GroupDeploymentType || (known && !deletes):
 		return Stays("the provider deletes only the deployment's record")
@@ -87,13 +83,12 @@ func (a *Action) DestroyGroup(c *terraform.Change, group *Outcome, goesFirst fun
 }
 
 // guardsGroups reports whether the provider refuses to delete a group that is not empty.
-// azapi has no guard, and azurerm's was off by default before version 3.
+// azapi has no guard.
 func guardsGroups(c *terraform.Change) (guarded, known bool) {
 	if c.Type != "azurerm_resource_group" {
 		return false, true
 	}
-	major := c.AzurermMajor()
-	guarded, known = c.Feature("resource_group", GroupGuard, major == 0 || major >= 3)
+	guarded, known = c.Enabled(catalog.GroupGuard)
 	// A default that protects is trusted only when the provider block is there to see.
 	return guarded, known && len(c.Providers()) > 0
 }

@@ -1,6 +1,11 @@
 package terraform
 
-import "github.com/azforensics/azforensics/forensics/resourceid"
+import (
+	"strings"
+
+	"github.com/azforensics/azforensics/forensics/internal/catalog"
+	"github.com/azforensics/azforensics/forensics/resourceid"
+)
 
 // Dependant is a resource that goes when its owner does, though its id lies elsewhere.
 type Dependant struct {
@@ -16,58 +21,34 @@ func (r Resource) Dependants() []Dependant {
 		return nil
 	}
 	var found []Dependant
-	add := func(id resourceid.ID, byProvider bool) {
-		if !id.IsZero() && !id.Equal(own) {
-			found = append(found, Dependant{id, byProvider})
+	for _, kind := range catalog.Of(own.Type()).Dependants {
+		if id := r.named(own, kind.Attributes); !id.IsZero() && !id.Equal(own) {
+			found = append(found, Dependant{ID: id})
 		}
 	}
-	add(r.managedGroup(own), false)
-	if own.Is("Microsoft.Network/privateEndpoints") {
-		for _, nic := range r.Values.Blocks("network_interface") {
-			add(nic.ID("id"), false)
+	for _, extra := range catalog.OfTerraform(r.Type).Extras {
+		if extra.During != catalog.OnDestroy || extra.Block == "" {
+			continue
 		}
-	}
-	if own.Is("Microsoft.Compute/virtualMachines") {
-		for _, disk := range r.deletedDisks() {
-			add(diskID(own, disk), true)
+		for _, id := range r.idsOf(extra) {
+			if !hasWildcard(id) {
+				found = append(found, Dependant{id, true})
+			}
 		}
 	}
 	return found
 }
 
-func (r Resource) managedGroup(own resourceid.ID) resourceid.ID {
-	for _, name := range []string{"node_resource_group_id", "managed_resource_group_id"} {
-		if id := r.Values.ID(name); !id.IsZero() {
+// named reads a dependant from the first attribute that gives an id, or the name of a group.
+func (r Resource) named(own resourceid.ID, attributes []string) resourceid.ID {
+	for _, attribute := range attributes {
+		block, name := r.Values.At(attribute)
+		if id := block.ID(name); !id.IsZero() {
 			return id
 		}
-	}
-	for _, name := range []string{"node_resource_group", "managed_resource_group_name", "infrastructure_resource_group_name"} {
-		if group := r.Values.Text(name); group != "" {
+		if group := block.Text(name); group != "" && !strings.HasSuffix(name, "id") {
 			return resourceid.From("/subscriptions/" + own.Subscription() + "/resourceGroups/" + group)
 		}
 	}
 	return resourceid.ID{}
-}
-
-func (r Resource) deletedDisks() []Values {
-	disks := r.Values.Blocks("os_disk")
-	if r.Values.Flag("delete_os_disk_on_termination") {
-		disks = append(disks, r.Values.Blocks("storage_os_disk")...)
-	}
-	if r.Values.Flag("delete_data_disks_on_termination") {
-		disks = append(disks, r.Values.Blocks("storage_data_disk")...)
-	}
-	return disks
-}
-
-func diskID(machine resourceid.ID, disk Values) resourceid.ID {
-	for _, name := range []string{"id", "managed_disk_id"} {
-		if id := disk.ID(name); !id.IsZero() {
-			return id
-		}
-	}
-	if disk.Text("name") == "" || disk.Block("diff_disk_settings") != nil {
-		return resourceid.ID{}
-	}
-	return resourceid.From(machine.Group().String() + "/providers/Microsoft.Compute/disks/" + disk.Text("name"))
 }

@@ -1,7 +1,7 @@
 package terraform
 
 import (
-	"regexp"
+	"cmp"
 	"strings"
 
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
@@ -23,63 +23,85 @@ const (
 	NotAzure
 )
 
-// editingTypes are the types whose destroy sends no DELETE for their id.
-var editingTypes = regexp.MustCompile(`^(?:azapi_(?:update_resource|resource_action)|azurerm_(?:` +
-	`key_vault_access_policy|virtual_machine_(?:data_disk_attachment|gallery_application_assignment)|` +
-	`app_service_(?:certificate_binding|source_control(?:_slot)?)|pim_\w+|` +
-	`lb_(?:rule|probe|nat_rule|nat_pool|outbound_rule|backend_address_pool_address)|` +
-	`firewall_(?:application|nat|network)_rule_collection|` +
-	`iothub_(?:route|fallback_route|enrichment|file_upload|shared_access_policy|endpoint_\w+)|` +
-	`logic_app_(?:action|trigger)_\w+|ip_group_cidr|virtual_network_dns_servers|` +
-	`storage_account_(?:network_rules|static_website|queue_properties)|` +
-	`\w+_(?:customer_managed_key|auditing_policy|security_alert_policy|transparent_data_encryption|active_slot|network_rule_set)|` +
-	`(?:mysql|postgresql|mariadb)(?:_flexible_server)?_configuration))$`)
-
-// Target returns the Azure resource that r stands for, and what a destroy does
-// to it. The id is zero unless the effect is Deletes.
+// Target returns the Azure resource that r stands for, and what a destroy does to it
+// with the provider's default features. The id is zero unless the effect is Deletes.
 func (r Resource) Target() (resourceid.ID, Effect) {
-	printed := r.Values.Text("id")
 	if !strings.HasPrefix(r.Type, "azurerm_") && !strings.HasPrefix(r.Type, "azapi_") {
 		return resourceid.ID{}, NotAzure
 	}
-	if editingTypes.MatchString(r.Type) {
-		return resourceid.ID{}, EditsAnother
-	}
-	if strings.HasPrefix(printed, "https://") {
-		if id := r.Values.ID("resource_manager_id"); !id.IsZero() {
-			return catalog.Canonical(id), Deletes
+	record := catalog.OfTerraform(r.Type)
+	var id resourceid.ID
+	switch printed := r.Values.Text("id"); {
+	case record.Destroy == catalog.Edits:
+		return id, EditsAnother
+	case record.Destroy == catalog.DataPlane:
+		return id, DataPlane
+	case isURL(printed):
+		if id = r.Values.ID("resource_manager_id"); id.IsZero() {
+			return id, DataPlane
 		}
-		return resourceid.ID{}, DataPlane
+	case record.Destroy == catalog.Deletes:
+		if id = r.resolve(record.Deletes, r.Values); id.IsZero() && !r.Values.ID("id").IsZero() {
+			// What was printed is another resource's id, and does not lead to this one's.
+			return id, EditsAnother
+		}
+	case r.looksLikeASetting():
+		return id, EditsAnother
+	default:
+		id = resourceid.From(printed)
 	}
-	printed, ok := armID(r.Type, printed)
-	id := resourceid.From(printed)
-	// Some associations are resources of their own, and Azure's type says so.
-	isLink := strings.HasSuffix(r.Type, "_association") && !strings.HasSuffix(strings.ToLower(id.Type()), "associations")
-	switch {
-	case !ok || isLink || !id.IsZero() && r.Values.borrowsID():
-		return resourceid.ID{}, EditsAnother
-	case id.IsZero():
+	if id.IsZero() {
 		return id, NotAzure
 	}
-	return id, Deletes
+	return catalog.Canonical(id), Deletes
 }
 
-// armID undoes the ways in which providers join several things into one id.
-func armID(terraformType, printed string) (id string, ok bool) {
-	printed, _, _ = strings.Cut(printed, "?api-version=")
-	first, second, joined := strings.Cut(printed, "|")
-	switch {
-	case terraformType == "azurerm_storage_object_replication":
-		first, _, _ = strings.Cut(printed, ";")
-		return first, true
-	case !joined:
-		return printed, true
-	case terraformType == "azurerm_monitor_diagnostic_setting":
-		return first + "/providers/Microsoft.Insights/diagnosticSettings/" + second, true
-	case terraformType == "azurerm_role_definition", terraformType == "azurerm_role_assignment":
-		return first, true
+func isURL(id string) bool { return strings.HasPrefix(id, "https://") }
+
+// looksLikeASetting is the guess for a type that the catalog lacks.
+func (r Resource) looksLikeASetting() bool {
+	id := r.Values.ID("id")
+	// Some associations are resources of their own, and Azure's type says so.
+	isLink := strings.HasSuffix(r.Type, "_association") && !strings.HasSuffix(strings.ToLower(id.Type()), "associations")
+	isBorrowed := !id.IsZero() && r.Values.borrowsID()
+	return isLink || isBorrowed || strings.Contains(r.Values.Text("id"), "|")
+}
+
+// InCatalog reports whether it is known what a destroy of r's type sends. If not, [Resource.Target] is a guess.
+func (r Resource) InCatalog() bool { return catalog.OfTerraform(r.Type).Destroy != catalog.Unknown }
+
+// Destruction is what one destroy does, given the provider's features.
+type Destruction struct {
+	// Target is zero unless the effect is Deletes.
+	Target resourceid.ID
+	Effect Effect
+	// Doubt says why Terraform's word alone cannot confirm the delete, or is "".
+	Doubt string
+	// Unlogged is true when the Activity Log has no delete for it, as for one sent to the service's own endpoint.
+	Unlogged bool
+}
+
+// Destruction returns what a destroy of r does. The change is the plan's for it, or nil.
+func (r Resource) Destruction(change *Change) Destruction {
+	var d Destruction
+	if d.Target, d.Effect = r.Target(); d.Effect != Deletes {
+		d.Unlogged = d.Effect == DataPlane
+		return d
 	}
-	return "", false
+	record := catalog.OfTerraform(r.Type)
+	d.Unlogged = record.Unlogged || isURL(r.Values.Text("id"))
+	if !r.InCatalog() {
+		d.Doubt = "it may still exist: what the provider sends to destroy " + r.Type + " is not known"
+	}
+	for _, feature := range record.KeptBy {
+		switch on, known := change.Enabled(feature); {
+		case !known:
+			d.Doubt = cmp.Or(d.Doubt, "it may still exist, if "+feature.Name+" was on")
+		case on:
+			return Destruction{Effect: EditsAnother}
+		}
+	}
+	return d
 }
 
 // Purge returns the feature of azurerm that would make r's destroy final, or the zero Feature.
@@ -87,8 +109,7 @@ func (r Resource) Purge() catalog.Feature {
 	if r.Values.Flag("purge_protection_enabled") {
 		return catalog.Feature{}
 	}
-	made, _ := catalog.TerraformType(r.Type)
-	return catalog.Of(made).Purge
+	return catalog.Of(catalog.OfTerraform(r.Type).Makes).Purge
 }
 
 // Resource returns the little that a log tells of the resource behind a step.

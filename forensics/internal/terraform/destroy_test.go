@@ -12,6 +12,7 @@ func TestWhatADestroyDeletes(t *testing.T) {
 		vault  = group + "/providers/Microsoft.KeyVault/vaults/v"
 		subnet = group + "/providers/Microsoft.Network/virtualNetworks/n/subnets/s"
 		link   = vault + "/providers/Microsoft.Insights/dataCollectionRuleAssociations/a"
+		files  = group + "/providers/Microsoft.Storage/storageAccounts/a/fileServices/default"
 		role   = "/subscriptions/s/providers/Microsoft.Authorization/roleDefinitions/r"
 		api    = group + "/providers/Microsoft.ApiManagement/service/a/apis/orders;rev=1"
 	)
@@ -32,6 +33,11 @@ func TestWhatADestroyDeletes(t *testing.T) {
 		{"azurerm_role_definition", terraform.Values{"id": role + "|" + group}, terraform.Deletes, role},
 		{"azurerm_api_management_api", terraform.Values{"id": api}, terraform.Deletes, api},
 		{"azurerm_key_vault_secret", terraform.Values{"id": "https://v.vault.azure.net/secrets/s/1"}, terraform.DataPlane, ""},
+		{"azurerm_security_center_storage_defender", terraform.Values{"id": vault}, terraform.EditsAnother, ""},
+		{"azurerm_api_management_api_policy", terraform.Values{"id": api}, terraform.Deletes, api + "/policies/policy"},
+		{"azurerm_automation_job_schedule", terraform.Values{"id": vault + "|" + subnet}, terraform.EditsAnother, ""},
+		{"azurerm_automation_job_schedule", terraform.Values{"id": vault + "|" + subnet, "resource_manager_id": link}, terraform.Deletes, link},
+		{"azurerm_storage_share", terraform.Values{"id": "https://a.file.core.windows.net/f", "resource_manager_id": files + "/fileshares/f"}, terraform.Deletes, files + "/shares/f"},
 		{"azapi_resource", terraform.Values{"id": vault + "?api-version=2023-07-01"}, terraform.Deletes, vault},
 		{"azapi_update_resource", terraform.Values{"id": vault}, terraform.EditsAnother, ""},
 		{"aws_instance", terraform.Values{"id": "i-1"}, terraform.NotAzure, ""},

@@ -13,10 +13,19 @@ import (
 // Enabled reports whether a feature of azurerm is on, with the default of the version that the plan pins.
 func (p *Plan) Enabled(feature catalog.Feature) (on, known bool) {
 	byDefault := feature.Default
-	if feature.DefaultIn3 != byDefault && p.AzurermMajor() == 3 {
-		byDefault = feature.DefaultIn3
+	if feature.OppositeIn != 0 && p.azurermMajor() == feature.OppositeIn {
+		byDefault = !byDefault
 	}
 	return p.Feature(feature.Block, feature.Name, byDefault)
+}
+
+// Enabled is [Plan.Enabled] for the provider blocks that may carry out c. Without a change it is not known.
+func (c *Change) Enabled(feature catalog.Feature) (on, known bool) {
+	if c == nil || c.config == nil {
+		return feature.Default, false
+	}
+	narrowed := Plan{JSON: &tfjson.Plan{Config: &tfjson.Config{ProviderConfigs: c.Providers()}}}
+	return narrowed.Enabled(feature)
 }
 
 var (
@@ -24,8 +33,8 @@ var (
 	belowMajor  = regexp.MustCompile(`<\s*(\d+)(?:\.0)*\s*(?:,|$)`)
 )
 
-// AzurermMajor is the major version that the configuration holds azurerm to, or 0.
-func (p *Plan) AzurermMajor() int {
+// azurermMajor is the major version that the configuration holds azurerm to, or 0.
+func (p *Plan) azurermMajor() int {
 	newest := 0
 	for _, provider := range p.azurermBlocks() {
 		major := 0

@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
-
-	"github.com/azforensics/azforensics/forensics/internal/catalog"
 )
 
 // Providers returns the provider block that carries out c. A destroyed resource has
@@ -117,24 +115,4 @@ func sole(set map[string]bool) string {
 		}
 	}
 	return ""
-}
-
-// Feature is [Plan.Feature] for the provider that carries out c. With no provider block in the plan, it is the default.
-func (c Change) Feature(block, name string, byDefault bool) (value, known bool) {
-	return c.ownProviders().Feature(block, name, byDefault)
-}
-
-// Enabled is [Plan.Enabled] for the provider that carries out c.
-func (c Change) Enabled(feature catalog.Feature) (on, known bool) {
-	return c.ownProviders().Enabled(feature)
-}
-
-// AzurermMajor is [Plan.AzurermMajor] for the provider that carries out c.
-func (c Change) AzurermMajor() int { return c.ownProviders().AzurermMajor() }
-
-func (c Change) ownProviders() *Plan {
-	if c.JSON == nil {
-		return &Plan{}
-	}
-	return &Plan{JSON: &tfjson.Plan{Config: &tfjson.Config{ProviderConfigs: c.Providers()}}}
 }

@@ -49,6 +49,14 @@ func (v Values) Block(name string) Values {
 	return nil
 }
 
+// At finds the block that holds an attribute written "name" or "block.name".
+func (v Values) At(attribute string) (block Values, name string) {
+	if outer, inner, isNested := strings.Cut(attribute, "."); isNested {
+		return v.Block(outer), inner
+	}
+	return v, attribute
+}
+
 // borrowsID reports whether the resource's id is that of something it refers to.
 func (v Values) borrowsID() bool {
 	id := v.Text("id")
