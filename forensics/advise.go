@@ -11,12 +11,46 @@ import (
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
-// advise adds recovery, cautions and the post-mortem to an investigation's deletions.
-func advise(v *investigation.Investigation, e *Evidence, now time.Time) {
-	r := v.Result
-	r.Recovery = recovery.Plan(r.Deletions, e.set.Terraform, now)
-	r.Summary.Cautions = postmortem.Cautions(r, v)
-	r.PostMortem = postmortem.Review(v, e.set, checkAppliedPlan(v, e, now))
+// incidentsWithDeadline bounds the recovery plans that are made only for their first deadline.
+const incidentsWithDeadline = 20
+
+// advise adds the recovery plan, cautions and post-mortem of the lead incident to the whole answer.
+func advise(whole, lead *investigation.Investigation, e *Evidence, now time.Time) {
+	planFor := func(incidents ...result.Incident) []result.Recovery {
+		var deletions []result.Deletion
+		for _, incident := range incidents {
+			for _, index := range incident.Deletions {
+				deletions = append(deletions, whole.Result.Deletions[index])
+			}
+		}
+		return recovery.Plan(deletions, e.set.Terraform, now)
+	}
+	r := whole.Result
+	for i := range r.Incidents[:min(len(r.Incidents), incidentsWithDeadline)] {
+		switch incident := &r.Incidents[i]; {
+		case i == 0:
+			lead.Result.Recovery = planFor(*incident)
+			incident.Deadline = nearestDeadline(lead.Result.Recovery)
+		case incident.Routine == "":
+			incident.Deadline = nearestDeadline(planFor(*incident))
+		}
+	}
+	r.Summary.Cautions = postmortem.Cautions(lead.Result, lead)
+	r.PostMortem = postmortem.Review(lead, e.set, checkAppliedPlan(lead, e, now))
+	r.Recovery = lead.Result.Recovery
+	// Whoever names resources wants the way back of each.
+	if len(r.Scope.Resources) > 0 && len(r.Incidents) > 1 && r.Incidents[0].Leads != result.LeadPicked {
+		r.Recovery = planFor(r.Incidents...)
+	}
+}
+
+func nearestDeadline(steps []result.Recovery) (nearest *time.Time) {
+	for _, step := range steps {
+		if step.Prospect.Open() && step.Deadline != nil && (nearest == nil || step.Deadline.Before(*nearest)) {
+			nearest = new(*step.Deadline)
+		}
+	}
+	return nearest
 }
 
 // checkAppliedPlan is the pre-flight check that could have run before the apply. It

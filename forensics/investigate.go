@@ -13,11 +13,14 @@ type InvestigateOptions struct {
 	Scope result.Scope
 	// Now is what recovery deadlines are counted against.
 	Now time.Time
+	// Incident picks the one to report by its number. With 0, or a number that none
+	// has, it is the one that was asked about or else the gravest.
+	Incident int
 }
 
-// Investigate names the cause of each deletion in scope.
+// Investigate names the cause of each deletion in scope, and advises on one incident.
 func Investigate(e *Evidence, options InvestigateOptions) *result.Result {
-	v := investigation.Investigate(e.set, options.Scope)
-	advise(v, e, options.Now)
-	return finish(v.Result, result.CommandInvestigate, e.set, options.Now)
+	whole, lead := investigation.Investigate(e.set, options.Scope, options.Incident)
+	advise(whole, lead, e, options.Now)
+	return finish(whole.Result, result.CommandInvestigate, e.set, options.Now)
 }

@@ -24,13 +24,13 @@ func (d *document) accounts(r *result.Result) {
 		d.add(append(facts{
 			{label: "Outcome", value: line{outcomeSpan(deletion), plain(when)}},
 			{label: "Cause", value: line{strong(string(deletion.Cause)), plain(", " + string(deletion.Confidence))}},
-		}, account(deletion, step)...))
+		}, account(r, deletion, step)...))
 		d.code("sh", step.Command)
 	}
 }
 
 // account leaves out what the evidence does not give.
-func account(d *result.Deletion, step result.Recovery) facts {
+func account(r *result.Result, d *result.Deletion, step result.Recovery) facts {
 	all := make(facts, 0, 16)
 	add := func(label string, value ...span) {
 		if value[0].text != "" {
@@ -47,7 +47,7 @@ func account(d *result.Deletion, step result.Recovery) facts {
 	}
 	add("Set off by", mono(d.TriggeredBy))
 	add("Deployment", mono(shortName(d.DeploymentID)))
-	add("Caller", mono(d.Caller), plain(callerNote(d)))
+	add("Caller", mono(r.CallerLabel(d.Caller)), plain(callerNote(d)))
 	add("Correlation id", mono(d.CorrelationID))
 	add("Address", mono(d.TerraformAddress))
 	add("Terraform", plain(terraformNote(d)))

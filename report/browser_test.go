@@ -149,6 +149,10 @@ const lowestContrast = `(() => {
   }));
 })()`
 
+// isOnScreen is whether the whole of an element shows without scrolling.
+const isOnScreen = `(element) => { const box = element.getBoundingClientRect();
+  return box.height > 0 && box.top >= 0 && box.left >= 0 && box.bottom <= innerHeight && box.right <= innerWidth }`
+
 func TestPageInABrowser(t *testing.T) {
 	browser, incident := startBrowser(t), savedIncident(t, "complete-mode")
 	const fitsAcross = "document.documentElement.scrollWidth <= innerWidth"
@@ -205,6 +209,66 @@ func TestPageInABrowser(t *testing.T) {
 		page.do(chromedp.Focus(chromedp.CSS("th:last-child button")), chromedp.KeyEvent(kb.Tab+kb.Enter))
 		page.save("open-row.png", chromedp.CaptureScreenshot())
 		page.expect("document.querySelector('"+deletionRow+" dl').checkVisibility()", true)
+	})
+
+	t.Run("the cause and the nearest deadline need no scrolling", func(t *testing.T) {
+		for _, name := range []string{"complete-mode", "busy-day"} {
+			page := newTab(browser, t, savedIncident(t, name))
+			for _, screen := range [][2]int64{{1280, 800}, {390, 720}} {
+				page.do(chromedp.EmulateViewport(screen[0], screen[1]), chromedp.Navigate(page.url))
+				page.save(fmt.Sprintf("%s-%d.png", name, screen[0]), chromedp.CaptureScreenshot())
+				page.expect("[...document.querySelectorAll('.callout')].filter("+isOnScreen+").map((c) => c.firstChild.textContent)", "Cause,Nearest deadline")
+				// The contents stay within reach at the end of the page too.
+				page.expect("(scrollTo(0, document.body.scrollHeight), ("+isOnScreen+")(document.querySelector('nav a')))", true)
+			}
+		}
+	})
+
+	t.Run("filters and search", func(t *testing.T) {
+		r := savedIncident(t, "busy-day")
+		own := leadIncident(r).Deletions
+		matching := func(holds func(result.Deletion) bool) int {
+			return len(slices.DeleteFunc(slices.Clone(own), func(d result.Deletion) bool { return !holds(d) }))
+		}
+		managed := matching(func(d result.Deletion) bool { return valueOf(d.InState) })
+		page := newTab(browser, t, r)
+		for _, test := range []struct {
+			control, keys string
+			want          int
+		}{
+			{"select[name='In Terraform']", "u", len(own) - managed},
+			{"select[name='Type']", "KeyV", matching(func(d result.Deletion) bool { return strings.Contains(d.ResourceType, "KeyVault") })},
+			{"input", "not in state", len(own) - managed},
+			{"input", "in state", managed},
+			{"input", "state in not", 0},
+			{"input", "correlation id of nothing (", 0},
+			{"input", "sql billing", 1},
+		} {
+			page.open(1280)
+			page.do(chromedp.SendKeys(chromedp.CSS(test.control), test.keys))
+			page.expectRows(test.want)
+		}
+	})
+
+	t.Run("a name leads to its row", func(t *testing.T) {
+		page := newTab(browser, t, incident)
+		page.open(390)
+		page.do(chromedp.SendKeys(chromedp.CSS("input"), "no-such-name"), chromedp.SendKeys(chromedp.CSS(".callout a"), kb.Enter))
+		page.do(chromedp.WaitVisible(chromedp.CSS("tr:target summary:focus")))
+		page.expect("document.querySelector('tr:target b').textContent == document.querySelector('.callout a').textContent", true)
+		page.expect("("+isOnScreen+")(document.querySelector('tr:target summary')) && document.querySelector('tr:target dl').checkVisibility()", true)
+		page.expect("document.querySelectorAll('tr:target pre').length == document.querySelectorAll('tr:target .command button').length", true)
+	})
+
+	t.Run("a command is copied by keyboard", func(t *testing.T) {
+		page := newTab(browser, t, incident)
+		page.open(1280)
+		page.expect("(navigator.clipboard.writeText = async (text) => { window.copied = text }, true)", true)
+		page.do(chromedp.SendKeys(chromedp.CSS(".command button"), kb.Enter))
+		page.expect("copied == document.querySelector('pre').textContent && document.activeElement.textContent", "Copied")
+		page.expect("(navigator.clipboard.writeText = () => Promise.reject(), true)", true)
+		page.do(chromedp.KeyEvent(" "))
+		page.expect("getSelection().toString().trim() == document.querySelector('pre').textContent", true)
 	})
 
 	t.Run("without script", func(t *testing.T) {

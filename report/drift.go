@@ -22,11 +22,11 @@ func driftDocument(r *result.Result) *document {
 	for _, entry := range r.Drift {
 		byKind[entry.Kind] = append(byKind[entry.Kind], entry)
 	}
-	d.deletedDrift(byKind[result.DriftDeleted])
+	d.deletedDrift(r, byKind[result.DriftDeleted])
 	if changed := byKind[result.DriftChanged]; len(changed) > 0 {
 		d.heading("Changed")
 		for _, entry := range changed {
-			d.driftEntry(entry)
+			d.driftEntry(r, entry)
 		}
 	}
 	var unnoticed []result.Finding
@@ -48,7 +48,7 @@ func driftDocument(r *result.Result) *document {
 }
 
 // deletedDrift tells once what a sweep did to many resources, and gives a lone loss in full.
-func (d *document) deletedDrift(entries []result.Drift) {
+func (d *document) deletedDrift(r *result.Result, entries []result.Drift) {
 	if len(entries) == 0 {
 		return
 	}
@@ -62,7 +62,7 @@ func (d *document) deletedDrift(entries []result.Drift) {
 	for _, alike := range groupBy(entries, story) {
 		if len(alike) <= 2 {
 			for _, entry := range alike {
-				d.driftEntry(entry)
+				d.driftEntry(r, entry)
 			}
 			continue
 		}
@@ -77,7 +77,7 @@ func (d *document) deletedDrift(entries []result.Drift) {
 		d.subheading(count(len(alike), "resource"))
 		d.add(givenFacts(
 			fact{label: "Cause", value: line{strong(string(lead.Cause))}},
-			fact{label: "Caller", value: line{mono(lead.Caller)}},
+			fact{label: "Caller", value: line{mono(r.CallerLabel(lead.Caller))}},
 			fact{label: "For example", value: line{mono(lead.TerraformAddress), plain(": " + lead.Explanation)}},
 			fact{label: "Not seen", value: line{plain(lead.Unseen)}},
 		))
@@ -85,7 +85,7 @@ func (d *document) deletedDrift(entries []result.Drift) {
 	}
 }
 
-func (d *document) driftEntry(e result.Drift) {
+func (d *document) driftEntry(r *result.Result, e result.Drift) {
 	d.subheading(e.TerraformAddress)
 	when, shown := "", `Left out of "changed outside of Terraform"; -refresh-only shows it.`
 	if e.Time != nil {
@@ -95,7 +95,7 @@ func (d *document) driftEntry(e result.Drift) {
 		shown = ""
 	}
 	d.add(givenFacts(
-		fact{label: "Caller", value: line{strong(e.Caller), plain(when)}},
+		fact{label: "Caller", value: line{strong(r.CallerLabel(e.Caller)), plain(when)}},
 		fact{label: "Cause", value: line{plain(string(e.Cause))}},
 		fact{label: "Confidence", value: line{plain(string(e.Confidence))}},
 		fact{label: "Why", value: line{plain(e.Explanation)}},
@@ -110,7 +110,7 @@ func (d *document) driftEntry(e result.Drift) {
 	if len(e.Writes) > 1 {
 		var rows [][]span
 		for _, write := range e.Writes {
-			rows = append(rows, []span{{stamp(&write.Time), styleTime}, mono(write.Caller), plain(write.Operation), mono(shortName(write.ResourceID))})
+			rows = append(rows, []span{{stamp(&write.Time), styleTime}, mono(r.CallerLabel(write.Caller)), plain(write.Operation), mono(shortName(write.ResourceID))})
 		}
 		d.table([]string{"Written (UTC)", "By", "Operation", "Resource"}, rows)
 	}

@@ -82,7 +82,7 @@ func writeDeletionTable(out page, r *result.Result) {
 			wrapper = "noscript"
 		}
 		out.put("<" + wrapper + ">")
-		htmlFacts(out, account(d, step))
+		htmlFacts(out, account(r, d, step))
 		htmlCode(out, code{"sh", step.Command})
 		out.put("</" + wrapper + "></details></td>")
 		for _, cell := range []span{

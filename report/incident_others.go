@@ -98,7 +98,7 @@ func incidentItem(r *result.Result, incident result.Incident) item {
 func routineItem(r *result.Result, routine []result.Incident) item {
 	entry := item{lead: line{strong("Routine"), plain(": " + count(deletesIn(routine), "delete") + ".")}}
 	for _, incident := range routine[:min(len(routine), mostOtherIncidents)] {
-		entry.detail("Incident "+strconv.Itoa(incident.Number), number(len(incident.Deletions))+" by "+r.CallerLabel(incident.Caller)+". "+incident.Routine)
+		entry.detail("Incident "+strconv.Itoa(incident.Number), number(len(incident.Deletions))+" by "+r.CallerLabel(incident.Caller)+": "+incident.Routine+".")
 	}
 	return entry
 }

@@ -160,4 +160,8 @@ func (d *document) notes(r *result.Result) {
 	for _, note := range r.Summary.Notes {
 		d.paragraph(faint("Note:"), plain(" "+note))
 	}
+	// An investigation says so beside the caller that matters.
+	if r.Command != result.CommandInvestigate && r.Verdict != result.VerdictClean {
+		d.unnamedCallers(r.Callers)
+	}
 }

@@ -108,10 +108,7 @@ func joinGiven(separator string, parts ...string) string {
 
 func (d *document) callerActivity(r *result.Result, activity result.CallerActivity) {
 	d.subheading("What else that identity did")
-	if at := slices.IndexFunc(r.Callers, func(c result.Caller) bool { return c.Caller == activity.Caller && c.Lookup != "" }); at >= 0 {
-		d.paragraph(plain("Nothing in the evidence names it. This does:"))
-		d.code("sh", r.Callers[at].Lookup)
-	}
+	d.unnamedCallers(slices.DeleteFunc(slices.Clone(r.Callers), func(c result.Caller) bool { return c.Caller != activity.Caller }))
 	if len(activity.Events) == 0 {
 		d.paragraph(plain("The log shows no write, role grant, purge or new address of " + r.CallerLabel(activity.Caller) + ", " + period(&activity.From, &activity.To) + "."))
 		return
@@ -125,4 +122,17 @@ func (d *document) callerActivity(r *result.Result, activity result.CallerActivi
 	if activity.Omitted > 0 {
 		d.paragraph(faint("And " + number(activity.Omitted) + " more."))
 	}
+}
+
+// unnamedCallers gives the command that would put a name to the first caller of which only an id is known.
+func (d *document) unnamedCallers(callers []result.Caller) {
+	unnamed := slices.DeleteFunc(slices.Clone(callers), func(c result.Caller) bool { return c.Lookup == "" })
+	if len(unnamed) == 0 {
+		return
+	}
+	who := unnamed[0].Caller
+	if len(unnamed) > 1 {
+		who += " or " + count(len(unnamed)-1, "other caller")
+	}
+	d.list(item{lead: line{plain("Nothing in the evidence names " + who + ". Add the file that this writes:")}, code: code{"sh", unnamed[0].Lookup}})
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -22,14 +23,26 @@ Examples:
    azforensics investigate evidence --at 2026-03-12T14:30:00Z
    azforensics investigate evidence --output post-mortem.html --output recover.sh
    azforensics investigate --live --subscription ID --at 2026-03-12T14:30:00Z --principal ID apply.log`,
-		Flags:  slices.Concat([]cli.Flag{exampleFlag()}, windowFlags(), placeFlags(), liveFlags(), readerFlags(), outputFlags(), []cli.Flag{namesFlag(), nowFlag(), detailedExitFlag()}),
+		Flags:  slices.Concat([]cli.Flag{exampleFlag(), incidentFlag()}, windowFlags(), placeFlags(), liveFlags(), readerFlags(), outputFlags(), []cli.Flag{namesFlag(), nowFlag(), detailedExitFlag()}),
 		Action: investigate,
 	}
 }
 
+func incidentFlag() cli.Flag {
+	return &cli.IntFlag{Name: "incident", Category: scopeCategory, Usage: "report only the incident of number `N`", DefaultText: "the one asked about, or the gravest"}
+}
+
 func investigate(c *cli.Context) error {
+	picked := c.Int("incident")
+	if c.IsSet("incident") && picked < 1 {
+		return fmt.Errorf("--incident %d: incidents are numbered from 1", picked)
+	}
 	return answer(c, func(evidence *forensics.Evidence, q question) (*result.Result, error) {
-		return forensics.Investigate(evidence, forensics.InvestigateOptions{Scope: q.scope, Now: q.now}), nil
+		r := forensics.Investigate(evidence, forensics.InvestigateOptions{Scope: q.scope, Now: q.now, Incident: picked})
+		if picked > len(r.Incidents) {
+			return nil, fmt.Errorf("--incident %d: the evidence has only %d\nhint: leave out --incident to list them", picked, len(r.Incidents))
+		}
+		return r, nil
 	})
 }
 

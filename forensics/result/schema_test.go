@@ -48,8 +48,8 @@ func generateSchema(t *testing.T) []byte {
 	}
 	keepPromises(schema)
 	requireOnlyReleased(schema, releasedSchema(t))
-	// Noise has no cause, and neither has a resource that stays.
-	for list, fields := range map[string][]string{"drift": {"cause", "via", "confidence"}, "predictions": {"cause", "via"}} {
+	// Noise has no cause, and neither has a resource that stays. A planned destroy has no severity.
+	for list, fields := range map[string][]string{"incidents": {"severity"}, "drift": {"cause", "via", "confidence"}, "predictions": {"cause", "via"}} {
 		for _, name := range fields {
 			field := schema.Properties[list].Items.Properties[name]
 			field.Enum = append(slices.Clip(field.Enum), "")

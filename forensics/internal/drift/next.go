@@ -2,7 +2,6 @@ package drift
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
@@ -15,6 +14,8 @@ import (
 // foretell says what applying the plan does about an entry.
 func (p *planReader) foretell(e *entry) {
 	e.out.NextAction, e.out.NextApply = p.nextApply(e)
+	isMadeAnew := e.out.NextAction == result.NextCreate || e.out.NextAction == result.NextReplace
+	e.out.ReturnsEmpty = isMadeAnew && e.holdsData()
 	switch {
 	case e.out.ReplaceCommand == "":
 	case e.out.NextAction == result.NextReplace:
@@ -26,6 +27,10 @@ func (p *planReader) foretell(e *entry) {
 	}
 }
 
+func (e *entry) holdsData() bool {
+	return e.effect == terraform.Deletes && catalog.HoldsData(e.id.Type())
+}
+
 func (p *planReader) nextApply(e *entry) (result.NextAction, string) {
 	reverted := slices.DeleteFunc(slices.Clone(e.differences), func(d *difference) bool { return !e.reverts(d) })
 	switch next := e.next; {
@@ -35,7 +40,7 @@ func (p *planReader) nextApply(e *entry) (result.NextAction, string) {
 		return result.NextNothing, "Drops it from the state, and does not create it again."
 	case next == nil:
 		return result.NextUnknown, "The plan has no action for it."
-	case next.Actions.Create() && catalog.HoldsData(strings.ToLower(e.id.Type())) && e.effect == terraform.Deletes:
+	case next.Actions.Create() && e.holdsData():
 		return result.NextCreate, "Creates it again, empty: restore it first if its data matters."
 	case next.Actions.Create() && e.effect == terraform.NotAzure && p.isInAzure(e):
 		return result.NextCreate, "Creates it again, which can fail on any of its Azure objects that still exist."

@@ -15,9 +15,10 @@ func saveStackCommand(stack resourceid.ID) string {
 	return azcli.For(stack, template).Into("stack.json")
 }
 
-func saveDeploymentCommands(deployment resourceid.ID) string {
+// SaveDeploymentCommands saves a deployment's record and operations. With no id, it leaves blanks for a group's.
+func SaveDeploymentCommands(deployment resourceid.ID) string {
 	record, operations := "az deployment group show --resource-group {group} --name {name}", "az deployment operation group list --resource-group {group} --name {name}"
-	if deployment.Group().IsZero() {
+	if deployment.Group().IsZero() && !deployment.IsZero() {
 		record, operations = "az deployment sub show --name {name}", "az deployment operation sub list --name {name}"
 	}
 	return azcli.For(deployment, record).Into("deployment.json") + "; " + azcli.For(deployment, operations).Into("operations.json")

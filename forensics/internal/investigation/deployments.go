@@ -30,7 +30,8 @@ func (v *Investigation) listDeployments() {
 	for _, run := range v.Analysis.Runs {
 		inScope := v.scope.overlaps(run.Start, cmp.Or(run.End, run.Until())) && (run.ID.IsZero() || v.scope.holdsGroup(run.ID))
 		notable := run.Apply != nil || run.LooksComplete() || run.State == history.Running && (run.Kind == history.Stack || run.MayBeComplete() && !run.ID.Group().IsZero())
-		if v.blamed[run] || v.beside[run] || inScope && notable {
+		isOfAnotherIncident := v.otherRuns[run] || v.otherApplies[run.Apply]
+		if v.blamed[run] || v.beside[run] || (inScope && notable && !isOfAnotherIncident) {
 			v.runs = append(v.runs, run)
 			v.Result.Deployments = append(v.Result.Deployments, v.describeRun(run))
 		}

@@ -42,43 +42,81 @@ func (v *Investigation) listFindings() {
 func (v *Investigation) originFinding(origin *Origin) result.Finding {
 	first := origin.Members[0].Root()
 	finding := result.Finding{
-		Rule: originRules[origin.Cause], Severity: result.SeverityLow, Message: v.Sentence(origin),
+		Rule: originRules[origin.Cause], Severity: v.severity(origin), Message: v.Sentence(origin),
 		ResourceID: cmp.Or(origin.DeploymentID, first.Resource.String()), TerraformAddress: origin.TriggeredBy,
 		Evidence: slices.Clone(v.Result.Deletions[origin.Deletions[0]].Evidence),
 	}
-	lostData := false
 	for _, d := range origin.Members {
 		finding.Resources = append(finding.Resources, d.Resource.String())
-		lostData = lostData || d.Outcome != result.OutcomeFailed && catalog.HoldsData(d.Type)
-	}
-	isSweep := origin.Cause != result.CauseDirect
-	switch {
-	case origin.Deleted >= massDeletion || isSweep && lostData:
-		finding.Severity = result.SeverityCritical
-	case isSweep || lostData:
-		finding.Severity = result.SeverityHigh
-	case origin.Deleted+origin.InProgress > 0:
-		finding.Severity = result.SeverityMedium
 	}
 	return finding
 }
 
-// findReplacedData: after a replacement the same id exists again, which hides that its data is gone.
+// severity is that of an origin's finding, or "" if it has none.
+func (v *Investigation) severity(origin *Origin) result.Severity {
+	lostData := slices.ContainsFunc(origin.Members, func(d *attribution.Deletion) bool {
+		return d.Outcome != result.OutcomeFailed && catalog.HoldsData(d.Type)
+	})
+	isSweep := origin.Cause != result.CauseDirect
+	switch {
+	case origin.Unplanned == 0 && slices.ContainsFunc(origin.Members, isReplacedData):
+		return result.SeverityHigh
+	case origin.Unplanned == 0:
+		return ""
+	case v.isRoutine(origin):
+		return result.SeverityLow
+	case origin.Deleted >= massDeletion || (isSweep && lostData):
+		return result.SeverityCritical
+	case isSweep || lostData:
+		return result.SeverityHigh
+	case origin.Deleted+origin.InProgress > 0:
+		return result.SeverityMedium
+	}
+	return result.SeverityLow
+}
+
+// isReplacedData also holds when a shifted index destroys one address and another makes the same id again.
+func isReplacedData(d *attribution.Deletion) bool {
+	isOwnDestroy := d.Destroy != nil && d.Via == result.ViaItself && d.Outcome == result.OutcomeDeleted
+	return isOwnDestroy && catalog.HoldsData(d.Type) && (d.Destroy.Replaced || isMadeAnew(d))
+}
+
+// isMadeAnew is false when someone else brought the id back, since that may have been a restore.
+func isMadeAnew(d *attribution.Deletion) bool {
+	return d.Recreated && (d.Remade == nil || d.Remade.Actor == d.Actor())
+}
+
+// findReplacedData: after a replacement the same id may exist again, which hides that its data is gone.
 func (v *Investigation) findReplacedData() {
+	const mostNamed = 5
 	finding := result.Finding{Rule: "replaced-data", Severity: result.SeverityHigh}
-	var names []string
-	for _, d := range v.Deletions {
-		if d.Destroy != nil && d.Destroy.Replaced && d.Via == result.ViaItself && d.Outcome == result.OutcomeDeleted && catalog.HoldsData(d.Type) {
-			finding.ResourceID, finding.TerraformAddress = cmp.Or(finding.ResourceID, d.Resource.String()), cmp.Or(finding.TerraformAddress, d.Address)
-			finding.Resources, names = append(finding.Resources, d.Resource.String()), append(names, d.Resource.Name())
-			finding.Evidence = append(finding.Evidence, d.Evidence[0])
+	var empty, others []string
+	for i, d := range v.Deletions {
+		if !isReplacedData(d) {
+			continue
+		}
+		finding.ResourceID, finding.TerraformAddress = cmp.Or(finding.ResourceID, d.Resource.String()), cmp.Or(finding.TerraformAddress, d.Address)
+		finding.Resources = append(finding.Resources, d.Resource.String())
+		if cited := v.Result.Deletions[i].Evidence; len(cited) > 0 {
+			finding.Evidence = append(finding.Evidence, cited[len(cited)-1])
+		}
+		if isMadeAnew(d) {
+			empty = append(empty, d.Resource.Name())
+		} else {
+			others = append(others, d.Resource.Name())
 		}
 	}
-	if len(names) > 0 {
-		finding.Message = fmt.Sprintf("Terraform replaced %s that held data, as planned: %s. What has the same name now is new and empty.",
-			phrase.Count(len(names), "resource"), phrase.Some(names, 5))
-		v.Result.Findings = append(v.Result.Findings, finding)
+	if len(finding.Resources) == 0 {
+		return
 	}
+	finding.Message = fmt.Sprintf("Terraform replaced %s that held data, as planned.", phrase.Count(len(finding.Resources), "resource"))
+	if slices.Sort(empty); len(empty) > 0 {
+		finding.Message += " Made again under the same name, new and empty: " + phrase.Some(empty, mostNamed) + "."
+	}
+	if slices.Sort(others); len(others) > 0 {
+		finding.Message += " Deleted, and not seen to be made again by Terraform: " + phrase.Some(others, mostNamed) + "."
+	}
+	v.Result.Findings = append(v.Result.Findings, finding)
 }
 
 // findOtherEnvironment: destroys in one group paired with creates in another are what

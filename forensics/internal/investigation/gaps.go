@@ -61,7 +61,7 @@ func (v *Investigation) checkModes() {
 			v.gap("deployment-record-overwritten", "Add the plan of that apply (terraform show -json PLANFILE), or the pipeline's log with the --mode it passed.", "",
 				"A later run replaced the record of %s, so Azure no longer says what mode it had at %s.", run.Title(), phrase.Clock(run.Start))
 		default:
-			v.gap(GapUnknownMode, saveDeploymentCommands(run.ID),
+			v.gap(GapUnknownMode, SaveDeploymentCommands(run.ID),
 				"Resource group > Settings > Deployments > the deployment > Overview > Deployment details > Download.",
 				"The mode of %s is not known. Save its deployment record before anyone applies again: the next run of that name overwrites it.", run.Title())
 		}

@@ -18,10 +18,14 @@ func (v *Investigation) headline() string {
 		main = v.Origins[0]
 	}
 	// With no log to show what a template took, the template outranks the few destroys that are known.
-	if len(suspects) > 0 && (main == nil || main.Unplanned == 0 || main.Cause == result.CauseDirect && suspects[0].LooksComplete()) {
-		return v.suspectHeadline(suspects)
+	isOutranked := func() bool {
+		return main == nil || main.Unplanned == 0 || v.isRoutine(main) || (main.Cause == result.CauseDirect && suspects[0].LooksComplete())
 	}
 	switch {
+	case len(suspects) > 0 && !v.isPicked() && isOutranked():
+		return suspectHeadline(suspects[0])
+	case main != nil && v.isRoutine(main):
+		return v.Sentence(main) + " That looks like routine: " + v.incidents[main.position].routine + "."
 	case main != nil:
 		return v.Sentence(main)
 	case len(v.Result.Findings) > 0:
@@ -61,18 +65,28 @@ func (v *Investigation) suspects() []*attribution.Run {
 	})
 }
 
-func (v *Investigation) suspectHeadline(suspects []*attribution.Run) string {
-	run := suspects[0]
-	name := run.Title()
-	if run.Address != "" && !run.ID.IsZero() {
-		name += " (" + run.Address + ")"
-	}
+func suspectHeadline(run *attribution.Run) string {
 	if run.LooksComplete() {
-		return fmt.Sprintf("The suspect is %s, in Complete mode%s: it deletes all that its template leaves out, no plan counts that among its destroys, and no Activity Log at hand shows what it took.",
-			name, inGroup(run))
+		return fmt.Sprintf("The suspect is %s, in Complete mode%s: it deletes all that its template leaves out, no plan counts that among its destroys, and no Activity Log at hand shows what it took.%s",
+			plainTitle(run), inGroup(run), ranAs(run))
 	}
 	return fmt.Sprintf("The suspect is %s: if its mode is Complete it deletes all that its template leaves out, and those deletions would not be among the plan's destroys. "+
-		"Get its deployment record before anyone applies again.", name)
+		"Get its deployment record before anyone applies again.%s", plainTitle(run), ranAs(run))
+}
+
+// plainTitle names a run without its Terraform address, which ranAs gives after the plain words.
+func plainTitle(run *attribution.Run) string {
+	if run.ID.IsZero() && run.Kind == history.Deployment {
+		return "a template deployment"
+	}
+	return run.Title()
+}
+
+func ranAs(run *attribution.Run) string {
+	if run.Address == "" {
+		return ""
+	}
+	return " Terraform ran it as " + run.Address + "."
 }
 
 func inGroup(run *attribution.Run) string {
@@ -96,34 +110,34 @@ func (v *Investigation) account(o *Origin) string {
 	run := o.Run
 	switch {
 	case o.Cause == result.CauseUnknown && run != nil:
-		return fmt.Sprintf("The cause of %s%s is unknown. The suspect is %s, which ran just then under the same identity; its record would settle it.",
-			o.attempts(), inGroup(run), run.Title())
+		return fmt.Sprintf("The cause of %s%s is unknown. The suspect is %s, which ran just then under the same identity; its record would settle it.%s",
+			o.attempts(), inGroup(run), plainTitle(run), ranAs(run))
 	case o.Cause == result.CauseUnknown:
 		return fmt.Sprintf("The cause of %s is unknown: the records name no caller.", o.attempts())
 	case run != nil && run.Kind == history.Stack:
-		return fmt.Sprintf("%s %s that it no longer managed (%s).", capitalized(run.Title()), took, sure)
+		return fmt.Sprintf("%s %s that it no longer managed (%s).%s", capitalized(run.Title()), took, sure, ranAs(run))
 	case run != nil && (run.Kind == history.Rollback || run.State == history.Failed && !run.Covers(o.Members[0].Root().Time)):
 		earlier := "an earlier deployment"
 		if !run.RollbackTo.IsZero() {
 			earlier = "deployment " + run.RollbackTo.Name()
 		}
 		return fmt.Sprintf("Deployment %s failed%s, and its rollback ran %s again in Complete mode, which %s (%s).", run.ID.Name(), inGroup(run), earlier, took, sure)
-	case run != nil && run.Address != "" && !run.ID.IsZero():
-		return fmt.Sprintf("%s ran %s in Complete mode%s, which %s (%s).", run.Address, run.Title(), inGroup(run), took, sure)
 	case run != nil:
-		by := ""
-		if caller := v.Analysis.Callers.Name(run.Actor); caller != "" {
-			by = ", started by " + caller + ","
+		who := ranAs(run)
+		if caller := v.Analysis.Callers.Label(run.Actor); who == "" && caller != "" {
+			who = " It was started by " + caller + "."
 		}
-		return fmt.Sprintf("%s%s ran in Complete mode%s and %s (%s).", capitalized(run.Title()), by, inGroup(run), took, sure)
+		return fmt.Sprintf("%s ran in Complete mode, which deletes whatever its template leaves out. It %s%s (%s).%s", capitalized(plainTitle(run)), took, o.where(), sure, who)
 	case o.Cause == result.CauseTerraform && o.TriggeredBy != "":
-		return fmt.Sprintf("%s %s%s, and the plan did not show %d of them (%s).", o.Title, took, o.where(), o.Unplanned, sure)
+		return fmt.Sprintf("One Terraform destroy %s%s, and the plan did not show %d of them (%s). It was the destroy of %s.", took, o.where(), o.Unplanned, sure, o.TriggeredBy)
+	case o.Cause == result.CauseTerraform && o.Unplanned == 0 && o.Deleted < len(o.Members):
+		return fmt.Sprintf("Terraform %s%s (%s). The plan showed each of these deletes.", took, o.where(), sure)
 	case o.Cause == result.CauseTerraform && o.Unplanned == 0:
 		return fmt.Sprintf("Terraform %s%s, as planned (%s).", took, o.where(), sure)
 	case o.Cause == result.CauseTerraform:
 		return fmt.Sprintf("Terraform %s%s that no destroy in the evidence names (%s).", took, o.where(), sure)
 	case o.Cause == result.CauseDirect:
-		return fmt.Sprintf("%s %s%s by direct request (%s).", v.Analysis.Callers.Name(o.Actor), took, o.where(), sure)
+		return fmt.Sprintf("%s %s%s by direct request (%s).", v.Analysis.Callers.Label(o.Actor), took, o.where(), sure)
 	}
 	return fmt.Sprintf("%s %s%s (%s).", o.Title, took, o.where(), sure)
 }
@@ -146,7 +160,9 @@ func (o *Origin) took() string {
 		noun = "resource"
 	}
 	var parts []string
-	switch own := o.Deleted - o.WithOthers; {
+	switch own, lost := o.Deleted-o.WithOthers, CountResources(o.Members, result.OutcomeDeleted); {
+	case lost < o.Deleted:
+		parts = append(parts, fmt.Sprintf("deleted %s, %d times in all", phrase.Count(lost, "resource"), o.Deleted))
 	case own == 1 && o.WithOthers > 0 && o.Cause != result.CauseTerraform:
 		parts = append(parts, fmt.Sprintf("deleted 1 %s and %d more with it", noun, o.WithOthers))
 	case own > 1 && o.WithOthers > 0 && o.Cause != result.CauseTerraform:
@@ -155,12 +171,23 @@ func (o *Origin) took() string {
 		parts = append(parts, "deleted "+phrase.Count(o.Deleted, "resource"))
 	}
 	if o.Failed > 0 {
-		parts = append(parts, "failed to delete "+phrase.Count(o.Failed, "resource"))
+		parts = append(parts, "failed to delete "+phrase.Count(CountResources(o.Members, result.OutcomeFailed), "resource"))
 	}
 	if o.InProgress > 0 {
 		parts = append(parts, "began to delete "+phrase.Count(o.InProgress, "resource"))
 	}
 	return strings.Join(parts, ", and ")
+}
+
+// CountResources counts once a resource that was deleted, made again and deleted again.
+func CountResources(deletions []*attribution.Deletion, outcome result.Outcome) int {
+	resources := map[string]bool{}
+	for _, d := range deletions {
+		if d.Outcome == outcome {
+			resources[d.Resource.Key()] = true
+		}
+	}
+	return len(resources)
 }
 
 func (o *Origin) sureness() string {

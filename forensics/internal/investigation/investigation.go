@@ -29,6 +29,13 @@ type Investigation struct {
 	deleted        map[*attribution.Run]int
 	// tied counts each run's deletions, in scope or not.
 	tied map[runAndCause]int
+
+	// incidents split the deletions, and position gives each one's index among them. Narrow sets neither.
+	incidents []*incident
+	position  map[*attribution.Deletion]int
+	// otherRuns and otherApplies belong to the incidents that this investigation leaves out.
+	otherRuns    map[*attribution.Run]bool
+	otherApplies map[*attribution.Apply]bool
 }
 
 type runAndCause struct {
@@ -36,13 +43,14 @@ type runAndCause struct {
 	cause result.Cause
 }
 
-// Investigate reports the deletions in scope.
-func Investigate(set *evidence.Set, asked result.Scope) *Investigation {
-	return Narrow(set, attribution.Attribute(set), asked, nil)
-}
-
 // Narrow reports those of an analysis's deletions that are in scope and that keep, unless nil, accepts.
 func Narrow(set *evidence.Set, analysis *attribution.Analysis, asked result.Scope, keep func(*attribution.Deletion) bool) *Investigation {
+	v := inScope(set, analysis, asked, keep)
+	v.conclude()
+	return v
+}
+
+func inScope(set *evidence.Set, analysis *attribution.Analysis, asked result.Scope, keep func(*attribution.Deletion) bool) *Investigation {
 	v := &Investigation{Analysis: analysis, Result: &result.Result{Scope: asked}, set: set, scope: newScope(asked)}
 	v.principal = analysis.Callers.Find(asked.Principal)
 	v.tied = map[runAndCause]int{}
@@ -54,6 +62,10 @@ func Narrow(set *evidence.Set, analysis *attribution.Analysis, asked result.Scop
 			v.Deletions = append(v.Deletions, deletion)
 		}
 	}
+	return v
+}
+
+func (v *Investigation) conclude() {
 	v.listDeletions()
 	v.groupByOrigin()
 	v.listDeployments()
@@ -67,10 +79,9 @@ func Narrow(set *evidence.Set, analysis *attribution.Analysis, asked result.Scop
 	switch r := v.Result; {
 	case len(r.Findings) > 0:
 		r.Verdict = result.VerdictFindings
-	case len(r.Gaps)+len(set.Gaps) > 0:
+	case len(r.Gaps)+len(v.set.Gaps) > 0:
 		r.Verdict = result.VerdictInconclusive
 	default:
 		r.Verdict = result.VerdictClean
 	}
-	return v
 }

@@ -20,6 +20,8 @@ type Origin struct {
 	// Unplanned counts the members that no plan showed.
 	Unplanned    int
 	Housekeeping bool
+	// position is that of its incident.
+	position int
 }
 
 type originKey struct {
@@ -28,7 +30,8 @@ type originKey struct {
 	actor        identity.Actor
 	housekeeping bool
 	// trigger sets apart a destroy that took more than the plan showed.
-	trigger string
+	trigger  string
+	position int
 }
 
 func (v *Investigation) groupByOrigin() {
@@ -40,7 +43,7 @@ func (v *Investigation) groupByOrigin() {
 	}
 	origins := map[originKey]*Origin{}
 	for i, d := range v.Deletions {
-		key := originKey{cause: d.Cause, run: d.Run, housekeeping: d.Housekeeping}
+		key := originKey{cause: d.Cause, run: d.Run, housekeeping: d.Housekeeping, position: v.position[d]}
 		if d.Cause == result.CauseTerraform && tookMore[d.TriggeredBy] {
 			key.trigger = cmp.Or(d.TriggeredBy, "unlisted")
 		} else if d.Cause != result.CauseTerraform && d.Run == nil {
@@ -48,7 +51,7 @@ func (v *Investigation) groupByOrigin() {
 		}
 		origin := origins[key]
 		if origin == nil {
-			origin = &Origin{Run: d.Run, Actor: d.Root().Actor(), Housekeeping: d.Housekeeping}
+			origin = &Origin{Run: d.Run, Actor: d.Root().Actor(), Housekeeping: d.Housekeeping, position: key.position}
 			origin.Cause, origin.DeploymentID = d.Cause, v.Result.Deletions[i].DeploymentID
 			if key.trigger != "" || d.Run != nil {
 				origin.TriggeredBy = v.Result.Deletions[i].TriggeredBy
@@ -57,10 +60,13 @@ func (v *Investigation) groupByOrigin() {
 		}
 		origin.add(i, d)
 	}
+	weights := make(map[*Origin]int, len(v.Origins))
 	for _, origin := range v.Origins {
-		origin.Title = v.title(origin)
+		origin.Title, weights[origin] = v.title(origin), v.weight(origin)
 	}
-	slices.SortStableFunc(v.Origins, func(a, b *Origin) int { return cmp.Or(v.weight(b)-v.weight(a), len(b.Members)-len(a.Members)) })
+	slices.SortStableFunc(v.Origins, func(a, b *Origin) int {
+		return cmp.Or(a.position-b.position, weights[b]-weights[a], len(b.Members)-len(a.Members))
+	})
 }
 
 // isSurprise is false for a planned destroy, and for the dependants that everyone expects to go with one.
@@ -117,7 +123,7 @@ func (v *Investigation) weight(o *Origin) int {
 }
 
 func (v *Investigation) title(o *Origin) string {
-	caller := cmp.Or(v.Analysis.Callers.Name(o.Actor), "an unnamed caller")
+	caller := cmp.Or(v.Analysis.Callers.Label(o.Actor), "an unnamed caller")
 	switch {
 	case o.Cause == result.CauseUnknown && o.Run != nil:
 		return "Cause unknown, while " + o.Run.Title() + " ran"

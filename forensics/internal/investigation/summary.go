@@ -40,11 +40,16 @@ func (v *Investigation) mainApply() *attribution.Apply {
 	}
 	var best *attribution.Apply
 	for _, apply := range v.Analysis.Applies {
-		if apply.Totals() != nil && v.applyInWindow(apply) && (best == nil || best.Log == nil && apply.Log != nil) {
+		isBetter := best == nil || (best.Log == nil && apply.Log != nil)
+		if apply.Totals() != nil && v.bearsOnIncident(apply) && isBetter {
 			best = apply
 		}
 	}
 	return best
+}
+
+func (v *Investigation) bearsOnIncident(apply *attribution.Apply) bool {
+	return v.applyInWindow(apply) && !v.otherApplies[apply]
 }
 
 func (v *Investigation) applyInWindow(apply *attribution.Apply) bool {

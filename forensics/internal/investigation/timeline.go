@@ -22,7 +22,7 @@ const (
 
 func (v *Investigation) buildTimeline() {
 	for _, apply := range v.Analysis.Applies {
-		if v.applyInWindow(apply) {
+		if v.bearsOnIncident(apply) {
 			v.markApply(apply)
 		}
 	}

@@ -24,7 +24,7 @@ func Cautions(r *result.Result, v *investigation.Investigation) []result.Caution
 	return slices.DeleteFunc([]result.Caution{
 		{Code: "reapply-forfeits-data", Message: nameReuse(r.Recovery)},
 		{Code: "template-runs-again", Message: secondRun(templates)},
-		{Code: "mode-change-overwrites-proof", Message: lostProof(templates)},
+		lostProof(templates),
 		{Code: "state-backend-lost", Message: lostBackend(r.Recovery)},
 	}, func(c result.Caution) bool { return c.Message == "" })
 }
@@ -79,17 +79,19 @@ func secondRun(templates []suspect) string {
 	return "Do not run deployment " + names + " again until its mode is known: if it is Complete, it would delete whatever you restore."
 }
 
-func lostProof(templates []suspect) string {
+func lostProof(templates []suspect) result.Caution {
+	caution := result.Caution{Code: "mode-change-overwrites-proof"}
 	templates = slices.DeleteFunc(slices.Clone(templates), func(s suspect) bool { return !s.blamed || s.overwritten || s.rollback })
 	unsaved := slices.DeleteFunc(slices.Clone(templates), func(s suspect) bool { return s.record != nil })
 	switch {
 	case len(unsaved) > 0:
-		_, names := alike(unsaved)
-		return "Do not change the mode of " + names + " and run it before saving its deployment record: the new run overwrites Azure's only proof of the mode."
+		first, names := alike(unsaved)
+		caution.Command = investigation.SaveDeploymentCommands(first.id)
+		caution.Message = "Do not change the mode of " + names + " and run it before saving its deployment record: the new run overwrites Azure's only proof of the mode."
 	case len(templates) > 0:
-		return "Do not change the mode and run it without keeping " + templates[0].record.Place.File + ": the new run overwrites Azure's record, and that copy becomes the proof."
+		caution.Message = "Do not change the mode and run it without keeping " + templates[0].record.Place.File + ": the new run overwrites Azure's record, and that copy becomes the proof."
 	}
-	return ""
+	return caution
 }
 
 // alike names the suspects that one sentence about the first is true of.

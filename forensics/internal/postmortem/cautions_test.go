@@ -48,7 +48,8 @@ func record(mode, correlation string, end int) object {
 
 func investigate(t *testing.T, evidence files) *investigation.Investigation {
 	t.Helper()
-	return investigation.Investigate(evidence.Load(t), result.Scope{})
+	_, lead := investigation.Investigate(evidence.Load(t), result.Scope{}, 0)
+	return lead
 }
 
 func wantCautions(t *testing.T, got []result.Caution, want []string) {

@@ -42,10 +42,12 @@ type strand struct {
 type incident struct {
 	*result.Result
 	strands []strand
+	// lost counts each deleted resource once.
+	lost int
 }
 
 func newIncident(v *investigation.Investigation) incident {
-	in := incident{Result: v.Result}
+	in := incident{Result: v.Result, lost: investigation.CountResources(v.Deletions, result.OutcomeDeleted)}
 	for _, origin := range v.Origins {
 		s := strand{Origin: origin}
 		s.classify()
@@ -65,8 +67,9 @@ func (s *strand) classify() {
 		return at >= 0
 	}
 	find(wentItself)
+	find(isOwnLoss)
 	if s.Cause == result.CauseTerraform {
-		find(func(d *attribution.Deletion) bool { return wentItself(d) && catalog.HoldsData(d.Type) })
+		find(func(d *attribution.Deletion) bool { return isOwnLoss(d) && catalog.HoldsData(d.Type) })
 	}
 	switch {
 	case s.Cause == result.CauseCompleteMode && s.Run != nil && s.Run.Kind == history.Rollback:
@@ -91,6 +94,10 @@ func (s *strand) classify() {
 }
 
 func wentItself(d *attribution.Deletion) bool { return d.Via == result.ViaItself }
+
+func isOwnLoss(d *attribution.Deletion) bool {
+	return wentItself(d) && d.Outcome == result.OutcomeDeleted
+}
 
 func wasReplaced(d *attribution.Deletion) bool {
 	isInPlan := d.Destroy != nil && d.Destroy.Change != nil
@@ -118,6 +125,14 @@ func (s strand) proved() bool { return 2*s.Confirmed > len(s.Members) }
 
 // fromApply is whether a Terraform apply set the strand off.
 func (s strand) fromApply() bool { return s.Cause == result.CauseTerraform || s.TriggeredBy != "" }
+
+// did picks the words that are true of a delete: those for one that succeeded, or for one that did not.
+func did(d *attribution.Deletion, done, attempted string) string {
+	if d.Outcome == result.OutcomeDeleted {
+		return done
+	}
+	return attempted
+}
 
 func (s strand) group() resourceid.ID { return s.example.Resource.Group() }
 

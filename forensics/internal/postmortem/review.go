@@ -31,7 +31,8 @@ func Review(v *investigation.Investigation, set *evidence.Set, check *result.Res
 		Gate: in.gate(check), Actions: in.actions(check),
 	}
 	if (main.mechanism == byReplacement || main.mechanism == byPlannedDestroy) && len(movedBlocks(check)) > 0 {
-		review.RootCause = "Resources were tied to addresses that then changed, as they do when a list shifts or a block is renamed. Terraform takes another address for another resource, so it destroyed some that had only moved."
+		review.RootCause = "Resources were tied to addresses that then changed, as they do when a list shifts or a block is renamed. Terraform takes another address for another resource, so it " +
+			did(main.example, "destroyed", "set out to destroy") + " some that had only moved."
 	}
 	if !main.proved() && main.mechanism != byUnknown {
 		review.RootCause = "Likely, but not proved by the evidence. " + review.RootCause
@@ -52,7 +53,7 @@ func Review(v *investigation.Investigation, set *evidence.Set, check *result.Res
 	}
 	if len(set.Log.Events) == 0 {
 		review.Title = "Deletions of unknown extent"
-		review.Impact = "Not known without the Activity Log. The other files show " + phrase.Count(r.Summary.Deleted, "resource") + " deleted."
+		review.Impact = "Not known without the Activity Log. The other files show " + phrase.Count(in.lost, "resource") + " deleted."
 	}
 	return review
 }
@@ -64,7 +65,7 @@ func (in incident) title() string {
 			spelling[group.Key()] = group.Name()
 		}
 	}
-	title := phrase.Count(in.Summary.Deleted, "resource") + " deleted"
+	title := phrase.Count(in.lost, "resource") + " deleted"
 	if in.Summary.Deleted == 0 {
 		title = phrase.Count(len(in.Deletions), "attempted deletion")
 	}
@@ -96,7 +97,7 @@ func (in incident) impact() string {
 			closed[step.Prospect]++
 		}
 	}
-	text := "Azure deleted " + phrase.Count(in.Summary.Deleted, "resource") + "."
+	text := "Azure deleted " + phrase.Count(in.lost, "resource") + "."
 	if len(data) == 0 {
 		return text + " None is of a type known to hold data."
 	}
@@ -161,6 +162,7 @@ func (s strand) subject() string {
 }
 
 func (s strand) rootCause() string {
+	deleted := did(s.example, "deleted", "set out to delete")
 	switch s.mechanism {
 	case byCompleteMode:
 		return fmt.Sprintf("The mode of %s was Complete, and its template did not declare everything in %s. In that mode Azure deletes from the group whatever the template leaves out, whoever made it.",
@@ -171,18 +173,18 @@ func (s strand) rootCause() string {
 	case byStack:
 		return fmt.Sprintf("The action on unmanage of %s was delete. Whatever leaves such a stack is deleted, and a group that leaves it takes along all that it holds.", s.subject())
 	case byDirectRequest:
-		return "An identity held the right to delete these resources, and used it outside any Terraform run or deployment in the evidence. The evidence does not show why."
+		return "An identity " + did(s.example, "held the right to delete these resources, and used it", "asked to delete these resources") + " outside any Terraform run or deployment in the evidence. The evidence does not show why."
 	case byGroupDestroy:
 		return fmt.Sprintf("Terraform managed the group %s and was free to destroy it while it still held resources. Deleting a group deletes all that it holds, managed or not.", s.group().Name())
 	case byTemplateDestroy:
 		return "Destroying or replacing a template deployment makes the azurerm provider delete every resource that the template made, in either mode, unless delete_nested_items_during_deletion is false."
 	case byReplacement:
 		if len(s.shown.ForcedBy) == 0 {
-			return "Terraform deleted a resource to make a new one in its place, and no prevent_destroy rule held it back."
+			return "Terraform " + deleted + " a resource to make a new one in its place, and no prevent_destroy rule held it back."
 		}
-		return "A setting that Azure cannot change in place was changed, so Terraform deleted the resource to make a new one. No prevent_destroy rule held it back."
+		return "A setting that Azure cannot change in place was changed, so Terraform " + deleted + " the resource to make a new one. No prevent_destroy rule held it back."
 	case byPlannedDestroy:
-		return "Terraform deleted what its configuration or command no longer asked for. Whether that was meant is not in the evidence."
+		return "Terraform " + deleted + " what its configuration or command no longer asked for. Whether that was meant is not in the evidence."
 	}
 	return ""
 }
@@ -208,14 +210,14 @@ func (s strand) trigger(callers *identity.Directory) string {
 	case byRollback:
 		return "A deployment failed, and Azure rolled back to " + cmp.Or(s.Run.RollbackTo.Name(), "an earlier one") + when + by + "."
 	case byDirectRequest:
-		return "A delete request for " + s.example.Resource.Name() + " took effect" + when + by + "."
+		return "A delete request for " + s.example.Resource.Name() + did(s.example, " took effect", " was logged") + when + by + "."
 	case byReplacement:
 		if forced := s.shown.ForcedBy; len(forced) > 0 {
 			by += ", because of a change to " + phrase.Some(forced, 3)
 		}
-		return "A Terraform apply replaced " + cmp.Or(s.example.Address, s.subject()) + when + by + "."
+		return "A Terraform apply " + did(s.example, "replaced ", "set out to replace ") + cmp.Or(s.example.Address, s.subject()) + when + by + "."
 	case byGroupDestroy, byTemplateDestroy, byPlannedDestroy:
-		return "A Terraform apply destroyed " + cmp.Or(s.example.TriggeredBy, s.example.Address, s.example.Resource.Name()) + when + by + "."
+		return "A Terraform apply " + did(s.example, "destroyed ", "set out to destroy ") + cmp.Or(s.example.TriggeredBy, s.example.Address, s.example.Resource.Name()) + when + by + "."
 	}
 	return ""
 }

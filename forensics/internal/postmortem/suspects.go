@@ -7,6 +7,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
 	"github.com/azforensics/azforensics/forensics/internal/history"
 	"github.com/azforensics/azforensics/forensics/internal/investigation"
+	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
@@ -14,6 +15,7 @@ import (
 type suspect struct {
 	// name is its Terraform address, or else the deployment's name.
 	name        string
+	id          resourceid.ID
 	inTerraform bool
 	// complete is false while the mode is not known.
 	complete bool
@@ -40,7 +42,7 @@ func suspects(r *result.Result, v *investigation.Investigation) []suspect {
 	named := map[string]bool{}
 	for _, run := range v.Runs() {
 		s := suspect{
-			name: cmp.Or(run.Address, run.ID.Name()), inTerraform: run.Address != "", rollback: run.Kind == history.Rollback,
+			name: cmp.Or(run.Address, run.ID.Name()), id: run.ID, inTerraform: run.Address != "", rollback: run.Kind == history.Rollback,
 			complete: run.Mode == arm.Complete, blamed: blamed[run], record: records[run.ID.Key()], overwritten: run.Overwritten,
 		}
 		wasApplied := run.Apply != nil && run.Apply.Log != nil && run.ModeHint != arm.Incremental

@@ -1,0 +1,102 @@
+package investigation
+
+import (
+	"slices"
+
+	"github.com/azforensics/azforensics/forensics/internal/attribution"
+	"github.com/azforensics/azforensics/forensics/internal/evidence"
+	"github.com/azforensics/azforensics/forensics/internal/notes"
+	"github.com/azforensics/azforensics/forensics/internal/routine"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// Investigate reports every deletion in scope, split into incidents. lead is the same
+// question put to the first incident alone, or to the one whose number is picked;
+// whole has its headline and timeline. With no other incident, the two are one.
+func Investigate(set *evidence.Set, asked result.Scope, picked int) (whole, lead *Investigation) {
+	whole = inScope(set, attribution.Attribute(set), asked, nil)
+	everyday := routine.Judge(set, whole.Analysis, routine.Options{})
+	whole.incidents = splitIntoIncidents(whole.Deletions, everyday)
+	for _, in := range whole.incidents {
+		in.measure(everyday)
+	}
+	whole.orderIncidents(picked)
+	whole.position = make(map[*attribution.Deletion]int, len(whole.Deletions))
+	for i, in := range whole.incidents {
+		for _, d := range in.members {
+			whole.position[d] = i
+		}
+	}
+	whole.conclude()
+	whole.listIncidents()
+
+	lead = whole.narrowToFirst()
+	r := whole.Result
+	r.Summary.Headline, r.Summary.Plan, r.Timeline = lead.Result.Summary.Headline, lead.Result.Summary.Plan, lead.Result.Timeline
+	r.Pipelines, r.CallerActivity = lead.pipelines(), lead.callerActivity()
+	r.Annotations = notes.Merge(set.Notes)
+	for _, file := range set.Notes {
+		for _, moment := range file.Timeline {
+			whole.mark(moment.Time, moment.Lane, moment.Text, moment.Evidence...)
+		}
+	}
+	slices.SortStableFunc(r.Timeline, func(a, b result.Moment) int { return a.Time.Compare(b.Time) })
+	return whole, lead
+}
+
+func (v *Investigation) narrowToFirst() *Investigation {
+	if len(v.incidents) < 2 {
+		return v
+	}
+	lead := inScope(v.set, v.Analysis, v.scope.Scope, func(d *attribution.Deletion) bool { return v.position[d] == 0 })
+	lead.incidents = v.incidents[:1]
+	lead.otherRuns, lead.otherApplies = map[*attribution.Run]bool{}, map[*attribution.Apply]bool{}
+	for _, d := range v.Deletions {
+		lead.otherRuns[d.Run], lead.otherApplies[d.Apply] = true, true
+	}
+	for _, d := range lead.Deletions {
+		delete(lead.otherRuns, d.Run)
+		delete(lead.otherApplies, d.Apply)
+	}
+	delete(lead.otherApplies, nil)
+	// Unless another was picked, the apply is what was asked about, and the answer sets its plan beside the loss.
+	if !v.isPicked() && !v.incidents[0].applied {
+		lead.otherApplies = nil
+	}
+	lead.conclude()
+	return lead
+}
+
+// isPicked reports whether the first incident was asked for by its number.
+func (v *Investigation) isPicked() bool {
+	return len(v.incidents) > 0 && v.incidents[0].leads == result.LeadPicked
+}
+
+// isRoutine reports whether an origin belongs to an incident of everyday work.
+func (v *Investigation) isRoutine(o *Origin) bool {
+	return len(v.incidents) > 0 && v.incidents[o.position].routine != ""
+}
+
+func (v *Investigation) listIncidents() {
+	listed := make([]result.Incident, len(v.incidents))
+	for i, in := range v.incidents {
+		listed[i] = result.Incident{
+			Number: in.number, Leads: in.leads, Routine: in.routine, Caller: v.Analysis.Callers.Name(in.actor), From: optional(in.from), To: optional(in.to),
+		}
+	}
+	for _, origin := range v.Origins {
+		in := &listed[origin.position]
+		if in.Headline == "" {
+			in.Headline = v.Sentence(origin)
+		}
+		in.Deleted, in.Failed, in.InProgress = in.Deleted+origin.Deleted, in.Failed+origin.Failed, in.InProgress+origin.InProgress
+		if severity := v.severity(origin); severity.Rank() > in.Severity.Rank() {
+			in.Severity = severity
+		}
+	}
+	for index, d := range v.Deletions {
+		in := &listed[v.position[d]]
+		in.Deletions = append(in.Deletions, index)
+	}
+	v.Result.Incidents = listed
+}

@@ -1,0 +1,67 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+func TestABriefReportFitsAScreen(t *testing.T) {
+	results := map[string]*result.Result{"busy day": savedIncident(t, "busy-day"), "many deletions": manyDeletions(t, 500)}
+	for _, command := range []result.Command{result.CommandInvestigate, result.CommandPreflight, result.CommandAudit, result.CommandDrift} {
+		results[string(command)] = hostileResult(t, command, strings.Repeat("long words ", 30))
+	}
+	for name, r := range results {
+		for _, width := range []int{0, 20, 80, 120} {
+			text := rendered(t, r, Text, Options{Brief: true, Width: width})
+			firstLine, _, _ := strings.Cut(rendered(t, r, Text, Options{Width: width}), "\n")
+			if lines := strings.Count(text, "\n"); lines > briefLines || !strings.HasPrefix(text, firstLine) {
+				t.Errorf("%s at width %d takes %d lines, or loses its verdict:\n%s", name, width, lines, text)
+			}
+		}
+	}
+}
+
+func TestTheFirstScreenHoldsWhatToActOn(t *testing.T) {
+	text := strings.Join(strings.Fields(rendered(t, savedIncident(t, "busy-day"), Text, Options{Brief: true, Width: 120})), " ")
+	for _, want := range []string{
+		"(confirmed)", "Nearest deadline: 4 hours left to recover cosmos-orders", "73 deleted", "Do not re-apply", "From change acme/platform", "Other incidents", "--full",
+	} {
+		if !strings.Contains(text, want) {
+			t.Errorf("%q is not in: %s", want, text)
+		}
+	}
+}
+
+func TestManyFindingsCannotHideAGap(t *testing.T) {
+	r := &result.Result{Command: result.CommandPreflight, Verdict: result.VerdictFindings, Gaps: []result.Gap{{Message: "A list is missing.", Remedy: "az resource list"}}}
+	for i := range 100 {
+		r.Findings = append(r.Findings, result.Finding{Message: fmt.Sprint("Finding ", i), Snippet: strings.Repeat("moved {}\n", 50)})
+	}
+	text := rendered(t, r, Text, Options{Brief: true})
+	for _, want := range []string{"Findings, in part", "Finding 0", "A list is missing.", "az resource list"} {
+		if !strings.Contains(text, want) {
+			t.Errorf("%q is not in:\n%s", want, text)
+		}
+	}
+	if strings.Contains(text, "moved") {
+		t.Errorf("a part of a snippet is shown:\n%s", text)
+	}
+}
+
+func TestAPreflightSaysWhetherToMerge(t *testing.T) {
+	for want, r := range map[string]result.Result{
+		"Fine to merge":       {Verdict: result.VerdictClean},
+		"Do not merge until":  {Verdict: result.VerdictFindings},
+		"Do not merge yet":    {Verdict: result.VerdictInconclusive},
+		"Read the findings":   {Verdict: result.VerdictClean, Findings: []result.Finding{{Severity: result.SeverityLow}}},
+		"only if the loss of": {Verdict: result.VerdictClean, Predictions: []result.Prediction{{Fate: result.FateDelete, Planned: true, HoldsData: true}}},
+	} {
+		r.Command = result.CommandPreflight
+		if first, _, _ := strings.Cut(rendered(t, &r, Text, Options{}), "\n"); !strings.Contains(first, want) {
+			t.Errorf("%q does not say %q", first, want)
+		}
+	}
+}
