@@ -9,8 +9,9 @@ var writtenProviderTypes = map[string]ProviderType{
 	"azapi_update_resource":     {Destroy: Edits},
 
 	// Purges. The features are in the records of the Azure types.
-	"azurerm_ai_services":       {Extras: []Extra{cognitivePurge}},
-	"azurerm_cognitive_account": {Extras: []Extra{cognitivePurge}},
+	"azurerm_ai_foundry_project": {NeverPurges: true},
+	"azurerm_ai_services":        {Extras: []Extra{cognitivePurge}},
+	"azurerm_cognitive_account":  {Extras: []Extra{cognitivePurge}},
 	"azurerm_api_management": {Extras: []Extra{
 		purge("Microsoft.ApiManagement/service", "Microsoft.ApiManagement/locations/*/deletedServices"),
 		// Azure makes a sample API and sample products with each service.
@@ -69,13 +70,18 @@ var writtenProviderTypes = map[string]ProviderType{
 		{Path: "{1}/synchronizationSettings/*", Sometimes: true},
 		whenTurnedOff("{1}/synchronizationSettings/*", "snapshot_schedule"),
 	}},
-	"azurerm_linux_function_app":     {Extras: siteUpdates},
-	"azurerm_linux_web_app":          {Extras: siteUpdates},
-	"azurerm_linux_web_app_slot":     {Extras: siteUpdates, ParentAttribute: "app_service_id"},
-	"azurerm_windows_function_app":   {Extras: siteUpdates},
-	"azurerm_windows_web_app":        {Extras: siteUpdates},
-	"azurerm_windows_web_app_slot":   {Extras: siteUpdates, ParentAttribute: "app_service_id"},
-	"azurerm_mssql_managed_instance": {Extras: []Extra{whenTurnedOff("{1}/administrators/*", "azure_active_directory_administrator")}},
+	"azurerm_function_app_flex_consumption": {Extras: siteUpdates},
+	"azurerm_logic_app_standard":            {Extras: siteUpdates},
+	"azurerm_linux_function_app_slot":       {Extras: siteUpdates},
+	"azurerm_windows_function_app_slot":     {Extras: siteUpdates},
+	"azurerm_hdinsight_hadoop_cluster":      {Extras: []Extra{whenTurnedOff("{1}/applications/*", "roles.edge_node")}},
+	"azurerm_linux_function_app":            {Extras: siteUpdates},
+	"azurerm_linux_web_app":                 {Extras: siteUpdates},
+	"azurerm_linux_web_app_slot":            {Extras: siteUpdates, ParentAttribute: "app_service_id"},
+	"azurerm_windows_function_app":          {Extras: siteUpdates},
+	"azurerm_windows_web_app":               {Extras: siteUpdates},
+	"azurerm_windows_web_app_slot":          {Extras: siteUpdates, ParentAttribute: "app_service_id"},
+	"azurerm_mssql_managed_instance":        {Extras: []Extra{whenTurnedOff("{1}/administrators/*", "azure_active_directory_administrator")}},
 	"azurerm_mssql_server": {Extras: []Extra{
 		whenTurnedOff("{1}/administrators/*", "azuread_administrator"),
 		whenTurnedOff("{1}/azureADOnlyAuthentications/*", "azuread_administrator"),
@@ -88,6 +94,10 @@ var writtenProviderTypes = map[string]ProviderType{
 	"azurerm_route_server": {Extras: []Extra{{Path: "{1}/ipConfigurations/*"}}},
 	"azurerm_servicebus_subscription": {Extras: []Extra{
 		{During: OnCreate, Path: "{1}/rules/$Default", If: offByDefault("servicebus", "auto_delete_subscription_default_rule")},
+	}},
+	"azurerm_spring_cloud_service": {Extras: []Extra{whenTurnedOff("{1}/serviceRegistries/default", "service_registry_enabled")}},
+	"azurerm_stack_hci_cluster": {Extras: []Extra{
+		whenTurnedOff("{1}/providers/Microsoft.AutoManage/configurationProfileAssignments/default", "automanage_configuration_id"),
 	}},
 	"azurerm_stack_hci_deployment_setting": {Extras: []Extra{
 		{Path: "{group}/providers/Microsoft.ResourceConnector/appliances/*", Sometimes: true},

@@ -25,6 +25,8 @@ type ProviderType struct {
 	Deletes string
 	// Unlogged is true when the Activity Log has no delete for it, whatever the form of its id.
 	Unlogged bool
+	// NeverPurges is true when its destroy ignores the purge feature of what it makes.
+	NeverPurges bool
 	// KeptBy are the features that turn its destroy into a write.
 	KeptBy []Feature
 	// Extras are the further deletes that the provider may send.
@@ -151,12 +153,4 @@ var noProviderRecord ProviderType
 // OfTerraform returns the record of a Terraform type. One that the catalog lacks gets an empty one, never nil.
 func OfTerraform(terraformType string) *ProviderType {
 	return cmp.Or(providerTypes()[terraformType], &noProviderRecord)
-}
-
-// TerraformType returns the Azure type that an azurerm resource makes, or "".
-// A plan does not give it for a resource that is not yet made. For a child that
-// Complete mode deletes, parentAttribute holds its parent's id or name.
-func TerraformType(terraformType string) (resourceType, parentAttribute string) {
-	record := OfTerraform(terraformType)
-	return record.Makes, record.ParentAttribute
 }

@@ -52,8 +52,9 @@ func (c *change) has(attribute string) bool {
 
 func (a *analysis) creationOf(c *change) creation {
 	made := creation{change: c, name: c.After.Text("name")}
-	known, parentAttribute := catalog.TerraformType(c.Type)
-	if made.resourceType = cmp.Or(known, a.armTypes[c.Type]); c.Type == "azapi_resource" {
+	record := catalog.OfTerraform(c.Type)
+	parentAttribute := record.ParentAttribute
+	if made.resourceType = cmp.Or(record.Makes, a.armTypes[c.Type]); c.Type == "azapi_resource" {
 		made.resourceType, _ = c.AzapiType()
 		parentAttribute = "parent_id"
 	}
@@ -94,7 +95,7 @@ func (a *analysis) parentOf(made creation, attribute string) resourceid.ID {
 	case parent.After.Text("resource_group_name") == "":
 		return resourceid.ID{}
 	}
-	if _, attribute := catalog.TerraformType(parent.Type); attribute != "" || parent.Type == "azapi_resource" {
+	if catalog.OfTerraform(parent.Type).ParentAttribute != "" || parent.Type == "azapi_resource" {
 		return a.estate.GroupNamed(parent, parent.After.Text("resource_group_name"))
 	}
 	above := a.creationOf(&change{Change: parent, plan: made.plan})

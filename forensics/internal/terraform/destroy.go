@@ -106,10 +106,11 @@ func (r Resource) Destruction(change *Change) Destruction {
 
 // Purge returns the feature of azurerm that would make r's destroy final, or the zero Feature.
 func (r Resource) Purge() catalog.Feature {
-	if r.Values.Flag("purge_protection_enabled") {
+	record := catalog.OfTerraform(r.Type)
+	if record.NeverPurges || r.Values.Flag("purge_protection_enabled") {
 		return catalog.Feature{}
 	}
-	return catalog.Of(catalog.OfTerraform(r.Type).Makes).Purge
+	return catalog.Of(record.Makes).Purge
 }
 
 // Resource returns the little that a log tells of the resource behind a step.

@@ -107,6 +107,19 @@ func TestExtraDeletes(t *testing.T) {
 	}
 }
 
+func TestWhatADestroyPurges(t *testing.T) {
+	for kind, want := range map[string]string{
+		"azurerm_ai_foundry":         "purge_soft_deleted_workspace_on_destroy",
+		"azurerm_ai_foundry_project": "",
+		"azurerm_key_vault_secret":   "purge_soft_deleted_secrets_on_destroy",
+		"azapi_resource":             "",
+	} {
+		if got := (terraform.Resource{Type: kind}).Purge().Name; got != want {
+			t.Errorf("%s: %q", kind, got)
+		}
+	}
+}
+
 func TestAWildcardMatchesOneName(t *testing.T) {
 	extra := terraform.ExtraDelete{ID: resourceid.From(inGroup + "Compute/disks/*")}
 	for id, want := range map[string]bool{"COMPUTE/DISKS/D": true, "Compute/disks/d/parts/p": false, "Compute/snapshots/d": false} {
