@@ -7,6 +7,7 @@ import (
 
 	"github.com/azforensics/azforensics/forensics/internal/audit"
 	"github.com/azforensics/azforensics/forensics/internal/audit/memory"
+	"github.com/azforensics/azforensics/forensics/internal/protect"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
@@ -24,6 +25,14 @@ type AuditOptions struct {
 	MassDeletion int
 	Identities   []result.Identity
 	Suppressions []result.Suppression
+	// Protect holds the values of --protect. Their loss is a finding even when a plan shows it.
+	Protect []string
+}
+
+// Check says what is wrong with the options. [Audit] would report that as a gap.
+func (o AuditOptions) Check() error {
+	_, err := protect.Parse(o.Protect)
+	return err
 }
 
 // AuditState is what one audit hands to the next. The zero value is that of a first run.

@@ -30,6 +30,7 @@ Examples:
 			&cli.StringFlag{Name: "state", Category: jobCategory, Usage: "remember in `DIR` how far the log was read and what was reported"},
 			&cli.StringFlag{Name: "config", Category: jobCategory, Usage: "YAML `FILE` of scopes, known identities, suppressions and routes"},
 			&cli.StringFlag{Name: "fail-on", Category: jobCategory, Usage: "least `SEVERITY` that exits 2: critical, high, medium or low", DefaultText: "low"},
+			&cli.StringSliceFlag{Name: "protect", Category: jobCategory, Usage: "report the loss of `WHAT`, planned or not: data, an Azure type, or a pattern of ids or addresses; repeatable"},
 			&cli.StringFlag{Name: "webhook", Category: jobCategory, Usage: "post findings and gaps to `URL`; $" + webhookVariable + " keeps it off the command line"},
 			&cli.StringFlag{Name: "webhook-format", Category: jobCategory, Usage: "post in this `FORMAT`: slack, teams, google-chat, pagerduty or generic", DefaultText: "told from the address"},
 			&cli.BoolFlag{Name: "job-summary", Category: jobCategory, Usage: "add the report to the GitHub Actions or Azure Pipelines job's summary", DisableDefaultText: true},
@@ -141,6 +142,10 @@ func readAuditJob(c *cli.Context) (*auditJob, error) {
 		if job.Options.FailOn, err = auditconfig.ParseSeverity(c.String("fail-on")); err != nil {
 			return nil, fmt.Errorf("--fail-on: %w", err)
 		}
+	}
+	job.Options.Protect = append(job.Options.Protect, c.StringSlice("protect")...)
+	if err := job.Options.Check(); err != nil {
+		return nil, fmt.Errorf("--protect: %w", err)
 	}
 	switch all := c.Bool("all-subscriptions"); {
 	case c.IsSet("state") && c.String("state") == "":

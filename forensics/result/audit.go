@@ -24,10 +24,12 @@ type Audit struct {
 
 // Routine is the expected deletions of one caller or plan.
 type Routine struct {
-	// Kind is "planned", "pipeline" or "housekeeping".
+	// Kind is "planned", "pipeline", "housekeeping" or "short-lived".
 	Kind      string   `json:"kind"`
 	Caller    string   `json:"caller"`
 	Resources []string `json:"resources"`
+	// Reason says why, in a clause about the caller.
+	Reason string `json:"reason"`
 }
 
 // Hazard is something that has deleted nothing new, and could.

@@ -38,6 +38,7 @@ type file struct {
 	Identities   []identity    `yaml:"identities"`
 	Suppressions []suppression `yaml:"suppressions"`
 	Routes       []route       `yaml:"routes"`
+	Protect      []string      `yaml:"protect"`
 }
 
 type scope struct {
@@ -106,7 +107,7 @@ var (
 	wrongShape = regexp.MustCompile(`cannot unmarshal .* into (\S+)`)
 
 	keysOf = map[string]string{
-		"file":        "version, scope, fail_on, mass_deletion, identities, suppressions and routes",
+		"file":        "version, scope, fail_on, mass_deletion, protect, identities, suppressions and routes",
 		"route":       "name, webhook_env, format, routing_key_env, subscriptions, min_severity and gaps",
 		"scope":       "all_subscriptions, subscriptions, exclude_subscriptions and resource_groups",
 		"identity":    "id, kind, name and networks",

@@ -98,6 +98,11 @@ func (f *file) check() (Config, error) {
 	if config.AllSubscriptions && len(f.Scope.Subscriptions) > 0 {
 		return config, errors.New("scope has both all_subscriptions and subscriptions: keep one")
 	}
+	if options.Protect = f.Protect; len(f.Protect) > 0 {
+		if err := options.Check(); err != nil {
+			return config, err
+		}
+	}
 	if f.MassDeletion != nil {
 		if options.MassDeletion = *f.MassDeletion; options.MassDeletion < 2 {
 			return config, fmt.Errorf("mass_deletion is %d: expected 2 or more", options.MassDeletion)

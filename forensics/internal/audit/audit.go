@@ -14,7 +14,9 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
 	"github.com/azforensics/azforensics/forensics/internal/investigation"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
+	"github.com/azforensics/azforensics/forensics/internal/protect"
 	"github.com/azforensics/azforensics/forensics/internal/recovery"
+	"github.com/azforensics/azforensics/forensics/internal/routine"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
@@ -22,6 +24,7 @@ import (
 var Rules = []string{
 	ruleMassDeletion, ruleTemplateSweep, ruleOutsideApply, ruleUnplannedDeletion, ruleLockRemoved, ruleLockStopped,
 	ruleCompleteMode, ruleRollback, ruleDeletingStack, ruleUnlockedData, ruleHistoryNearLimit,
+	ruleProtectedDeletion, rulePurged, ruleCauseConfirmed, ruleWayBackClosing,
 }
 
 // Options are forensics.AuditOptions, which documents them.
@@ -33,6 +36,7 @@ type Options struct {
 	MassDeletion int
 	Identities   []result.Identity
 	Suppressions []result.Suppression
+	Protect      []string
 }
 
 type deletion = attribution.Deletion
@@ -48,7 +52,14 @@ type audit struct {
 	// continues is false when no later run will be given the memory.
 	continues bool
 	statuses  map[*deletion]memory.Status
-	// news holds the deletions to make findings of: the new, and those that have just begun.
+	marks     map[*deletion]*memory.Mark
+	verdicts  *routine.Verdicts
+	// routineAt indexes the result's list of routine.
+	routineAt map[routineKey]int
+	protected protect.Set
+	// matched holds the suppressions that have hidden something.
+	matched map[*result.Suppression]bool
+	// news holds the deletions to make findings of: the new and those that have just begun, less the routine.
 	news        *investigation.Investigation
 	described   map[*deletion]*result.Deletion
 	deadlines   map[string]time.Time
@@ -64,20 +75,32 @@ func Run(given *evidence.Set, earlier *memory.Memory, options Options) (*result.
 	a := &audit{
 		Options: options, set: new(*given), selection: investigation.Select(options.Scope),
 		memory: cmp.Or(earlier, new(memory.Memory)).Clone(), continues: earlier != nil,
+		routineAt: map[routineKey]int{}, matched: map[*result.Suppression]bool{},
 	}
 	a.r = &result.Result{Scope: a.Scope, Audit: &result.Audit{StartedAfresh: a.memory.LastRun.IsZero(), FailOn: a.FailOn}}
 	a.noteStart()
+	var err error
+	if a.protected, err = protect.Parse(a.Protect); err != nil {
+		a.gap("protect-invalid", "Correct that value.", "Nothing was protected: %v", err)
+	}
 	a.set.Log.Events = a.memory.WithoutRepeats(a.set.Log.Events)
 	a.dropPassedHoles()
 	a.analysis = attribution.Attribute(a.set)
 	a.estate = newPresent(a.analysis)
 
 	a.advance()
+	a.judgeRoutine()
 	a.findNews()
 	a.reportDeletions()
 	a.findRemovedLocks()
+	a.rememberDeadlines()
+	a.findPurges()
+	a.findConfirmedCauses()
+	a.findClosingWaysBack()
 	a.keepGaps()
 	a.reportHazards()
+	a.noteLearnedRoutine()
+	a.noteIdleSuppressions()
 	a.conclude()
 
 	a.memory.LastRun = a.Now
@@ -108,7 +131,7 @@ func (a *audit) findNews() {
 	inScope := slices.DeleteFunc(slices.Clone(a.analysis.Deletions), func(d *deletion) bool {
 		return !a.selection.Deletion(d) || a.isExcluded(d.Resource.Subscription())
 	})
-	a.statuses = a.memory.Recall(inScope, a.Now, a.mayWait)
+	a.statuses, a.marks = a.memory.Recall(inScope, a.Now, a.mayWait)
 	counts := map[memory.Status]int{}
 	for _, d := range inScope {
 		status := a.statuses[d]
@@ -121,13 +144,20 @@ func (a *audit) findNews() {
 		a.note("The state no longer remembers the time of %s in this evidence, and takes that time as reported. A run without --state lists everything.", phrase.Count(n, "deletion"))
 	}
 
-	narrow := func(wanted ...memory.Status) *investigation.Investigation {
-		return investigation.Narrow(a.set, a.analysis, a.Scope, func(d *deletion) bool { return slices.Contains(wanted, a.statuses[d]) })
+	narrow := func(wanted []*deletion) *investigation.Investigation {
+		isWanted := make(map[*deletion]bool, len(wanted))
+		for _, d := range wanted {
+			isWanted[d] = true
+		}
+		return investigation.Narrow(a.set, a.analysis, a.Scope, func(d *deletion) bool { return isWanted[d] })
 	}
-	a.news = narrow(memory.New, memory.Begun)
+	fresh, _ := split(inScope, func(d *deletion) bool { return a.statuses[d] == memory.New || a.statuses[d] == memory.Begun })
+	unusual := a.setAsideRoutine(fresh)
+	a.news = narrow(unusual)
 	listed := a.news.Result
-	if counts[memory.Begun] > 0 {
-		listed = narrow(memory.New).Result
+	if counts[memory.Begun] > 0 || len(unusual) < len(fresh) {
+		ended, _ := split(fresh, func(d *deletion) bool { return a.statuses[d] == memory.New })
+		listed = narrow(ended).Result
 	}
 	a.r.Deletions, a.r.Deployments = listed.Deletions, listed.Deployments
 	summary := &a.r.Summary

@@ -19,7 +19,7 @@ type origin = investigation.Origin
 // its own and returns the rest, so that no event makes two findings.
 func (a *audit) reportDeletions() {
 	rules := []func(*origin, []*deletion) []*deletion{
-		a.lockStopped, a.massDeletion, a.templateSweep, a.outsideApply, a.routine, a.unplannedDeletion,
+		a.lockStopped, a.protectedDeletion, a.probablyRoutine, a.massDeletion, a.templateSweep, a.outsideApply, a.expected, a.unplannedDeletion,
 	}
 	for _, o := range a.news.Origins {
 		rest := o.Members
@@ -34,21 +34,18 @@ func (a *audit) reportDeletions() {
 // report makes one finding of the deletions, after setting aside those that are suppressed.
 // A rule's judge gives it a severity and a remedy, and may reword it.
 func (a *audit) report(rule string, o *origin, deletions []*deletion, judge func(*result.Finding, *origin)) {
-	bySuppression := map[*result.Suppression][]*deletion{}
-	var order []*result.Suppression
-	for _, d := range deletions {
-		suppression := a.suppressionOf(rule, d.Root().Actor(), d.Resource)
-		if bySuppression[suppression] == nil {
-			order = append(order, suppression)
-		}
-		bySuppression[suppression] = append(bySuppression[suppression], d)
-	}
-	for _, suppression := range order {
-		part := o.With(bySuppression[suppression])
+	suppressionOf := func(d *deletion) *result.Suppression { return a.suppressionOf(rule, d.Root().Actor(), d.Resource) }
+	for _, alike := range groupBy(deletions, suppressionOf) {
+		part, suppression := o.With(alike), suppressionOf(alike[0])
 		finding := a.findingOf(rule, part)
 		judge(&finding, part)
 		finding.Message += a.whenAndDeadline(part.Members)
 		a.file(finding, suppression)
+		for _, d := range alike {
+			if suppression == nil {
+				a.marks[d].Told = finding.Severity
+			}
+		}
 	}
 }
 
@@ -56,6 +53,7 @@ func (a *audit) file(finding result.Finding, by *result.Suppression) {
 	if by == nil {
 		a.r.Findings = append(a.r.Findings, finding)
 	} else {
+		a.matched[by] = true
 		a.r.Audit.Suppressed = append(a.r.Audit.Suppressed, result.Suppressed{Finding: finding, Reason: by.Reason, Expires: by.Expires})
 	}
 }
@@ -63,7 +61,8 @@ func (a *audit) file(finding result.Finding, by *result.Suppression) {
 func (a *audit) findingOf(rule string, o *origin) result.Finding {
 	// What cannot be rebuilt is named first.
 	data, others := split(o.Members, holdsData)
-	members := slices.Concat(data, others)
+	grave, others := split(others, a.isGrave)
+	members := slices.Concat(data, grave, others)
 	return result.Finding{
 		Rule: rule, Message: a.news.Sentence(o),
 		ResourceID: cmp.Or(o.DeploymentID, members[0].Root().Resource.String()), TerraformAddress: o.TriggeredBy,
@@ -109,17 +108,17 @@ func withTheirChains(deletions []*deletion, test func(*deletion) bool) (passed, 
 	return split(deletions, func(d *deletion) bool { return roots[d.Root()] })
 }
 
-// sitting is the longest pause within one spell of deleting.
-const sitting = 30 * time.Minute
+// longestPause is the longest within one burst of deleting.
+const longestPause = 30 * time.Minute
 
-// sittings cuts deletions, which are in order of time, at each pause. A deployment's are one event, however slow.
-func sittings(o *origin, deletions []*deletion) [][]*deletion {
+// bursts cuts deletions, which are in order of time, at each pause. A deployment's are one event, however slow.
+func bursts(o *origin, deletions []*deletion) [][]*deletion {
 	var all [][]*deletion
 	of := map[*deletion]int{}
 	for i, d := range deletions {
 		at, isChained := of[d.Root()]
 		if !isChained {
-			if i == 0 || o.Run == nil && d.Time.Sub(deletions[i-1].Time) > sitting {
+			if i == 0 || o.Run == nil && d.Time.Sub(deletions[i-1].Time) > longestPause {
 				all = append(all, nil)
 			}
 			at = len(all) - 1

@@ -28,6 +28,22 @@ func standing(held ...string) files {
 	return logOf(quiet(0, 60)).with("deployment.json", deployment(release, "Complete", 5, address("web"))).with("resources.json", ids(append(held, address("web"))...))
 }
 
+// plannedLoss is an apply that destroys stdata, as its plan says.
+func plannedLoss() files {
+	change := record{"address": "azurerm_storage_account.data", "mode": "managed", "type": "azurerm_storage_account", "name": "data", "change": record{
+		"actions": []string{"delete"}, "before": record{"id": storage, "name": "stdata"},
+	}}
+	plan := record{"format_version": "1.2", "terraform_version": "1.9.0", "timestamp": minute(-2), "resource_changes": []record{change}}
+	return logOf(quiet(-60, 300), deleted(storage, pipeline, 0)).with("plan.json", plan)
+}
+
+// earlierRuns are what the examples of the rules about an earlier finding follow.
+func earlierRuns() map[string]files {
+	withoutRecord := sweep(storage)
+	delete(withoutRecord, "deployment.json")
+	return map[string]files{"cause-confirmed": withoutRecord, "way-back-closing": logOf(deleted(storage, person, 0))}
+}
+
 func examples() map[string]files {
 	rollsBack := deployment(release, "Incremental", 5, address("web"))
 	rollsBack["properties"].(record)["onErrorDeployment"] = record{"type": "LastSuccessful"}
@@ -38,6 +54,9 @@ func examples() map[string]files {
 	stack := record{"id": group + "/providers/Microsoft.Resources/deploymentStacks/platform", "properties": record{
 		"provisioningState": "succeeded", "actionOnUnmanage": record{"resources": "delete"}, "resources": ids(storage, address("web")),
 	}}
+	deleteOperation := record{"id": release + "/operations/1", "operationId": "1", "properties": record{
+		"provisioningOperation": "Delete", "provisioningState": "Succeeded", "timestamp": minute(2.5), "targetResource": record{"id": storage},
+	}}
 	return map[string]files{
 		"mass-deletion":              logOf(many(64, 0, 0.1)),
 		"template-sweep":             sweep(storage, address("old")),
@@ -45,6 +64,10 @@ func examples() map[string]files {
 		"unplanned-deletion":         logOf(deleted(storage, person, 0)),
 		"lock-removed-before-delete": logOf(deleted(lock, person, 0), deleted(storage, person, 4)),
 		"lock-stopped-delete":        logOf(request{id: storage, caller: pipeline}.locked(0)),
+		"protected-deletion":         plannedLoss(),
+		"purged":                     logOf(purged(person, 0)),
+		"cause-confirmed":            sweep(storage).with("operations.json", []record{deleteOperation}),
+		"way-back-closing":           logOf(quiet(0, 60)),
 		"complete-mode-deployment":   standing(storage, address("old")),
 		"rollback-on-error":          standing(storage).with("deployment.json", rollsBack),
 		"stack-set-to-delete":        logOf(quiet(0, 60)).with("stack.json", stack),
@@ -63,6 +86,13 @@ func TestDocumentedExamples(t *testing.T) {
 	for _, rule := range forensics.AuditRules() {
 		j := knowingPipeline()
 		j.options.Identities[0].Networks = []netip.Prefix{netip.MustParsePrefix("203.0.113.0/24")}
+		if rule == "protected-deletion" {
+			j.options.Protect = []string{"data"}
+		}
+		if earlier := earlierRuns()[rule]; earlier != nil {
+			j.run(t, earlier)
+			j.options.Now = minute(13.5 * 24 * 60)
+		}
 		r := j.run(t, evidence[rule])
 		at := slices.IndexFunc(r.Findings, func(f result.Finding) bool { return f.Rule == rule })
 		if at < 0 {

@@ -24,6 +24,8 @@ const (
 	pipeline     = "33333333-3333-3333-3333-333333333333"
 	person       = "oncall@example.com"
 	storage      = group + "/providers/Microsoft.Storage/storageAccounts/stdata"
+	vault        = group + "/providers/Microsoft.KeyVault/vaults/kv-keys"
+	deletedVault = "/subscriptions/" + subscription + "/providers/Microsoft.KeyVault/locations/westeurope/deletedVaults/kv-keys"
 	lock         = storage + "/providers/Microsoft.Authorization/locks/keep"
 	release      = group + "/providers/Microsoft.Resources/deployments/release"
 )
@@ -34,6 +36,11 @@ func minute(n float64) time.Time { return start.Add(time.Duration(n * float64(ti
 
 func address(name any) string {
 	return fmt.Sprint(group, "/providers/Microsoft.Network/publicIPAddresses/pip-", name)
+}
+
+// trifle is a resource whose loss is not grave.
+func trifle(name any) string {
+	return fmt.Sprint(group, "/providers/Microsoft.Network/routeTables/rt-", name)
 }
 
 // record is one JSON object of the evidence.
@@ -63,6 +70,10 @@ func (q request) locked(at float64) []record {
 
 func deleted(id, caller string, at float64) []record { return request{id: id, caller: caller}.done(at) }
 
+func purged(caller string, at float64) []record {
+	return request{id: deletedVault, verb: "purge/action", caller: caller}.done(at)
+}
+
 // quiet makes a log cover a span without deleting anything.
 func quiet(from, to float64) []record {
 	tag := request{id: address("tagged"), verb: "write", caller: person}
@@ -72,7 +83,7 @@ func quiet(from, to float64) []record {
 func many(n int, from, apart float64) (events []record) {
 	for i := range n {
 		at := from + float64(i)*apart
-		events = append(events, deleted(address(fmt.Sprint(from, "-", i)), pipeline, at)...)
+		events = append(events, deleted(trifle(fmt.Sprint(from, "-", i)), pipeline, at)...)
 	}
 	return events
 }

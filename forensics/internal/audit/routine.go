@@ -3,55 +3,97 @@ package audit
 import (
 	"slices"
 
-	"github.com/azforensics/azforensics/forensics/internal/arm"
-	"github.com/azforensics/azforensics/forensics/internal/catalog"
 	"github.com/azforensics/azforensics/forensics/internal/identity"
-	"github.com/azforensics/azforensics/forensics/resourceid"
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
+	"github.com/azforensics/azforensics/forensics/internal/routine"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
-// routine sets aside what needs no finding: planned destroys, Azure's housekeeping,
-// and a known pipeline's small deletes when its Terraform files are not at hand.
-func (a *audit) routine(o *origin, deletions []*deletion) []*deletion {
-	if o.Cause == result.CauseTerraform && o.Unplanned == 0 {
-		a.countRoutine("planned", deletions)
+// The kinds of routine beside those that package routine finds.
+const (
+	kindPlanned  = "planned"
+	kindPipeline = "pipeline"
+)
+
+func (a *audit) judgeRoutine() {
+	options := routine.Options{Memory: a.memory.Routine}
+	for _, known := range a.Identities {
+		if actor := a.analysis.Callers.Find(known.ID); known.Service && actor != "" {
+			options.Services = append(options.Services, actor)
+		}
+	}
+	a.verdicts = routine.Judge(a.set, a.analysis, options)
+}
+
+// setAsideRoutine takes out what the evidence shows to be routine, before any rule counts a caller's deletes.
+func (a *audit) setAsideRoutine(deletions []*deletion) (rest []*deletion) {
+	_, unwatched := withTheirChains(deletions, a.isOverridden)
+	isRoutine := map[*deletion]bool{}
+	for _, d := range unwatched {
+		if verdict := a.verdicts.Of(d); verdict.Kind != "" && !a.isStoppedByLock(d) {
+			a.countRoutine(string(verdict.Kind), verdict.Reason, d)
+			isRoutine[d] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(deletions), func(d *deletion) bool { return isRoutine[d] })
+}
+
+// isOverridden reports whether the user has said that a deletion matters, however usual it is.
+// Protecting data is too broad to say so: every nightly clean-up of backups would be a finding.
+func (a *audit) isOverridden(d *deletion) bool {
+	_, isNamed := a.protected.WithoutData().Covers(a.protectable(d))
+	return isNamed || a.isForeign(d.Root())
+}
+
+// expected sets aside what the user's own files account for: planned destroys, and a
+// known pipeline's small deletes when its Terraform files are not at hand.
+func (a *audit) expected(o *origin, deletions []*deletion) []*deletion {
+	if isAllPlanned(o) {
+		a.countRoutine(kindPlanned, "Terraform's plan or log shows them", deletions...)
 		return nil
 	}
-	rest, housekeeping := withTheirChains(deletions, func(d *deletion) bool { return !a.isHousekeeping(d) })
-	a.countRoutine("housekeeping", housekeeping)
 	if o.Cause != result.CauseDirect || a.identityOf(o.Actor) == nil || len(a.appliesOf(o.Actor)) > 0 {
-		return rest
+		return deletions
 	}
 	// What follows close on a sweep may be its tail, in a log that no longer shows the deployment.
-	rest, everyday := withTheirChains(rest, func(d *deletion) bool { return a.isWeighty(d) || a.inBurst(d, "") })
-	a.countRoutine("pipeline", everyday)
+	rest, everyday := withTheirChains(deletions, func(d *deletion) bool { return a.isWeighty(d) || a.inBurst(d, "") })
+	a.countRoutine(kindPipeline, "the config lists it, and none of them is grave", everyday...)
 	return rest
 }
 
-func (a *audit) countRoutine(kind string, deletions []*deletion) {
-	if len(deletions) > 0 {
-		a.r.Audit.Routine = append(a.r.Audit.Routine, result.Routine{
-			Kind: kind, Caller: a.analysis.Callers.Name(deletions[0].Root().Actor()), Resources: each(resourcesOf(deletions), resourceid.ID.String),
-		})
+func isAllPlanned(o *origin) bool { return o.Cause == result.CauseTerraform && o.Unplanned == 0 }
+
+func (a *audit) countRoutine(kind, reason string, deletions ...*deletion) {
+	for _, d := range deletions {
+		a.marks[d].Routine = kind
+		a.listRoutine(routineKey{kind, reason, d.Root().Actor()}, d.Resource.String())
 	}
 }
 
-// isWeighty reports whether a delete deserves a look whoever sent it: it takes data, a
-// group or a lock, or a deployment that may be Complete could have sent it.
-func (a *audit) isWeighty(d *deletion) bool {
-	return holdsData(d) || d.Resource.IsGroup() || d.Via == result.ViaResourceGroup || d.Resource.Is(arm.LockType) || len(a.analysis.Rivals(d)) > 0
+type routineKey struct {
+	kind, reason string
+	actor        identity.Actor
 }
 
-func (a *audit) isHousekeeping(d *deletion) bool {
-	root := d.Root()
-	known := a.identityOf(root.Actor())
-	isScaleIn := root.Resource.Is("Microsoft.Compute/virtualMachineScaleSets/virtualMachines") && !identity.IsPerson(a.analysis.Callers.Name(root.Actor()))
-	if d.Cause != result.CauseDirect || !d.Housekeeping && !isScaleIn && (known == nil || !known.Service) {
-		return false
+func (a *audit) listRoutine(key routineKey, resource string) {
+	at, isListed := a.routineAt[key]
+	if !isListed {
+		at, a.routineAt[key] = len(a.r.Audit.Routine), len(a.r.Audit.Routine)
+		a.r.Audit.Routine = append(a.r.Audit.Routine, result.Routine{Kind: key.kind, Caller: a.analysis.Callers.Name(key.actor), Reason: key.reason})
 	}
-	// A cluster's nodes come and go with their disks.
-	isNodeDisk := d.Resource.Is("Microsoft.Compute/disks") && (d != root || catalog.IsManagedGroup(d.Resource.Group()))
-	return isNodeDisk || !a.isWeighty(d)
+	a.r.Audit.Routine[at].Resources = append(a.r.Audit.Routine[at].Resources, resource)
+}
+
+func (a *audit) noteLearnedRoutine() {
+	callers := map[identity.Actor]bool{}
+	for key := range a.routineAt {
+		if key.kind != kindPlanned && key.kind != kindPipeline {
+			callers[key.actor] = true
+		}
+	}
+	if a.r.Audit.StartedAfresh && len(callers) > 0 {
+		a.note("From this log it takes the everyday deletes of %s for routine. Check that list: --protect makes a finding of anything in it.", phrase.Count(len(callers), "caller"))
+	}
 }
 
 func (a *audit) identityOf(actor identity.Actor) *result.Identity {

@@ -54,7 +54,7 @@ func (a *audit) findRemovedLocks() {
 		var cited []result.Citation
 		removed := newsOf(lock)
 		for _, entry := range entries {
-			if !madeWayFor(lock, entry) {
+			if !madeWayFor(lock, entry) || entry.IsEveryday() {
 				continue
 			}
 			switch d := newsOf(entry); {
@@ -91,7 +91,7 @@ func (a *audit) reportRemovedLock(lock memory.Entry, freed []resourceid.ID, cite
 	a.file(result.Finding{
 		Rule: ruleLockRemoved, Severity: result.SeverityHigh, ResourceID: lock.Resource.String(), Resources: each(freed, resourceid.ID.String),
 		Message: fmt.Sprintf("%s removed the lock %s at %s, and within the hour a delete was sent for what it protected: %s.",
-			cmp.Or(a.analysis.Callers.Name(actor), lock.Caller), lock.Resource.Name(), phrase.Clock(lock.Time), namesOf(freed)),
+			cmp.Or(a.analysis.Callers.Label(actor), lock.Caller), lock.Resource.Name(), phrase.Clock(lock.Time), namesOf(freed)),
 		Remedy: "Check that this was meant, and put the lock back on what is left.", Evidence: slices.Clone(cited),
 	}, a.suppressionOf(ruleLockRemoved, actor, freed...))
 }

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"fmt"
-	"slices"
 	"sort"
 
 	"github.com/azforensics/azforensics/forensics/internal/audit/memory"
@@ -15,7 +14,7 @@ const (
 )
 
 // massDeletion: one event took many resources, or one caller did within half an hour.
-// Whoever it was, that is never routine.
+// Neither a config nor a plan makes that routine.
 func (a *audit) massDeletion(o *origin, deletions []*deletion) []*deletion {
 	taken := map[*deletion]int{}
 	total := 0
@@ -34,10 +33,13 @@ func (a *audit) massDeletion(o *origin, deletions []*deletion) []*deletion {
 	if o.Run != nil && len(mass) > 0 {
 		mass, rest = deletions, nil
 	}
-	events := sittings(o, mass)
-	isExpected := o.Cause == result.CauseTerraform && o.Unplanned == 0 || len(mass) > 0 && !slices.ContainsFunc(mass, func(d *deletion) bool { return !a.isHousekeeping(d) })
+	events := bursts(o, mass)
+	isExpected := isAllPlanned(o)
 	if isExpected && len(mass) > 0 {
 		events = [][]*deletion{mass}
+		for _, d := range mass {
+			a.marks[d].Routine = kindPlanned
+		}
 	}
 	for _, event := range events {
 		a.report(ruleMassDeletion, o, event, func(finding *result.Finding, part *origin) {
@@ -57,9 +59,9 @@ func (a *audit) massDeletion(o *origin, deletions []*deletion) []*deletion {
 // An empty cause counts all of the caller's deletes.
 func (a *audit) inBurst(d *deletion, cause result.Cause) bool {
 	times := a.deleteTimes[memory.Sender{Caller: string(d.Root().Actor()), Cause: cause}]
-	first := sort.Search(len(times), func(i int) bool { return !times[i].Before(d.Time.Add(-sitting)) })
+	first := sort.Search(len(times), func(i int) bool { return !times[i].Before(d.Time.Add(-longestPause)) })
 	for ; first+a.MassDeletion <= len(times) && !times[first].After(d.Time); first++ {
-		if times[first+a.MassDeletion-1].Sub(times[first]) <= sitting {
+		if times[first+a.MassDeletion-1].Sub(times[first]) <= longestPause {
 			return true
 		}
 	}

@@ -19,7 +19,7 @@ const applyMargin = 10 * time.Minute
 // outsideApply: a pipeline's identity deleted something when none of its applies ran, or from
 // an address that is not its own. With no apply at hand and no networks listed, nothing can show that.
 func (a *audit) outsideApply(o *origin, deletions []*deletion) []*deletion {
-	if o.Cause != result.CauseDirect || o.Housekeeping || identity.IsPerson(a.analysis.Callers.Name(o.Actor)) {
+	if !a.isByApplication(o) || a.analysis.Callers.Service(o.Actor) != nil {
 		return deletions
 	}
 	tell := func(found []*deletion, why func(first *deletion) string) {
@@ -29,13 +29,10 @@ func (a *audit) outsideApply(o *origin, deletions []*deletion) []*deletion {
 			finding.Remedy = "If this was another of its jobs, add that job's log or address. If not, find who holds its credentials, and replace them."
 		})
 	}
-	if known := a.identityOf(o.Actor); known != nil && len(known.Networks) > 0 {
-		var foreign []*deletion
-		foreign, deletions = split(deletions, func(d *deletion) bool { return isForeign(d.Root(), known.Networks) })
-		tell(foreign, func(first *deletion) string {
-			return "used from " + first.Request.First.ClientIP + ", outside its networks"
-		})
-	}
+	foreign, deletions := split(deletions, func(d *deletion) bool { return a.isForeign(d.Root()) })
+	tell(foreign, func(first *deletion) string {
+		return "used from " + first.Request.First.ClientIP + ", outside its networks"
+	})
 	applies := a.appliesOf(o.Actor)
 	outside, rest := split(deletions, func(d *deletion) bool {
 		return len(applies) > 0 && d.Root().Request != nil &&
@@ -45,12 +42,14 @@ func (a *audit) outsideApply(o *origin, deletions []*deletion) []*deletion {
 	return rest
 }
 
-func isForeign(d *deletion, networks []netip.Prefix) bool {
-	if d.Request == nil {
+// isForeign reports whether a known identity sent a delete from outside the networks that the config gives it.
+func (a *audit) isForeign(d *deletion) bool {
+	known := a.identityOf(d.Actor())
+	if d.Request == nil || known == nil || len(known.Networks) == 0 {
 		return false
 	}
 	address, err := netip.ParseAddr(d.Request.First.ClientIP)
-	return err == nil && !slices.ContainsFunc(networks, func(network netip.Prefix) bool { return network.Contains(address.Unmap()) })
+	return err == nil && !slices.ContainsFunc(known.Networks, func(network netip.Prefix) bool { return network.Contains(address.Unmap()) })
 }
 
 func (a *audit) appliesOf(actor identity.Actor) []*attribution.Apply {

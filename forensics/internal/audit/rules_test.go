@@ -45,13 +45,14 @@ func TestWhatIsNeverRoutine(t *testing.T) {
 func TestLockAndDeleteInDifferentRuns(t *testing.T) {
 	unlock, removal := logOf(quiet(0, 10), deleted(lock, person, 0)), logOf(quiet(0, 10), deleted(storage, person, 4))
 	j := new(job)
-	expect(t, j.run(t, unlock), "unplanned-deletion medium 1")
-	expect(t, j.run(t, removal), "unplanned-deletion high 1", "lock-removed-before-delete high 1")
+	const gone, unlocked = "unplanned-deletion high 1", "lock-removed-before-delete high 1"
+	expect(t, j.run(t, unlock), gone)
+	expect(t, j.run(t, removal), gone, unlocked)
 	j = new(job)
 	j.run(t, removal)
-	expect(t, j.run(t, unlock), "lock-removed-before-delete high 1", "unplanned-deletion medium 1")
-	expect(t, new(job).run(t, logOf(deleted(lock, person, 0), deleted(address(1), person, 4))), "unplanned-deletion medium 2")
-	expect(t, new(job).run(t, logOf(deleted(lock, person, 0), deleted(storage, person, 90))), "unplanned-deletion high 1", "unplanned-deletion medium 1")
+	expect(t, j.run(t, unlock), gone, unlocked)
+	expect(t, new(job).run(t, logOf(deleted(lock, person, 0), deleted(trifle(1), person, 4))), "unplanned-deletion high 2")
+	expect(t, new(job).run(t, logOf(deleted(lock, person, 0), deleted(storage, person, 90))), gone, gone)
 }
 
 func incident(t *testing.T, name string) files {
@@ -119,8 +120,8 @@ func TestSuppressionsAndFailOn(t *testing.T) {
 		s.Reason, s.Expires = "agreed", minute(700)
 		return &job{options: forensics.AuditOptions{Suppressions: []result.Suppression{s}}}
 	}
-	evidence := logOf(deleted(address("ci-1"), person, 0), deleted(address("web"), person, 1))
-	r := suppressing(result.Suppression{Resource: strings.ToUpper(address("ci-*"))}).run(t, evidence)
+	evidence := logOf(deleted(trifle("ci-1"), person, 0), deleted(trifle("web"), person, 1))
+	r := suppressing(result.Suppression{Resource: strings.ToUpper(trifle("ci-*"))}).run(t, evidence)
 	expect(t, r, "unplanned-deletion medium 1")
 	if len(r.Audit.Suppressed) != 1 || len(r.Deletions) != 2 {
 		t.Errorf("suppressed %+v of %d deletions", r.Audit.Suppressed, len(r.Deletions))
@@ -157,7 +158,7 @@ func TestHolesAreNeverClean(t *testing.T) {
 	if expect(t, r, "gap missed-stretch"); r.Verdict != result.VerdictInconclusive {
 		t.Errorf("after a missed stretch, the verdict is %s", r.Verdict)
 	}
-	expect(t, j.run(t, logOf(quiet(90, 400), deleted(address(2), person, 200))), "unplanned-deletion medium 1")
+	expect(t, j.run(t, logOf(quiet(90, 400), deleted(trifle(2), person, 200))), "unplanned-deletion medium 1")
 }
 
 func TestExcludingEverythingIsNotClean(t *testing.T) {

@@ -35,3 +35,17 @@ func split[T any](list []T, test func(T) bool) (passed, rest []T) {
 	}
 	return passed, rest
 }
+
+// groupBy parts a list by a key, and keeps its order.
+func groupBy[T any, Key comparable](list []T, keyOf func(T) Key) [][]T {
+	var groups [][]T
+	at := map[Key]int{}
+	for _, item := range list {
+		key := keyOf(item)
+		if _, isKnown := at[key]; !isKnown {
+			at[key], groups = len(groups), append(groups, nil)
+		}
+		groups[at[key]] = append(groups[at[key]], item)
+	}
+	return groups
+}

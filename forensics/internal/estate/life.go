@@ -104,7 +104,7 @@ func (t *Timeline) findPurges(events []activity.Event) {
 		if byName == nil {
 			byName = t.deletionsByName()
 		}
-		named := byName[purgeKey(purge.Resource)]
+		named := byName[PurgeKey(purge.Resource)]
 		after := sort.Search(len(named), func(i int) bool { return named[i].Time.After(purge.Time.Add(early)) })
 		if after > 0 && named[after-1].Purge == nil {
 			named[after-1].Purge = purge
@@ -116,7 +116,7 @@ func (t *Timeline) deletionsByName() map[string][]*removal.Removal {
 	byName := map[string][]*removal.Removal{}
 	for _, one := range t.Removals {
 		if one.Outcome == result.OutcomeDeleted && one.Resource.IsTopLevel() {
-			byName[purgeKey(one.Resource)] = append(byName[purgeKey(one.Resource)], one)
+			byName[PurgeKey(one.Resource)] = append(byName[PurgeKey(one.Resource)], one)
 		}
 	}
 	for _, named := range byName {
@@ -125,7 +125,8 @@ func (t *Timeline) deletionsByName() map[string][]*removal.Removal {
 	return byName
 }
 
-func purgeKey(id resourceid.ID) string {
+// PurgeKey is the same for a resource and for the stand-in that its purge is logged against.
+func PurgeKey(id resourceid.ID) string {
 	provider, _, _ := strings.Cut(id.Type(), "/")
 	return strings.ToLower(id.Subscription() + "/" + provider + "/" + id.Name())
 }

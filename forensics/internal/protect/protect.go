@@ -53,6 +53,9 @@ func Parse(values []string) (Set, error) {
 // OnlyData is the set of --protect data.
 func OnlyData() Set { return Set{data: true} }
 
+// WithoutData leaves only what is protected by a type, an id or an address.
+func (s Set) WithoutData() Set { return Set{patterns: s.patterns} }
+
 // IsEmpty reports whether nothing is protected.
 func (s Set) IsEmpty() bool { return !s.data && len(s.patterns) == 0 }
 

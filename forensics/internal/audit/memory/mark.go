@@ -29,6 +29,7 @@ type Mark struct {
 	Waiting bool `json:"waiting,omitempty"`
 	// FoundNothing is true when Azure answered that the resource was not there.
 	FoundNothing bool `json:"found_nothing,omitempty"`
+	Telling
 }
 
 const (
@@ -133,6 +134,7 @@ func (m *Mark) absorb(seen *Mark) {
 		}
 	case further < 0 && m.Outcome == result.OutcomeDeleted, seen.Undated:
 	case m.Hearsay && !seen.Hearsay && further == 0:
+		seen.Telling = m.Telling
 		*m = *seen
 	default:
 		if further == 0 && !seen.Hearsay && seen.Time.Before(m.Time.Add(sameMoment)) {

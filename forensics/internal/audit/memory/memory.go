@@ -1,12 +1,14 @@
 // Package memory is what one audit hands to the next: how far each subscription
-// was read, and which deletions and hazards were reported.
+// was read, what was reported, and what is routine.
 package memory
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
 
+	"github.com/azforensics/azforensics/forensics/internal/routine"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
@@ -32,6 +34,10 @@ type Memory struct {
 	Subscriptions map[string]*Subscription `json:"subscriptions,omitempty"`
 	// Hazards are indexed by rule and resource.
 	Hazards map[string]Hazard `json:"hazards,omitempty"`
+	// Routine is who made what, and each caller's habits.
+	Routine *routine.Memory `json:"routine,omitempty"`
+	// Suppressions holds when each last matched, by a digest of what it names.
+	Suppressions map[string]time.Time `json:"suppressions,omitempty"`
 }
 
 // Subscription is what is remembered of one subscription, or under "" of what lies in none.
@@ -45,6 +51,10 @@ type Subscription struct {
 	ForgottenTo   time.Time `json:"forgotten_to,omitzero"`
 	// Marks are indexed by the key of their resource.
 	Marks map[string][]Mark `json:"deletions,omitempty"`
+	// Told holds the time of each other event that was reported, such as a purge.
+	Told map[string]time.Time `json:"told,omitempty"`
+	// Deadlines are indexed by the key of their resource.
+	Deadlines map[string]Deadline `json:"deadlines,omitempty"`
 }
 
 // IsWatched reports whether a run has read its log, or tried to.
@@ -61,15 +71,18 @@ type Hazard struct {
 
 // Clone returns a copy that can be changed without changing m.
 func (m *Memory) Clone() *Memory {
-	next := &Memory{LastRun: m.LastRun, Filters: m.Filters, Subscriptions: map[string]*Subscription{}, Hazards: map[string]Hazard{}}
+	next := &Memory{
+		LastRun: m.LastRun, Filters: m.Filters, Subscriptions: map[string]*Subscription{}, Hazards: map[string]Hazard{},
+		Routine: cmp.Or(m.Routine, new(routine.Memory)).Clone(), Suppressions: maps.Clone(m.Suppressions),
+	}
 	maps.Copy(next.Hazards, m.Hazards)
 	for id, s := range m.Subscriptions {
 		copied := next.Of(id)
-		marks := copied.Marks
-		*copied = *s
-		copied.Marks = marks
+		copied.ReadTo, copied.ResumeFrom, copied.ForgottenFrom, copied.ForgottenTo = s.ReadTo, s.ResumeFrom, s.ForgottenFrom, s.ForgottenTo
+		maps.Copy(copied.Told, s.Told)
+		maps.Copy(copied.Deadlines, s.Deadlines)
 		for key, held := range s.Marks {
-			marks[key] = slices.Clone(held)
+			copied.Marks[key] = slices.Clone(held)
 		}
 	}
 	return next
@@ -78,7 +91,7 @@ func (m *Memory) Clone() *Memory {
 // Of returns a subscription's entry, which it makes if there is none. m must come from Clone.
 func (m *Memory) Of(subscription string) *Subscription {
 	if m.Subscriptions[subscription] == nil {
-		m.Subscriptions[subscription] = &Subscription{Marks: map[string][]Mark{}}
+		m.Subscriptions[subscription] = &Subscription{Marks: map[string][]Mark{}, Told: map[string]time.Time{}, Deadlines: map[string]Deadline{}}
 	}
 	return m.Subscriptions[subscription]
 }
@@ -111,7 +124,10 @@ func (m *Memory) Refilter(filters []string) (changed bool) {
 // Trim drops the marks that no run should meet again, and then the oldest beyond a fixed number.
 func (m *Memory) Trim() {
 	var times []time.Time
+	var end time.Time
 	for _, s := range m.Subscriptions {
+		end = latest(end, s.ReadTo)
+		maps.DeleteFunc(s.Told, func(_ string, at time.Time) bool { return s.ReadTo.Sub(at) > keptAfterExport })
 		kept := keptAfterExport
 		if s.ResumeFrom.Add(Overlap).Equal(s.ReadTo) {
 			kept = keptAfterQuery
@@ -123,6 +139,7 @@ func (m *Memory) Trim() {
 			}
 		}
 	}
+	m.Routine.Trim(earliest(end, m.LastRun))
 	if len(times) <= mostMarks {
 		return
 	}

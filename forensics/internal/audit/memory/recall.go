@@ -30,13 +30,15 @@ const (
 
 // Recall tells each deletion's status, and remembers it. Deletions are in order of time.
 // An unfinished one is held back while mayWait says that a later run should see its outcome.
-func (m *Memory) Recall(deletions []*attribution.Deletion, now time.Time, mayWait func(*attribution.Deletion) bool) map[*attribution.Deletion]Status {
+// The marks that it returns are the memory's own, until it is trimmed. A forgotten deletion has none.
+func (m *Memory) Recall(deletions []*attribution.Deletion, now time.Time, mayWait func(*attribution.Deletion) bool) (map[*attribution.Deletion]Status, map[*attribution.Deletion]*Mark) {
 	byResource := map[string][]*attribution.Deletion{}
 	for _, d := range deletions {
 		key := removal.Key(d.Resource)
 		byResource[key] = append(byResource[key], d)
 	}
 	statuses := make(map[*attribution.Deletion]Status, len(deletions))
+	marks := make(map[*attribution.Deletion]*Mark, len(deletions))
 	for key, ofOne := range byResource {
 		s := m.Of(ofOne[0].Resource.Subscription())
 		seen := make([]Mark, len(ofOne))
@@ -44,11 +46,20 @@ func (m *Memory) Recall(deletions []*attribution.Deletion, now time.Time, mayWai
 			seen[i] = markOf(d, now)
 			seen[i].Waiting = d.Outcome == result.OutcomeInProgress && mayWait(d)
 		}
+		// With room for them all, no mark moves once it is pointed at.
+		s.Marks[key] = slices.Grow(s.Marks[key], len(seen))
 		for i, at := range pair(seen, s.Marks[key]) {
-			statuses[ofOne[i]] = s.remember(key, at, &seen[i])
+			d := ofOne[i]
+			if statuses[d] = s.remember(key, at, &seen[i]); statuses[d] == Forgotten {
+				continue
+			}
+			if at == unpaired {
+				at = len(s.Marks[key]) - 1
+			}
+			marks[d] = &s.Marks[key][at]
 		}
 	}
-	return statuses
+	return statuses, marks
 }
 
 const unpaired = -1
@@ -198,12 +209,13 @@ type Sender struct {
 }
 
 // DeleteTimes returns, in order, when the remembered deletes that did not fail took place.
+// Those that the evidence showed to be routine are left out.
 func (m *Memory) DeleteTimes() map[Sender][]time.Time {
 	times := map[Sender][]time.Time{}
 	for _, s := range m.Subscriptions {
 		for _, marks := range s.Marks {
 			for _, mark := range marks {
-				if mark.Outcome == result.OutcomeFailed || mark.Undated {
+				if mark.Outcome == result.OutcomeFailed || mark.Undated || mark.IsEveryday() {
 					continue
 				}
 				for _, sender := range []Sender{{mark.Caller, mark.Cause}, {mark.Caller, ""}} {
