@@ -19,7 +19,7 @@ func (v *View) Attached(r *Resource) []terraform.Resource {
 				continue
 			}
 			seen[key] = true
-			if holder := v.holderOf(*record.Entry); holder != nil {
+			if holder := v.holderOf(record); holder != nil {
 				v.attached[holder] = append(v.attached[holder], *record.Entry)
 			}
 		}
@@ -27,10 +27,13 @@ func (v *View) Attached(r *Resource) []terraform.Resource {
 	return slices.Clone(v.attached[r])
 }
 
-func (v *View) holderOf(entry terraform.Resource) *Resource {
-	own, _, _ := strings.Cut(entry.Values.Text("id"), "|")
-	values := entry.Values
-	for _, id := range []resourceid.ID{resourceid.From(own), values.ID("key_vault_id"), values.ID("storage_account_id"), values.ID("configuration_store_id")} {
+func (v *View) holderOf(record Sighting) *Resource {
+	values := record.Entry.Values
+	own, _, _ := strings.Cut(values.Text("id"), "|")
+	candidates := []resourceid.ID{
+		resourceid.From(own), v.itemID(record), values.ID("key_vault_id"), values.ID("storage_account_id"), values.ID("configuration_store_id"),
+	}
+	for _, id := range candidates {
 		for ; !id.IsZero() && !id.IsGroup(); id = id.Parent() {
 			if holder := v.Node(id); v.Stands(holder) {
 				return holder

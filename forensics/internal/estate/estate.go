@@ -35,6 +35,8 @@ type Estate struct {
 	// sighted is in order of key, which puts each parent before its children.
 	sighted   []*Resource
 	byAddress map[string][]terraform.Resource
+	// byName holds top-level resources by type and name, once a URL needs it.
+	byName map[string][]*Resource
 	// groups holds the groups of each name, in lower case.
 	groups map[string][]*Resource
 	// groupLocations holds the location of each group that a plan makes, by its name in lower case.
@@ -58,6 +60,7 @@ func New(set *evidence.Set) *Estate {
 		e.readList(inventory)
 	}
 	e.readLocks(set)
+	e.placeItems(&set.Terraform)
 	for _, key := range slices.Sorted(maps.Keys(e.byKey)) {
 		if r := e.byKey[key]; len(r.Sightings) > 0 {
 			e.sighted = append(e.sighted, r)

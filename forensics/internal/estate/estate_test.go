@@ -132,3 +132,36 @@ func TestOnlyAWholeListOfTheGroupShowsAnAbsence(t *testing.T) {
 		}
 	}
 }
+
+func TestAURLLiesUnderItsAccount(t *testing.T) {
+	byURL := func(address, url string) Entry { return Entry{Address: address, Values: Object{"id": url}} }
+	table := byURL("azurerm_storage_table.t", "https://st.table.core.windows.net/Tables('orders')")
+	items := []Entry{
+		table,
+		byURL("azurerm_storage_container.c", "https://st.blob.core.windows.net/scans"),
+		byURL("azurerm_storage_queue.q", "https://st.queue.core.usgovcloudapi.net/jobs"),
+		byURL("azurerm_storage_share.s", "https://st.file.core.windows.net/home"),
+		byURL("azurerm_storage_share.elsewhere", "https://other.file.core.windows.net/away"),
+		byURL("azurerm_storage_blob.b", "https://st.blob.core.windows.net/scans/2026/a.pdf"),
+		byURL("azurerm_key_vault_secret.s", "https://kv.vault.azure.net/secrets/password/1"),
+	}
+	view := current(t, Files{"state": State("a", 1, items...), "list": List(accountPath, "KeyVault/vaults/kv")})
+	if got := names(view.Below(view.Node(ID(accountPath)))); got != "home jobs orders scans" {
+		t.Errorf("under the account: %q", got)
+	}
+	for path, want := range map[string]string{
+		accountPath + "/blobServices/default/containers/scans": "azurerm_storage_blob.b",
+		"KeyVault/vaults/kv": "azurerm_key_vault_secret.s",
+	} {
+		if got := view.Attached(view.Node(ID(path))); len(got) != 1 || got[0].Address != want {
+			t.Errorf("%s holds %+v", path, got)
+		}
+	}
+	if view := current(t, Files{"plan": Plan(morning, account, table.Planned("delete"))}); names(view.All()) != "st" {
+		t.Errorf("what Terraform destroys itself does not go with the account: %q", names(view.All()))
+	}
+	moved := []Object{{"id": Group + "2/providers/Microsoft." + accountPath, "name": "st"}}
+	if view := current(t, Files{"state": State("a", 1, account, table), "list": moved}); view.Find(ID(accountPath+"/tableServices/default/tables/orders")) == nil {
+		t.Error("of two accounts with its name, it lies in that of its own state")
+	}
+}

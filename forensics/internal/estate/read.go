@@ -82,10 +82,7 @@ func (e *Estate) manage(seen Sighting) {
 		return
 	}
 	r := e.see(id, seen)
-	hasOnlyID := len(r.Managed.Values) == 1
-	if r.Managed.Address == "" || (hasOnlyID && len(entry.Values) > 1) {
-		r.Managed = entry
-	}
+	r.manageAs(entry)
 	if list := catalog.Of(r.Type).Inline; list != nil && list.AreResources {
 		inline := seen
 		inline.Inline = true
@@ -101,6 +98,13 @@ func (e *Estate) manage(seen Sighting) {
 			bond = ByProvider
 		}
 		own(Ownership{r, e.mention(dependant.ID, proof), bond, proof})
+	}
+}
+
+func (r *Resource) manageAs(entry terraform.Resource) {
+	hasOnlyID := len(r.Managed.Values) == 1
+	if r.Managed.Address == "" || (hasOnlyID && len(entry.Values) > 1) {
+		r.Managed = entry
 	}
 }
 
