@@ -63,7 +63,7 @@ func writeBrief(out output, d *document, options Options) {
 }
 
 // openingEntries are the cause, the deadline and the counts, which come before any section.
-const openingEntries = 3
+const openingEntries = 4
 
 func briefSections(d *document) []*briefSection {
 	sections := []*briefSection{{}}

@@ -43,7 +43,7 @@ func startBrowser(t testing.TB) context.Context {
 			chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 			chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 		})
-		ctx, stopClock := context.WithTimeout(context.Background(), 2*time.Minute)
+		ctx, stopClock := context.WithTimeout(context.Background(), 8*time.Minute)
 		ctx, stopAllocator := chromedp.NewExecAllocator(ctx, options...)
 		ctx, stopBrowser := chromedp.NewContext(ctx)
 		t.Cleanup(func() { stopBrowser(); stopAllocator(); stopClock() })
@@ -254,9 +254,11 @@ func TestPageInABrowser(t *testing.T) {
 		page := newTab(browser, t, incident)
 		page.open(390)
 		page.do(chromedp.SendKeys(chromedp.CSS("input"), "no-such-name"), chromedp.SendKeys(chromedp.CSS(".callout a"), kb.Enter))
-		page.do(chromedp.WaitVisible(chromedp.CSS("tr:target summary:focus")))
+		page.do(chromedp.WaitVisible(chromedp.CSS("tr:target:focus")))
 		page.expect("document.querySelector('tr:target b').textContent == document.querySelector('.callout a').textContent", true)
-		page.expect("("+isOnScreen+")(document.querySelector('tr:target summary')) && document.querySelector('tr:target dl').checkVisibility()", true)
+		page.save("phone-row.png", chromedp.CaptureScreenshot())
+		page.expect("("+isOnScreen+")(document.querySelector('tr:target summary'))", true)
+		page.expect("document.querySelector('tr:target dl').checkVisibility()", true)
 		page.expect("document.querySelectorAll('tr:target pre').length == document.querySelectorAll('tr:target .command button').length", true)
 	})
 

@@ -11,7 +11,7 @@ import (
 func incidentDocument(whole *result.Result) *document {
 	r, d := leadIncident(whole), &document{}
 	d.answer(r)
-	d.add(overviewFacts(r))
+	d.add(append(counts(r), overviewFacts(r)...))
 	d.notes(r)
 	d.cautions(r)
 	d.otherIncidents(whole)

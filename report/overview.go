@@ -23,8 +23,16 @@ func (d *document) answer(r *result.Result) {
 	d.nearestDeadline(r)
 }
 
+// counts are those of the incident, and of what the evidence holds besides.
+func counts(r *result.Result) facts {
+	if others := othersInBrief(r); others != nil {
+		return facts{happened(r), {label: "Not counted", value: others}}
+	}
+	return facts{happened(r)}
+}
+
 func overviewFacts(r *result.Result) facts {
-	all := facts{happened(r)}
+	var all facts
 	if plan := r.Summary.Plan; plan != nil {
 		shown := fmt.Sprintf("%d to add, %d to change, %d to destroy", plan.Add, plan.Change, plan.Destroy)
 		if n := len(plan.DeleteNothing); n == 1 {
@@ -42,9 +50,6 @@ func overviewFacts(r *result.Result) facts {
 		all = append(all, fact{label: "Still deleting", value: line{{"It may be.", styleBad}, plain(" " + still)}})
 	} else if len(r.Deletions) > 0 && eventsRead(r) > 0 {
 		all = append(all, fact{label: "Still deleting", value: line{plain("No sign of it in this evidence.")}})
-	}
-	if others := othersInBrief(r); others != nil {
-		all = append(all, fact{label: "Not counted", value: others})
 	}
 	if only := filters(r); len(only) > 0 {
 		all = append(all, fact{label: "Counting only", value: line{plain(some(only, overviewCauses))}})

@@ -23,11 +23,10 @@ func postMortemDocument(whole *result.Result, format Format) *document {
 		d.kind = "Post-mortem"
 	}
 	d.answer(r)
-	overview := overviewFacts(r)
-	d.add(overview[:1])
+	d.add(counts(r))
 	d.cautions(r)
 	d.heading("Summary")
-	d.add(plannedBesideActual(r), timelinePicture(r), overview[1:])
+	d.add(plannedBesideActual(r), timelinePicture(r), overviewFacts(r))
 	d.notes(r)
 	if r.PostMortem == nil {
 		d.gaps(r.Gaps)

@@ -111,9 +111,9 @@
     }
     if (!row.element.isConnected) show(matching.indexOf(row) + pageSize);
     row.element.querySelector("details").open = true;
+    row.element.tabIndex = -1;
     row.element.scrollIntoView();
-    // The browser's own move to the anchor comes after the click, and would take the focus away.
-    setTimeout(() => row.element.querySelector("summary").focus());
+    row.element.focus({ preventScroll: true });
   };
   document.addEventListener("click", (event) => reveal(event.target.closest("a.row")?.hash));
   addEventListener("hashchange", () => reveal(location.hash));
