@@ -6,11 +6,12 @@ import (
 
 	"github.com/azforensics/azforensics/forensics/internal/activity"
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
+	"github.com/azforensics/azforensics/forensics/internal/ledger"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
 // finish adds what every analysis reports about its evidence, and takes secrets out.
-// The analysis has set the verdict, with the gaps of reading in mind.
+// The analysis has said whether its findings fail the run; the ledger says whether it is clean.
 func finish(r *result.Result, command result.Command, set *evidence.Set, now time.Time) *result.Result {
 	r.Command, r.Now = command, now
 	r.Sources, r.Skipped = slices.Clone(set.Sources), slices.Clone(set.Skipped)
@@ -21,9 +22,7 @@ func finish(r *result.Result, command result.Command, set *evidence.Set, now tim
 	if r.Coverage == nil {
 		r.Coverage = slices.Clone(set.Log.Coverage)
 	}
-	if r.Verdict == result.VerdictClean && len(r.Gaps) > 0 {
-		r.Verdict = result.VerdictInconclusive
-	}
+	ledger.Close(r, set)
 	listCallers(r, set)
 	hideSecrets(r, set)
 	r.Normalize()

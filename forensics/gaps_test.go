@@ -59,7 +59,10 @@ func TestTheTimeBetweenExportsIsNotClean(t *testing.T) {
 		const event = `{"eventTimestamp":"2026-03-%sT%s:00:00Z","operationName":{"value":"Microsoft.Web/sites/write"},"resourceId":"/subscriptions/s/resourceGroups/g/providers/Microsoft.Web/sites/a"}`
 		return &fstest.MapFile{Data: fmt.Appendf(nil, wrap, fmt.Sprintf("["+event+","+event+"]", date, "01", date, "23"))}
 	}
-	on := func(date int) result.Scope { return around(time.Date(2026, 3, date, 12, 0, 0, 0, time.UTC), "") }
+	on := func(date int) result.Scope {
+		noon := time.Date(2026, 3, date, 12, 0, 0, 0, time.UTC)
+		return result.Scope{From: &noon, To: new(noon.Add(time.Hour))}
+	}
 	exports := fstest.MapFS{"monday.json": day("09", "%s"), "friday.json": day("13", "%s")}
 	pages := fstest.MapFS{"1.json": day("13", `{"value":%s,"nextLink":"https://example.com/2"}`), "2.json": day("09", `{"value":%s}`)}
 	for name, c := range map[string]struct {

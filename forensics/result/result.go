@@ -25,6 +25,8 @@ type Result struct {
 	Coverage []Coverage `json:"coverage"`
 	Gaps     []Gap      `json:"gaps"`
 	Findings []Finding  `json:"findings"`
+	// Ledger is null in a result that an earlier release saved.
+	Ledger *Ledger `json:"ledger"`
 	// Callers says who each caller in the rest of the result is.
 	Callers []Caller `json:"callers"`
 

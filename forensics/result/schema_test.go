@@ -40,6 +40,7 @@ func generateSchema(t *testing.T) []byte {
 	enumOf(known, result.ConfidenceConfirmed, result.ConfidenceLikely, result.ConfidenceUnknown)
 	enumOf(known, result.SurvivedInTemplate, result.SurvivedTypeExempt, result.SurvivedLocked, result.SurvivedDeleteFailed, result.SurvivedCreatedLater, result.SurvivedUnknown)
 	enumOf(known, result.CallerPerson, result.CallerService, result.CallerManagedIdentity, result.CallerApplication, result.CallerUnknown)
+	enumOf(known, result.EndsRead, result.EndsDeletion, result.EndsNonDeletion, result.EndsOutOfScope, result.EndsGap)
 	enumOf(known, result.FateDelete, result.FateAtRisk, result.FateKeep, result.FateCannotTell)
 	enumOf(known, result.DriftDeleted, result.DriftChanged, result.DriftSibling, result.DriftNoise)
 	schema, err := jsonschema.For[result.Result](&jsonschema.ForOptions{TypeSchemas: known})

@@ -28,23 +28,23 @@ func (s *span) add(other span) {
 type batch struct {
 	events []*Event
 	writes []writeChunk
-	// spans is indexed by subscription as it was spelled, which spares lower-casing every record's.
-	spans map[string]*span
-	// recent is the entry of spans that was last added to: most exports are of one subscription.
-	recent     *span
+	// surveys is indexed by subscription as it was spelled, which spares lower-casing every record's.
+	surveys map[string]*survey
+	// recent is the entry of surveys that was last asked for: most exports are of one subscription.
+	recent     *survey
 	recentName string
 }
 
-func newBatch() *batch { return &batch{spans: map[string]*span{}} }
+func newBatch() *batch { return &batch{surveys: map[string]*survey{}} }
 
-func (b *batch) cover(subscription string, covered span) {
+func (b *batch) surveyOf(subscription string) *survey {
 	if b.recent == nil || b.recentName != subscription {
-		if b.recentName = strings.Clone(subscription); b.spans[subscription] == nil {
-			b.spans[b.recentName] = new(span)
+		if b.recentName = strings.Clone(subscription); b.surveys[subscription] == nil {
+			b.surveys[b.recentName] = new(survey)
 		}
-		b.recent = b.spans[subscription]
+		b.recent = b.surveys[subscription]
 	}
-	b.recent.add(covered)
+	return b.recent
 }
 
 func (b *batch) take(other *batch) {
@@ -53,8 +53,8 @@ func (b *batch) take(other *batch) {
 		// Clipped, so that two batches never append to one chunk.
 		b.writes = append(b.writes, writeChunk{chunk.file, slices.Clip(chunk.writes)})
 	}
-	for subscription, covered := range other.spans {
-		b.cover(strings.ToLower(own(subscription)), *covered)
+	for subscription, covered := range other.surveys {
+		b.surveyOf(strings.ToLower(own(subscription))).join(covered)
 	}
 }
 
@@ -63,8 +63,8 @@ func (b *batch) exportGap(code, file, message string, before time.Duration) resu
 	var whole span
 	subscriptions := map[string]bool{}
 	var subscription string
-	for name, covered := range b.spans {
-		whole.add(*covered)
+	for name, covered := range b.surveys {
+		whole.add(covered.span)
 		subscription = strings.ToLower(name)
 		subscriptions[subscription] = true
 	}

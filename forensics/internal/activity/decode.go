@@ -194,6 +194,10 @@ func entries(object string) func(yield func(name, value string) bool) {
 			}
 			return
 		}
+		if strings.HasPrefix(object, "@{") {
+			flattenedEntries(object, yield)
+			return
+		}
 		for line := range strings.Lines(object) {
 			if name, value, ok := strings.Cut(line, ": "); ok && !yield(strings.TrimSpace(name), strings.TrimSpace(value)) {
 				return

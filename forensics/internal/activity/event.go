@@ -91,6 +91,8 @@ const (
 	Purge
 	// Move moves resources out of the group that the event names.
 	Move
+	// PurgeData erases records that the resource holds, as in a workspace, and leaves the resource.
+	PurgeData
 )
 
 // Status is how far an operation had got.
@@ -112,8 +114,10 @@ type Log struct {
 	Events []Event
 	// Coverage has an entry for each subscription, and counts every record read.
 	Coverage []result.Coverage
-	// Holes lie within Coverage, in order of subscription and time.
-	Holes []Hole
+	// Extents tell the exports apart, in order of subscription and time.
+	Extents []Extent
+	// AuditedTo is where, by subscription, earlier audits stopped. They have told of the holes before that.
+	AuditedTo map[string]time.Time
 	// Files counts the exports read, empty ones too.
 	Files int
 	// HoldsWrites is false when no export has a write, as when it was filtered to deletes.

@@ -79,6 +79,11 @@ func (x *export) add(r *record, kind string) (time.Time, error) {
 		return time.Time{}, nil
 	}
 	id := r.resource()
+	op := x.operationOf(r, kind, id)
+	if op != nil && op.unreadable {
+		x.reject(r, fmt.Sprintf("cannot read %q as an operation", clip(op.name)))
+		return time.Time{}, nil
+	}
 	subscription := subscriptionOf(id)
 	if subscription == "" && len(r.text(fieldSubscription)) == len(zeroGUID) {
 		subscription = r.text(fieldSubscription)
@@ -89,10 +94,10 @@ func (x *export) add(r *record, kind string) (time.Time, error) {
 			return time.Time{}, err
 		}
 		if subscription != "" && kind != KindGraph {
-			reading.batch.cover(subscription, span{reading.stamp.Time, reading.stamp.Time, 1})
+			reading.batch.surveyOf(subscription).see(r, reading.stamp.Time, id, op, x.known)
 		}
 	}
-	x.sift(r, kind, id, readings)
+	x.sift(r, kind, id, op, readings)
 	return readings[0].stamp.Time, nil
 }
 
@@ -118,14 +123,13 @@ func (x *export) place(stamp *timetext.Stamp, line int) error {
 }
 
 // sift passes over noise on the few fields that show it, and decodes the rest.
-func (x *export) sift(r *record, kind, id string, readings []reading) {
-	op := x.operationOf(r, kind, id)
+func (x *export) sift(r *record, kind, id string, op *operation, readings []reading) {
 	if op == nil || (op.verb == Other && !op.displayed && !x.watches(id)) {
 		return
 	}
 	status := Succeeded
 	if kind != KindGraph {
-		status = x.known.statuses.of(r.text(fieldStatusValue, fieldStatus, fieldResultType, fieldSignature))
+		status = r.status(x.known)
 	}
 	s := sifted{r, kind, op, status, readings[0].stamp, result.Citation{File: x.file, Line: r.line, Record: x.records}}
 	keep := op.keep

@@ -1,6 +1,7 @@
 package activity
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
@@ -15,6 +16,8 @@ type operation struct {
 	target string
 	// displayed marks display text, and understood that its verb is a known word.
 	displayed, understood bool
+	// unreadable marks what an export wrote in place of the name.
+	unreadable bool
 	// keep says which of its events an analysis can use, whatever their resource.
 	keep keeping
 }
@@ -41,7 +44,7 @@ func keepingOfWrites(resourceType string) keeping {
 
 // readOperation reads a name such as Microsoft.Sql/servers/delete, or display text.
 func readOperation(name string, words *Words) operation {
-	op := operation{name: name, understood: true}
+	op := operation{name: name, understood: true, unreadable: placeholder.MatchString(name)}
 	lower := strings.ToLower(strings.TrimSpace(name))
 	if namespace, _, ok := strings.Cut(lower, "/"); !ok || !strings.Contains(namespace, ".") || strings.Contains(lower, " ") {
 		op.displayed = true
@@ -68,6 +71,9 @@ func splitOperation(name string) (target, action string) {
 	return name[:end], name[end+1:]
 }
 
+// deletingAction is a POST that removes parts of its resource: delete, deleteMachines, bulkDelete, but not deletedVaults.
+var deletingAction = regexp.MustCompile(`^(?:force|bulk|batch)?delete(?:[^d].*|d[aio].*)?/action$`)
+
 func verbOf(target, action string) Verb {
 	softDeleted := strings.Contains(target, "/deleted")
 	switch action {
@@ -78,15 +84,19 @@ func verbOf(target, action string) Verb {
 			return Purge
 		}
 		return Delete
-	case "delete/action":
-		return DeleteChild
 	case "purge/action":
-		// Workspaces and components purge their data, and stay.
 		if softDeleted {
 			return Purge
 		}
+		// A CDN's purge only empties its cache.
+		if !strings.HasPrefix(target, "microsoft.cdn/") && !strings.HasSuffix(target, "/frontdoors") {
+			return PurgeData
+		}
 	case "moveresources/action":
 		return Move
+	}
+	if deletingAction.MatchString(action) {
+		return DeleteChild
 	}
 	return Other
 }

@@ -45,7 +45,10 @@ func TestVerbOfAnOperationsName(t *testing.T) {
 		{"Microsoft.Compute/virtualMachineScaleSets/delete/action", "Microsoft.Compute/virtualMachineScaleSets", DeleteChild},
 		{"Microsoft.KeyVault/locations/deletedVaults/purge/action", "Microsoft.KeyVault/locations/deletedVaults", Purge},
 		{"Microsoft.ApiManagement/locations/deletedservices/delete", "Microsoft.ApiManagement/locations/deletedservices", Purge},
-		{"Microsoft.OperationalInsights/workspaces/purge/action", "Microsoft.OperationalInsights/workspaces", Other},
+		{"Microsoft.OperationalInsights/workspaces/purge/action", "Microsoft.OperationalInsights/workspaces", PurgeData},
+		{"Microsoft.Cdn/profiles/endpoints/purge/action", "Microsoft.Cdn/profiles/endpoints", Other},
+		{"Microsoft.ContainerService/managedClusters/agentPools/deleteMachines/action", "Microsoft.ContainerService/managedClusters/agentPools", DeleteChild},
+		{"Microsoft.Web/sites/deletedSlots/action", "Microsoft.Web/sites", Other},
 		{"Microsoft.Resources/subscriptions/resourceGroups/moveResources/action", "group", Move},
 		{"Microsoft.Resources/deployments/whatIf/action", "Microsoft.Resources/deployments", Other},
 	} {

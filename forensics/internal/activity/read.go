@@ -33,16 +33,16 @@ type Reader struct {
 	options      Options
 	vocabularies sync.Pool
 
-	mutex     sync.Mutex
-	all       *batch
-	pages     []page
-	stretches stretches
-	files     int
+	mutex   sync.Mutex
+	all     *batch
+	pages   []page
+	exports surveys
+	files   int
 }
 
 // NewReader returns a Reader that has read nothing.
 func NewReader(options Options) *Reader {
-	r := &Reader{options: options, all: newBatch(), stretches: stretches{}}
+	r := &Reader{options: options, all: newBatch(), exports: surveys{}}
 	r.vocabularies.New = func() any { return newVocabulary(&r.options) }
 	return r
 }
@@ -108,7 +108,7 @@ func (r *Reader) Read(file string, text io.Reader) (Summary, error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.all.take(x.dates.kept)
-	r.stretches.add(x)
+	r.exports.add(x)
 	r.pages = append(r.pages, x.pages...)
 	if x.kind != KindGraph {
 		r.files++
@@ -154,12 +154,12 @@ func (x *export) read(text io.Reader) error {
 
 // Finish returns the one account that the exports give, and the gaps that show only when all are read.
 func (r *Reader) Finish() (Log, []result.Gap) {
-	log := Log{others: r.all.writes, Holes: r.stretches.holes(), Files: r.files}
+	log := Log{others: r.all.writes, Extents: r.exports.extents(), Files: r.files}
 	log.Events = merge(slices.Concat(r.all.events, log.usefulWrites(r.all.events)))
 	log.HoldsWrites = len(log.others) > 0 || slices.ContainsFunc(r.all.events, func(e *Event) bool { return e.Verb == Write })
 	demoteTwins(log.Events)
-	for _, subscription := range slices.Sorted(maps.Keys(r.all.spans)) {
-		covered := r.all.spans[subscription]
+	for _, subscription := range slices.Sorted(maps.Keys(r.all.surveys)) {
+		covered := r.all.surveys[subscription]
 		log.Coverage = append(log.Coverage, result.Coverage{Subscription: subscription, From: &covered.first, To: &covered.last, Events: covered.records})
 	}
 	return log, missingPages(r.pages)

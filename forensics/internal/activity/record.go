@@ -137,16 +137,23 @@ func (r *record) text(fields ...field) string {
 		if value == "" {
 			continue
 		}
-		if value[0] == '{' {
+		if value[0] == '{' && !isFlattened(value) {
 			value = member(value, "value")
 		} else if !r.cells {
 			value = jsonscan.Text(value)
+		}
+		if isFlattened(value) {
+			value = unflatten(value)
 		}
 		if value != "" {
 			return value
 		}
 	}
 	return ""
+}
+
+func (r *record) status(known *vocabulary) Status {
+	return known.statuses.of(r.text(fieldStatusValue, fieldStatus, fieldResultType, fieldSignature))
 }
 
 // object returns a field that holds an object, or a string with an object in it.

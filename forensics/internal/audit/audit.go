@@ -84,7 +84,7 @@ func Run(given *evidence.Set, earlier *memory.Memory, options Options) (*result.
 		a.gap("protect-invalid", "Correct that value.", "Nothing was protected: %v", err)
 	}
 	a.set.Log.Events = a.memory.WithoutRepeats(a.set.Log.Events)
-	a.dropPassedHoles()
+	a.noteAudited()
 	a.analysis = attribution.Attribute(a.set)
 	a.estate = newPresent(a.analysis)
 

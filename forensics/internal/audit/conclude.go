@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/azforensics/azforensics/forensics/internal/audit/memory"
+	"github.com/azforensics/azforensics/forensics/internal/ledger"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -32,21 +33,20 @@ func (a *audit) noteStart() {
 func (a *audit) conclude() {
 	r := a.r
 	slices.SortStableFunc(r.Findings, func(x, y result.Finding) int { return y.Severity.Rank() - x.Severity.Rank() })
+	r.Verdict = ledger.Verdict(len(r.Findings) > 0 && r.Findings[0].Severity.Rank() >= a.FailOn.Rank(), r.Gaps, a.set.Gaps)
 	switch {
-	case len(r.Findings) > 0 && r.Findings[0].Severity.Rank() >= a.FailOn.Rank():
-		r.Verdict, r.Summary.Headline = result.VerdictFindings, tally(r.Findings)+"."
+	case r.Verdict == result.VerdictFindings:
+		r.Summary.Headline = tally(r.Findings) + "."
 		if worst := r.Findings[0].Message; len(r.Findings) == 1 {
 			r.Summary.Headline = worst
 		} else {
 			r.Summary.Headline += " The worst: " + worst
 		}
 		return
-	case len(r.Gaps)+len(a.set.Gaps) > 0:
-		r.Verdict, r.Summary.Headline = result.VerdictInconclusive, "The evidence is incomplete, so this run clears nothing."
-	case len(r.Findings) > 0:
-		r.Verdict = result.VerdictClean
-	default:
-		r.Verdict, r.Summary.Headline = result.VerdictClean, "Nothing new needs attention in the Activity Log up to "+phrase.Clock(a.readTo())+"."
+	case r.Verdict == result.VerdictInconclusive:
+		r.Summary.Headline = "The evidence is incomplete, so this run clears nothing."
+	case len(r.Findings) == 0:
+		r.Summary.Headline = "Nothing new needs attention in the Activity Log up to " + phrase.Clock(a.readTo()) + "."
 	}
 	if len(r.Findings) > 0 {
 		r.Summary.Headline = strings.TrimSpace(fmt.Sprintf("%s No finding is %s or worse, which would fail the run. Below that: %s.", r.Summary.Headline, a.FailOn, tally(r.Findings)))

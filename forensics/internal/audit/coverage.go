@@ -11,6 +11,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/audit/memory"
 	"github.com/azforensics/azforensics/forensics/internal/casefile"
 	"github.com/azforensics/azforensics/forensics/internal/investigation"
+	"github.com/azforensics/azforensics/forensics/internal/ledger"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -60,12 +61,12 @@ func (a *audit) advance() {
 	slices.SortFunc(a.r.Coverage, func(x, y result.Coverage) int { return strings.Compare(x.Subscription, y.Subscription) })
 }
 
-// dropPassedHoles keeps a folder of exports that only grows from failing every run over one old hole.
-func (a *audit) dropPassedHoles() {
-	a.set.Log.Holes = slices.DeleteFunc(slices.Clone(a.set.Log.Holes), func(hole activity.Hole) bool {
-		s := a.memory.Subscriptions[hole.Subscription]
-		return s != nil && hole.To.Sub(s.ReadTo) <= activity.QuietSpell
-	})
+// noteAudited keeps a folder of exports that only grows from failing every run over one old hole.
+func (a *audit) noteAudited() {
+	a.set.Log.AuditedTo = map[string]time.Time{}
+	for id, s := range a.memory.Subscriptions {
+		a.set.Log.AuditedTo[id] = s.ReadTo
+	}
 }
 
 // SubscriptionID returns a subscription, given as its id or its path, as the memory names it.
@@ -87,7 +88,7 @@ func (a *audit) advanceOver(s *memory.Subscription, coverage result.Coverage) {
 	if to.Before(from) {
 		return
 	}
-	margin, caveat := activity.QuietSpell, " An export shows only its first and last event, so make each overlap the one before."
+	margin, caveat := ledger.QuietSpell, " An export shows only its first and last event, so make each overlap the one before."
 	if coverage.Queried {
 		margin, caveat = 0, ""
 	}
@@ -115,10 +116,11 @@ func (a *audit) keepGaps() {
 		return isSide
 	})
 	isQueried := slices.ContainsFunc(a.r.Coverage, func(coverage result.Coverage) bool { return coverage.Queried })
+	a.r.Ledger = a.news.Result.Ledger
 	for _, gap := range a.news.Result.Gaps {
 		matters := true
 		switch gap.Code {
-		case investigation.GapNoTerraform, "destroy-not-logged":
+		case investigation.GapNoTerraform, ledger.GapNotLogged, ledger.GapDataPlane:
 			matters = false
 		case investigation.GapUnknownMode, "deployment-record-overwritten", "stack-record-missing", "apply-log-cut-short":
 			matters = len(a.r.Findings) > 0
@@ -126,17 +128,19 @@ func (a *audit) keepGaps() {
 			matters = a.r.Summary.InProgress > 0
 		case "deployment-still-running":
 			matters = !a.continues
-		case "apply-outside-log":
+		case ledger.GapApplyNotSeen:
 			// History reaches back further than any one run reads.
 			matters = len(a.analysis.Applies) > 0 && !isQueried && a.r.Audit.StartedAfresh
-		case investigation.GapUnlisted:
+		case investigation.GapUnlisted, ledger.GapLeftState, ledger.GapNotIdentified, ledger.GapParentWritten:
 			// Later runs no longer read the deletes that a kept plan or state predates.
 			matters = a.r.Audit.StartedAfresh
-		case "scope-not-seen":
+		case ledger.GapScopeNotSeen:
 			matters = a.r.Audit.StartedAfresh || isQueried
 		}
 		if matters {
 			a.r.Gaps = append(a.r.Gaps, gap)
+		} else {
+			ledger.Waive(a.r.Ledger, gap.Code)
 		}
 	}
 	if abandoned := a.memory.GiveUp(); len(abandoned) > 0 {

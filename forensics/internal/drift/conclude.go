@@ -10,7 +10,9 @@ import (
 
 	"github.com/azforensics/azforensics/forensics/internal/activity"
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
+	"github.com/azforensics/azforensics/forensics/internal/evidence"
 	"github.com/azforensics/azforensics/forensics/internal/investigation"
+	"github.com/azforensics/azforensics/forensics/internal/ledger"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
@@ -94,11 +96,12 @@ func unnoticedFinding(e *entry) result.Finding {
 }
 
 // conclude makes a finding of each real entry, and gives the verdict.
-func conclude(r *result.Result, entries []*entry) {
-	counts := map[result.DriftKind]int{}
+func conclude(r *result.Result, set *evidence.Set, entries []*entry) {
+	counts, kinds := map[result.DriftKind]int{}, map[*terraform.Change]result.DriftKind{}
 	hidden, unnoticed := 0, len(r.Findings)
 	var callers []string
 	for _, e := range entries {
+		kinds[e.change] = e.out.Kind
 		if counts[e.out.Kind]++; !e.out.Kind.Real() {
 			continue
 		}
@@ -108,12 +111,15 @@ func conclude(r *result.Result, entries []*entry) {
 		callers = append(callers, e.out.Caller)
 		r.Findings = append(r.Findings, e.finding())
 	}
+	var unexplained []result.Gap
+	r.Ledger, unexplained = ledger.OfDrift(set, kinds)
+	r.Gaps = append(r.Gaps, unexplained...)
 	slices.SortStableFunc(r.Findings, func(a, b result.Finding) int { return b.Severity.Rank() - a.Severity.Rank() })
-	r.Verdict = result.VerdictClean
-	if len(r.Findings) > 0 {
-		r.Verdict = result.VerdictFindings
-	}
+	r.Verdict = ledger.Verdict(len(r.Findings) > 0, r.Gaps, set.Gaps)
 	r.Summary.Headline = headline(counts, distinct(callers), hidden)
+	if r.Verdict == result.VerdictInconclusive {
+		r.Summary.Headline += " But the evidence is incomplete, so that clears nothing."
+	}
 	if unnoticed > 0 {
 		r.Summary.Headline += " The log shows a loss that the refresh did not notice."
 	}

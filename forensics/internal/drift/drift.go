@@ -54,7 +54,7 @@ func Explain(set *evidence.Set, scope result.Scope) (*result.Result, *investigat
 	}
 	v := addDeletions(r, set, analysis, all)
 	checkScope(r, plans)
-	conclude(r, all)
+	conclude(r, set, all)
 	return r, v, nil
 }
 

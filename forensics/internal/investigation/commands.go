@@ -1,8 +1,6 @@
 package investigation
 
 import (
-	"strconv"
-
 	"github.com/azforensics/azforensics/forensics/internal/azcli"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 )
@@ -26,11 +24,6 @@ func SaveDeploymentCommands(deployment resourceid.ID) string {
 
 func listResourcesCommand(subscription string) string {
 	return azcli.In(subscription, "az resource list").Into("resources.json")
-}
-
-func changesCommand(id resourceid.ID) string {
-	query := "resourcechanges | where properties.targetResourceId =~ " + strconv.Quote(id.String())
-	return azcli.For(id, "az graph query --graph-query {query} --subscriptions {subscription}", azcli.Values{"query": query}).String()
 }
 
 // onlySubscription is "" when the question or the log has several.

@@ -12,6 +12,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
 	"github.com/azforensics/azforensics/forensics/internal/history"
+	"github.com/azforensics/azforensics/forensics/internal/ledger"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -54,7 +55,12 @@ func (v *Investigation) checkCoverage() {
 		isAsked := v.scope.holdsSubscription(subscription) && (len(subscriptions) == 0 || slices.Contains(subscriptions, subscription))
 		if isAsked && coverage.Problem == "" && (subscription != "" || len(read) == 1) {
 			v.checkSpan(coverage)
-			v.checkHoles(coverage)
+			for _, gap := range v.Book.CheckCoverage(coverage) {
+				// Where the log does not reach the apply, that it is silent then is no news.
+				if gap.Code != ledger.GapApplyNotSeen || !v.hasGap(ledger.GapApplyNotSeen) {
+					v.Result.Gaps = append(v.Result.Gaps, gap)
+				}
+			}
 		}
 	}
 	v.checkAppliesAreLogged(cmp.Or(subscriptions...))
@@ -98,7 +104,7 @@ func (v *Investigation) checkSpan(coverage result.Coverage) {
 			end = *at
 		}
 		if misses(*at, end, applyMargin) {
-			report("apply-outside-log", "the apply at "+phrase.Clock(*at)+" and the time after it", v.scope.from, v.scope.to)
+			report(ledger.GapApplyNotSeen, "the apply at "+phrase.Clock(*at)+" and the time after it", v.scope.from, v.scope.to)
 			return
 		}
 	} else if misses(v.scope.from, v.scope.to, windowMargin) || !v.scope.overlaps(from, to) {
@@ -110,7 +116,7 @@ func (v *Investigation) checkSpan(coverage result.Coverage) {
 	}
 	for _, apply := range v.Analysis.Applies {
 		if log := apply.Log; log != nil && v.applyInWindow(apply) && misses(log.First, log.Last, applyMargin) {
-			report("apply-outside-log", "the apply in "+log.File, log.First.Add(-time.Hour), log.Last.Add(time.Hour))
+			report(ledger.GapApplyNotSeen, "the apply in "+log.File, log.First.Add(-time.Hour), log.Last.Add(time.Hour))
 			return
 		}
 	}
@@ -121,37 +127,14 @@ func (v *Investigation) checkSpan(coverage result.Coverage) {
 		start := earlier(run.Start, time.Hour)
 		switch {
 		case run.Kind == history.Rollback && misses(noEnd, run.Start.Add(shortestApply), 0) && v.deleted[run] == 0, run.StartUnseen && run.Logged.File != "":
-			report("apply-outside-log", "all of "+run.Title(), start, noEnd)
+			report(ledger.GapApplyNotSeen, "all of "+run.Title(), start, noEnd)
 			return
 		case run.Kind == history.Deployment && run.Logged.File == "":
-			v.gap("apply-outside-log", activity.ExportCommand(coverage.Subscription, start, noEnd), activity.PortalSteps,
+			v.gap(ledger.GapApplyNotSeen, activity.ExportCommand(coverage.Subscription, start, noEnd), activity.PortalSteps,
 				"The Activity Log at hand has no event of %s, so it is of another time or is filtered, and may lack what that deleted.", run.Title())
 			return
 		}
 	}
-}
-
-// checkHoles names the time between separate exports, where that is in the window.
-func (v *Investigation) checkHoles(coverage result.Coverage) {
-	// A query's coverage is its own span alone.
-	if coverage.Queried {
-		return
-	}
-	var open []activity.Hole
-	for _, hole := range v.set.Log.Holes {
-		if hole.Subscription == coverage.Subscription && v.scope.overlaps(hole.From.Add(applyMargin), hole.To.Add(-applyMargin)) {
-			open = append(open, hole)
-		}
-	}
-	if len(open) == 0 {
-		return
-	}
-	others := ""
-	if len(open) > 1 {
-		others = ", nor " + phrase.Count(len(open)-1, "later period")
-	}
-	v.gap("hole-between-exports", activity.ExportCommand(coverage.Subscription, open[0].From.Add(-time.Minute), open[len(open)-1].To.Add(time.Minute)), activity.PortalSteps,
-		"No export covers %s to %s%s. It may have been quiet; one export across that time would show it.", phrase.Clock(open[0].From), phrase.Clock(open[0].To), others)
 }
 
 // checkAppliesAreLogged catches Terraform's files and a log that have nothing to do with each other.
@@ -168,8 +151,8 @@ func (v *Investigation) checkAppliesAreLogged(subscription string) {
 			unseen = cmp.Or(unseen, apply)
 		}
 	}
-	if unseen != nil && !v.hasGap("apply-outside-log") {
-		v.gap("apply-outside-log", v.exportCommand(subscription), activity.PortalSteps,
+	if unseen != nil && !v.hasGap(ledger.GapApplyNotSeen) {
+		v.gap(ledger.GapApplyNotSeen, v.exportCommand(subscription), activity.PortalSteps,
 			"The Activity Log at hand shows none of the deletes and deployments in %s. The apply did not run, or the log is of another time or is filtered.", fileOf(unseen))
 	}
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/azcli"
 	"github.com/azforensics/azforensics/forensics/internal/estate"
 	"github.com/azforensics/azforensics/forensics/internal/history"
+	"github.com/azforensics/azforensics/forensics/internal/ledger"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
-	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
@@ -24,12 +24,14 @@ const (
 )
 
 func (v *Investigation) listGaps() {
+	v.keepLedger()
 	v.checkModes()
 	v.checkCoverage()
 	v.checkSweepsAreLogged()
 	v.checkApplies()
 	v.checkStillRunning()
 	v.checkQuestion()
+	v.Result.Gaps = append(v.Result.Gaps, v.Book.Gaps...)
 }
 
 func (v *Investigation) gap(code, remedy, portal, format string, values ...any) {
@@ -88,17 +90,6 @@ func (v *Investigation) checkApplies() {
 		case unseen > 0 && !apply.Log.Failed:
 			v.gap("apply-log-cut-short", remedy, portal, "%s lacks part of the apply%s.", apply.Log.File, unseenDestroys(unseen, known))
 		}
-		var unlogged []string
-		var first resourceid.ID
-		for _, destroy := range apply.Destroys {
-			if destroy.Unlogged {
-				first, unlogged = cmp.Or(first, destroy.Target), append(unlogged, destroy.Address)
-			}
-		}
-		if len(unlogged) > 0 {
-			v.gap("destroy-not-logged", "Check each, as with: "+azcli.For(first, "az resource show --ids {id}").String(), "",
-				"Terraform destroyed %s, but the Activity Log has no such delete. It may have been an update of the parent, and is not counted.", phrase.Some(unlogged, 5))
-		}
 	}
 	if len(v.Analysis.Applies) > 0 {
 		return
@@ -149,24 +140,14 @@ func (v *Investigation) checkQuestion() {
 	if len(v.Deletions) > 0 || len(v.scope.ResourceGroups)+len(v.scope.Resources) == 0 {
 		return
 	}
-	groups := map[string]bool{}
-	for _, event := range v.set.Log.Events {
-		if v.scope.holds(event.Resource, "") {
-			return
-		}
-		groups[event.Resource.Group().Key()] = true
+	isAsked := func(event *activity.Event) bool { return v.scope.holds(event.Resource, "") }
+	isLogged := slices.ContainsFunc(v.set.Log.Events, func(event activity.Event) bool { return isAsked(&event) })
+	isKnown := slices.ContainsFunc(v.Analysis.Estate.All(), func(known *estate.Resource) bool { return v.scope.holds(known.ID, known.Managed.Address) })
+	if isLogged || isKnown || len(v.Result.Findings) > 0 || v.hasGap(ledger.GapScopeNotSeen) || len(v.set.Log.OtherWrites(isAsked)) > 0 {
+		return
 	}
-	asked := phrase.Some(slices.Concat(v.scope.ResourceGroups, v.scope.Resources), 5)
-	all := v.Analysis.Estate.All()
-	at := slices.IndexFunc(all, func(known *estate.Resource) bool { return v.scope.holds(known.ID, known.Managed.Address) })
-	switch {
-	case at < 0:
-		v.gap("scope-not-seen", "Check the spelling, or add a state or resource list that shows it: "+listResourcesCommand(v.onlySubscription()), "",
-			"No delete, deployment, state or resource list in the evidence mentions %s.", asked)
-	case len(groups) < 2 && !groups[all[at].ID.Group().Key()] && v.set.Log.Files > 0 && !slices.ContainsFunc(v.set.Log.Coverage, func(c result.Coverage) bool { return c.Queried }):
-		v.gap("scope-not-seen", v.exportCommand(all[at].ID.Subscription()), activity.PortalSteps,
-			"The Activity Log at hand shows nothing of %s, and may have been exported for another resource group.", asked)
-	}
+	v.gap(ledger.GapScopeNotSeen, "Check the spelling, or add a state or resource list that shows it: "+listResourcesCommand(v.onlySubscription()), "",
+		"No delete, write, state or resource list in the evidence mentions %s.", phrase.Some(slices.Concat(v.scope.ResourceGroups, v.scope.Resources), 5))
 }
 
 func (v *Investigation) hasGap(codes ...string) bool {

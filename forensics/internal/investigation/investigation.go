@@ -6,6 +6,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
 	"github.com/azforensics/azforensics/forensics/internal/identity"
+	"github.com/azforensics/azforensics/forensics/internal/ledger"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
@@ -18,6 +19,8 @@ type Investigation struct {
 	Origins []*Origin
 	// Result lacks only what every analysis adds: sources, coverage and the gaps of reading.
 	Result *result.Result
+	// Book accounts for all that is in scope. Its losses are among the findings.
+	Book *ledger.Book
 
 	set       *evidence.Set
 	scope     scope
@@ -76,12 +79,5 @@ func (v *Investigation) conclude() {
 	v.summarize()
 	v.buildTimeline()
 
-	switch r := v.Result; {
-	case len(r.Findings) > 0:
-		r.Verdict = result.VerdictFindings
-	case len(r.Gaps)+len(v.set.Gaps) > 0:
-		r.Verdict = result.VerdictInconclusive
-	default:
-		r.Verdict = result.VerdictClean
-	}
+	v.Result.Verdict = ledger.Verdict(len(v.Result.Findings) > 0, v.Result.Gaps, v.set.Gaps)
 }

@@ -49,7 +49,7 @@ func (v *Investigation) narrowToFirst() *Investigation {
 		return v
 	}
 	lead := inScope(v.set, v.Analysis, v.scope.Scope, func(d *attribution.Deletion) bool { return v.position[d] == 0 })
-	lead.incidents = v.incidents[:1]
+	lead.incidents, lead.Book = v.incidents[:1], v.Book
 	lead.otherRuns, lead.otherApplies = map[*attribution.Run]bool{}, map[*attribution.Apply]bool{}
 	for _, d := range v.Deletions {
 		lead.otherRuns[d.Run], lead.otherApplies[d.Apply] = true, true

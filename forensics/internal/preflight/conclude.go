@@ -10,6 +10,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/deployment"
 	"github.com/azforensics/azforensics/forensics/internal/effect"
+	"github.com/azforensics/azforensics/forensics/internal/ledger"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -31,12 +32,7 @@ func (a *analysis) conclude() *result.Result {
 	for _, o := range slices.SortedFunc(maps.Values(a.outcomes), compareOutcomes) {
 		r.Predictions = append(r.Predictions, o.Prediction)
 	}
-	r.Gaps, r.Verdict = a.gaps, result.VerdictClean
-	if len(r.Findings) > 0 {
-		r.Verdict = result.VerdictFindings
-	} else if len(r.Gaps)+len(a.set.Gaps) > 0 {
-		r.Verdict = result.VerdictInconclusive
-	}
+	r.Gaps, r.Verdict = a.gaps, ledger.Verdict(len(r.Findings) > 0, a.gaps, a.set.Gaps)
 	r.Summary.Plan = a.planSummary()
 	r.Summary.Headline, r.Summary.Notes = a.headline(r), a.notes
 	return r

@@ -1,7 +1,6 @@
 package terraform
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
@@ -69,28 +68,6 @@ func (v Values) borrowsID() bool {
 }
 
 var ownIDAttributes = map[string]bool{"resource_manager_id": true, "resource_id": true, "role_definition_resource_id": true}
-
-// Drops names the blocks of one attribute that a change removes. It is empty when the new list is not known.
-func (c Change) Drops(attribute string) []string {
-	if _, known := c.After[attribute]; !known {
-		return nil
-	}
-	label := func(block Values) string { return cmp.Or(block.Text("name"), block.Text("object_id")) }
-	kept := map[string]bool{}
-	for _, block := range c.After.Blocks(attribute) {
-		if label(block) == "" {
-			return nil
-		}
-		kept[strings.ToLower(label(block))] = true
-	}
-	var dropped []string
-	for _, block := range c.Before.Blocks(attribute) {
-		if !kept[strings.ToLower(label(block))] {
-			dropped = append(dropped, label(block))
-		}
-	}
-	return dropped
-}
 
 // InlineKeys names the elements of an inline list. Whole is false if some have no name yet.
 func (v Values) InlineKeys(list *catalog.InlineList) (keys []string, whole bool) {

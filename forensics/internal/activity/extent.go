@@ -1,0 +1,168 @@
+package activity
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Extent is what one export shows of one subscription. An export does not say what was
+// asked for, so this is all there is to tell its span and its filters by.
+// The pages of a reply are one export, and so are the blobs of an archive.
+type Extent struct {
+	Subscription string
+	// File is the first of its files in the alphabet.
+	File      string
+	IsArchive bool
+	From, To  time.Time
+	// Records counts all of them, and Requests those of the Administrative category.
+	Records, Requests int
+	HasSuccess        bool
+	// OnlyStatus and the rest are what all the records have in common, in lower case, or "".
+	OnlyStatus, OnlyGroup, OnlyCaller, OnlyProvider, OnlyOperation string
+	// Active lists the ticks in which there is a record, in order.
+	Active []Tick
+}
+
+// Tick numbers the spans of [TickLength] since 1970.
+type Tick int32
+
+// TickLength divides an hour, so that the ticks also say which of an archive's blobs there are.
+const TickLength = 5 * time.Minute
+
+// TickOf returns the tick that a moment lies in.
+func TickOf(moment time.Time) Tick { return Tick(moment.Unix() / int64(TickLength/time.Second)) }
+
+// Start is the tick's first moment.
+func (t Tick) Start() time.Time { return time.Unix(int64(t)*int64(TickLength/time.Second), 0).UTC() }
+
+// common is the value that all records have had so far.
+type common struct {
+	value  string
+	varies bool
+}
+
+func (c *common) see(value string) {
+	switch {
+	case c.varies:
+	case value == "", c.value != "" && !strings.EqualFold(c.value, value):
+		*c = common{varies: true}
+	case c.value == "":
+		c.value = strings.ToLower(own(value))
+	}
+}
+
+func (c *common) join(other common) {
+	if other != (common{}) {
+		c.see(other.value)
+	}
+}
+
+// survey gathers an [Extent]. Nearly every export varies in all things within
+// its first records, and from then on a record costs a few comparisons.
+type survey struct {
+	span
+	requests                                   int
+	hasSuccess                                 bool
+	status, group, caller, provider, operation common
+	active                                     []Tick
+}
+
+var statusNames = [...]string{Started: "started", Accepted: "accepted", Succeeded: "succeeded", Failed: "failed"}
+
+// see takes a record of the subscription. Its operation is nil unless it is administrative.
+func (s *survey) see(r *record, moment time.Time, id string, op *operation, known *vocabulary) {
+	s.add(span{moment, moment, 1})
+	if tick := TickOf(moment); len(s.active) == 0 || s.active[len(s.active)-1] != tick {
+		s.active = append(s.active, tick)
+	}
+	if !s.group.varies {
+		s.group.see(groupOf(id))
+	}
+	if !s.caller.varies {
+		s.caller.see(r.text(fieldCaller, fieldInitiator))
+	}
+	if op == nil {
+		return
+	}
+	s.requests++
+	provider, _, _ := strings.Cut(op.target, "/")
+	s.provider.see(provider)
+	s.operation.see(op.name)
+	if !s.hasSuccess || !s.status.varies {
+		status := r.status(known)
+		// An export without statuses shows a delete all the same.
+		s.hasSuccess = s.hasSuccess || status == Succeeded || status == StatusUnknown
+		s.status.see(statusNames[status])
+	}
+}
+
+// groupOf is the name of an id's resource group, or "".
+func groupOf(id string) string {
+	const marker = "resourcegroups/"
+	subscription := subscriptionOf(id)
+	rest := id[min(len(id), len("/subscriptions/")+len(subscription)+1):]
+	if subscription == "" || len(rest) < len(marker) || !strings.EqualFold(rest[:len(marker)], marker) {
+		return ""
+	}
+	name, _, _ := strings.Cut(rest[len(marker):], "/")
+	return name
+}
+
+func (s *survey) join(other *survey) {
+	s.add(other.span)
+	s.requests, s.hasSuccess = s.requests+other.requests, s.hasSuccess || other.hasSuccess
+	s.status.join(other.status)
+	s.group.join(other.group)
+	s.caller.join(other.caller)
+	s.provider.join(other.provider)
+	s.operation.join(other.operation)
+	s.active = append(s.active, other.active...)
+}
+
+// exportKey is the same for the parts of one export. Only an export that is one file has a file in it.
+type exportKey struct {
+	subscription, file string
+	isArchive          bool
+}
+
+type surveyed struct {
+	survey
+	firstFile string
+}
+
+// surveys holds every export that was read.
+type surveys map[exportKey]*surveyed
+
+func (s surveys) add(x *export) {
+	key := exportKey{isArchive: x.kind == KindDiagnostic || x.kind == KindEventGrid}
+	if !key.isArchive && !slices.ContainsFunc(x.pages, func(p page) bool { return p.wrapped }) {
+		key.file = x.file
+	}
+	for spelled, seen := range x.dates.kept.surveys {
+		key.subscription = strings.ToLower(own(spelled))
+		if s[key] == nil {
+			s[key] = &surveyed{firstFile: x.file}
+		}
+		s[key].join(seen)
+		s[key].firstFile = min(s[key].firstFile, x.file)
+	}
+}
+
+func (s surveys) extents() []Extent {
+	var extents []Extent
+	for key, seen := range s {
+		slices.Sort(seen.active)
+		extents = append(extents, Extent{
+			Subscription: key.subscription, File: seen.firstFile, IsArchive: key.isArchive, From: seen.first, To: seen.last,
+			Records: seen.records, Requests: seen.requests, HasSuccess: seen.hasSuccess, Active: slices.Compact(seen.active),
+			OnlyStatus: seen.status.value, OnlyGroup: seen.group.value, OnlyCaller: seen.caller.value,
+			OnlyProvider: seen.provider.value, OnlyOperation: seen.operation.value,
+		})
+	}
+	slices.SortFunc(extents, func(a, b Extent) int {
+		return cmp.Or(strings.Compare(a.Subscription, b.Subscription), a.From.Compare(b.From), strings.Compare(a.File, b.File))
+	})
+	return extents
+}
