@@ -8,7 +8,10 @@ import (
 )
 
 // The names of the features that decide what a destroy takes.
-var GroupGuard, NestedItemsFlag = catalog.GroupGuard.Name, catalog.DeleteNestedItems.Name
+var (
+	GroupGuard      = catalog.GroupGuard.Name
+	NestedItemsFlag = catalog.DeleteNestedItems.Name
+)
 
 // DestroyDependants takes what Azure, or the provider, removes with something that a change destroys.
 func (a *Action) DestroyDependants(c *terraform.Change, owner *Outcome) {

@@ -65,7 +65,7 @@ func rankedSnapshots(set *evidence.Set) []*Snapshot {
 		state := &set.Terraform.States[i]
 		states = append(states, &Snapshot{File: state.File, Resources: state.Resources, State: state, Whole: !set.IsDamaged(state.File)})
 	}
-	slices.SortStableFunc(plans, func(a, b *Snapshot) int { return ComparePlans(*a.Plan, *b.Plan) })
+	slices.SortStableFunc(plans, func(a, b *Snapshot) int { return comparePlans(*a.Plan, *b.Plan) })
 	all := slices.Concat(plans, states)
 	// Serials and timestamps are records. A plan is ranked against a state only by what the two hold.
 	linkNext(all, isRecordedNewer)
@@ -73,8 +73,8 @@ func rankedSnapshots(set *evidence.Set) []*Snapshot {
 	return all
 }
 
-// ComparePlans orders plans by time, with the undated last.
-func ComparePlans(a, b terraform.Plan) int {
+// comparePlans orders plans by time, with the undated last.
+func comparePlans(a, b terraform.Plan) int {
 	if a.Time.IsZero() != b.Time.IsZero() {
 		return b.Time.Compare(a.Time)
 	}
