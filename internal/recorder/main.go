@@ -70,8 +70,7 @@ func destroyAll(tf *terraform, azure *standIn, samples []*sample) error {
 	pending := slices.DeleteFunc(slices.Clone(samples), func(s *sample) bool { return s.skip })
 	for {
 		log.Printf("destroying %d types", len(pending))
-		azure.reset()
-		crash, err := tf.destroy(pending)
+		crash, err := tf.destroy(azure.begin(), pending)
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/base64"
 	"encoding/json"
 	"io"
@@ -11,10 +12,15 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 )
 
 // someone is the tenant, the application and its object alike.
 const someone = "11111111-1111-1111-1111-111111111111"
+
+// patience is how long a run goes on with no new request: some destroys wait for ever for a
+// change that the stand-in never shows. It is longer than the provider's longest pause.
+const patience = 90 * time.Second
 
 type object = map[string]any
 
@@ -24,22 +30,28 @@ type standIn struct {
 
 	mutex sync.Mutex
 	sent  map[int][]request
-	gone  map[string]bool
+	seen  map[request]bool
+	// quiet ends the run.
+	quiet *time.Timer
 }
 
 func startStandIn() *standIn {
 	s := &standIn{}
-	s.reset()
 	s.Server = httptest.NewUnstartedServer(s)
 	s.Config.ErrorLog = log.New(io.Discard, "", 0)
 	s.StartTLS()
 	return s
 }
 
-func (s *standIn) reset() {
+// begin forgets the last run. The context ends when the new one has gone quiet.
+func (s *standIn) begin() context.Context {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.sent, s.gone = map[int][]request{}, map[string]bool{}
+	ctx, cancel := context.WithCancel(context.Background())
+	s.sent, s.seen = map[int][]request{}, map[request]bool{}
+	// Planning comes first, and sends nothing.
+	s.quiet = time.AfterFunc(time.Hour, cancel)
+	return ctx
 }
 
 func (s *standIn) sentFor(number int) []request {
@@ -83,13 +95,18 @@ func (s *standIn) note(r request) (readsGone bool) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	key := strings.ToLower(r.path)
+	name := sampleName.FindStringSubmatch(r.path)
+	if name == nil {
+		return false
+	}
+	if asked := (request{r.method, key}); !s.seen[asked] {
+		s.seen[asked] = true
+		s.quiet.Reset(patience)
+	}
 	if r.method == http.MethodGet || r.method == http.MethodHead {
-		return s.gone[key]
+		return s.seen[request{http.MethodDelete, key}]
 	}
-	if name := sampleName.FindStringSubmatch(r.path); name != nil {
-		number, _ := strconv.Atoi(name[1])
-		s.sent[number] = append(s.sent[number], r)
-	}
-	s.gone[key] = s.gone[key] || r.method == http.MethodDelete
+	number, _ := strconv.Atoi(name[1])
+	s.sent[number] = append(s.sent[number], r)
 	return false
 }

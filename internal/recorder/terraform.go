@@ -20,8 +20,8 @@ import (
 
 const (
 	providerAddress = "registry.terraform.io/hashicorp/azurerm"
-	// patience ends a run: some destroys wait for a change that the stand-in never shows.
-	patience = 3 * time.Minute
+	// stopTime is how long Terraform has to stop after an interrupt.
+	stopTime = 2 * time.Minute
 )
 
 const configuration = `
@@ -80,7 +80,7 @@ func startTerraform(prefix, dir string, azure *standIn) (*terraform, error) {
 	}
 	var replies []gjson.Result
 	for _, arguments := range [][]string{{"init"}, {"version", "-json"}, {"providers", "schema", "-json"}} {
-		output, messages, err := tf.run(arguments...)
+		output, messages, err := tf.run(context.Background(), arguments...)
 		if err != nil {
 			return nil, fmt.Errorf("terraform %s: %w\n%s", arguments[0], err, messages)
 		}
@@ -97,20 +97,18 @@ func (tf *terraform) write(name string, content []byte) error {
 	return os.WriteFile(filepath.Join(tf.dir, name), content, 0o600)
 }
 
-func (tf *terraform) run(arguments ...string) (output, messages string, err error) {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
+func (tf *terraform) run(ctx context.Context, arguments ...string) (output, messages string, err error) {
 	var stdout, stderr bytes.Buffer
 	command := exec.CommandContext(ctx, tf.program, arguments...)
 	command.Dir, command.Env, command.Stdout, command.Stderr = tf.dir, tf.env, &stdout, &stderr
 	// An interrupt lets Terraform stop its provider.
-	command.Cancel, command.WaitDelay = func() error { return command.Process.Signal(os.Interrupt) }, patience
+	command.Cancel, command.WaitDelay = func() error { return command.Process.Signal(os.Interrupt) }, stopTime
 	err = command.Run()
 	return stdout.String(), stderr.String(), err
 }
 
 // destroy destroys all the samples at once, and marks those that finish. It returns the provider's stack if that crashed.
-func (tf *terraform) destroy(samples []*sample) (crash string, err error) {
+func (tf *terraform) destroy(ctx context.Context, samples []*sample) (crash string, err error) {
 	var resources []object
 	byType := map[string]*sample{}
 	for _, s := range samples {
@@ -125,7 +123,7 @@ func (tf *terraform) destroy(samples []*sample) (crash string, err error) {
 		return "", err
 	}
 	// It fails whenever one destroy does, and some always do.
-	output, messages, failure := tf.run("apply", "-json", "-auto-approve", "-refresh=false", "-lock=false", "-parallelism="+strconv.Itoa(len(samples)))
+	output, messages, failure := tf.run(ctx, "apply", "-json", "-auto-approve", "-refresh=false", "-lock=false", "-parallelism="+strconv.Itoa(len(samples)))
 	_, crash, _ = strings.Cut(messages, "panic: ")
 	if !strings.Contains(output, `"apply_start"`) {
 		return "", fmt.Errorf("terraform destroyed nothing: %w\n%s%s", failure, output[max(0, len(output)-4000):], messages)
