@@ -35,7 +35,7 @@ func (b *Book) findParentWrites() {
 	b.parentWrites = map[string]*activity.Event{}
 	var names []string
 	for i := range b.set.Log.Events {
-		if event := &b.set.Log.Events[i]; isParentWrite(event) && b.asked.Overlaps(event.Time, event.Time) && b.holdsPartOf(event.Resource) {
+		if event := &b.set.Log.Events[i]; isParentWrite(event) && b.holdsEvent(event) {
 			b.parentWrites[event.Resource.Key()], names = event, append(names, event.Resource.Name())
 		}
 	}

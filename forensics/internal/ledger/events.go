@@ -94,7 +94,7 @@ func (b *Book) endingOfOther(event *activity.Event) ending {
 }
 
 func (b *Book) holdsEvent(event *activity.Event) bool {
-	return b.asked.Overlaps(event.Time, event.Time) && b.asked.Holds(event.Resource, "")
+	return b.asked.Overlaps(event.Time, event.Time) && b.holdsPartOf(event.Resource)
 }
 
 // A request is the events of one purge, or of one delete within a resource.
