@@ -3,6 +3,7 @@ package forensics
 import (
 	"time"
 
+	"github.com/azforensics/azforensics/forensics/internal/attribution"
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
 	"github.com/azforensics/azforensics/forensics/internal/investigation"
 	"github.com/azforensics/azforensics/forensics/internal/postmortem"
@@ -16,14 +17,15 @@ const incidentsWithDeadline = 20
 
 // advise adds the recovery plan, cautions and post-mortem of the lead incident to the whole answer.
 func advise(whole, lead *investigation.Investigation, e *Evidence, now time.Time) {
+	planner := recovery.NewPlanner(whole.Analysis, e.set, now)
 	planFor := func(incidents ...result.Incident) []result.Recovery {
-		var deletions []result.Deletion
+		var deletions []*attribution.Deletion
 		for _, incident := range incidents {
 			for _, index := range incident.Deletions {
-				deletions = append(deletions, whole.Result.Deletions[index])
+				deletions = append(deletions, whole.Deletions[index])
 			}
 		}
-		return recovery.Plan(deletions, e.set.Terraform, now)
+		return planner.Plan(deletions)
 	}
 	r := whole.Result
 	for i := range r.Incidents[:min(len(r.Incidents), incidentsWithDeadline)] {

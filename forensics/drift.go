@@ -25,7 +25,7 @@ func Drift(e *Evidence, options DriftOptions) (*result.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.Recovery = recovery.Plan(r.Deletions, e.set.Terraform, options.Now)
+	r.Recovery = recovery.NewPlanner(v.Analysis, e.set, options.Now).Plan(v.Deletions)
 	for _, caution := range postmortem.Cautions(r, v) {
 		if !slices.ContainsFunc(r.Summary.Cautions, func(said result.Caution) bool { return said.Code == caution.Code }) {
 			r.Summary.Cautions = append(r.Summary.Cautions, caution)

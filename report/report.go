@@ -24,6 +24,8 @@ const (
 	SARIF    Format = "sarif"
 	// Script is the recovery plan as a shell script, for a person to read and run.
 	Script Format = "script"
+	// Terraform is the way back into Terraform's state, as a .tf file.
+	Terraform Format = "terraform"
 )
 
 // Options adjust the text format.
@@ -39,7 +41,7 @@ type Options struct {
 // ParseFormat reads a format's name.
 func ParseFormat(name string) (Format, error) {
 	switch format := Format(strings.ToLower(name)); format {
-	case Text, JSON, Markdown, HTML, CSV, SARIF, Script:
+	case Text, JSON, Markdown, HTML, CSV, SARIF, Script, Terraform:
 		return format, nil
 	case "md":
 		return Markdown, nil
@@ -47,15 +49,17 @@ func ParseFormat(name string) (Format, error) {
 		return Text, nil
 	case "sh":
 		return Script, nil
+	case "tf":
+		return Terraform, nil
 	}
-	return "", fmt.Errorf("unknown format %q: expected text, json, markdown, html, csv, sarif or script", name)
+	return "", fmt.Errorf("unknown format %q: expected text, json, markdown, html, csv, sarif, script or terraform", name)
 }
 
 // FormatOf picks the format from a file's extension.
 func FormatOf(path string) (Format, error) {
 	format, err := ParseFormat(strings.TrimPrefix(filepath.Ext(path), "."))
 	if err != nil {
-		return "", fmt.Errorf("cannot tell a format from %q: end it in .txt, .json, .md, .html, .csv, .sarif or .sh", path)
+		return "", fmt.Errorf("cannot tell a format from %q: end it in .txt, .json, .md, .html, .csv, .sarif, .sh or .tf", path)
 	}
 	return format, nil
 }
@@ -88,6 +92,8 @@ func Write(w io.Writer, r *result.Result, format Format, options Options) error 
 		err = writeSARIF(out, r)
 	case Script:
 		writeScript(out, r)
+	case Terraform:
+		writeTerraform(out, r)
 	default:
 		err = fmt.Errorf("unknown format %q", format)
 	}

@@ -24,7 +24,7 @@ const (
 
 func outputFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "format", Category: outputCategory, Value: "text", Usage: "print as `FORMAT`: text, json, markdown, html, csv, sarif or script"},
+		&cli.StringFlag{Name: "format", Category: outputCategory, Value: "text", Usage: "print as `FORMAT`: text, json, markdown, html, csv, sarif, script or terraform"},
 		&cli.StringSliceFlag{Name: "output", Aliases: []string{"o"}, Category: outputCategory, Usage: "also write `FILE`, in the format of its extension; repeatable"},
 		&cli.BoolFlag{Name: "redact", Category: outputCategory, Usage: "replace names, ids, addresses and IPs with consistent stand-ins", DisableDefaultText: true},
 		&cli.BoolFlag{Name: "brief", Category: outputCategory, Usage: "keep text to 40 lines; the default on a terminal", DisableDefaultText: true},

@@ -40,6 +40,8 @@ type Options struct {
 	Credential azcore.TokenCredential
 	// Transport replaces the default one, as for a private certificate authority.
 	Transport http.RoundTripper
+	// Picture also saves what Resource Graph knows of each resource, which Azure forgets once that is deleted.
+	Picture bool
 	// ToolVersion goes in the manifest.
 	ToolVersion string
 	// Progress, if set, is told of each reply saved. Calls may be concurrent.

@@ -80,11 +80,21 @@ func (c *collection) saveRest(ctx context.Context, span casefile.Subscription) e
 			return fmt.Errorf("cannot read the Activity Log of subscription %s: %w\nhint: %s", span.ID, slice.Problem, casefile.Remedy(slice))
 		}
 	}
-	involved, err := c.involved(ctx, span, log)
+	lost, err := c.lost(ctx, span, log)
 	if err != nil {
 		return err
 	}
-	return each(involved, requestsAtOnce, func(group resourceid.ID) error { return c.saveGroup(ctx, span, group) })
+	involved, err := c.involved(span, lost)
+	if err != nil {
+		return err
+	}
+	return together(
+		func() error {
+			return each(involved, requestsAtOnce, func(group resourceid.ID) error { return c.saveGroup(ctx, span, group) })
+		},
+		func() error { return c.saveWaysBack(ctx, subscription, lost) },
+		func() error { return c.picture(ctx, []resourceid.ID{subscription}) },
+	)
 }
 
 func (c *collection) saveGroup(ctx context.Context, span casefile.Subscription, group resourceid.ID) error {
@@ -130,14 +140,22 @@ func (c *collection) suspects(span casefile.Subscription, existing []resourceid.
 	return slices.DeleteFunc(groups, func(group resourceid.ID) bool { return !group.IsGroup() || group.Subscription() != span.ID })
 }
 
-// involved adds to the suspects each group in which the log shows a delete within the window.
-func (c *collection) involved(ctx context.Context, span casefile.Subscription, log []casefile.Listing) ([]resourceid.ID, error) {
+// involved adds to the suspects each group that lost something.
+func (c *collection) involved(span casefile.Subscription, lost []resourceid.ID) ([]resourceid.ID, error) {
 	listing, _ := c.Recorded(casefile.Listing{Kind: casefile.KindGroups, Scope: subscriptionScope(span.ID).String()})
 	existing, err := c.groupsIn(listing)
 	if err != nil || c.request.EveryGroup {
 		return existing, err
 	}
 	groups := c.suspects(span, existing)
+	for _, id := range lost {
+		groups = append(groups, id.Group())
+	}
+	return distinct(groups), nil
+}
+
+// lost lists the resources of which the log shows a delete within the window.
+func (c *collection) lost(ctx context.Context, span casefile.Subscription, log []casefile.Listing) ([]resourceid.ID, error) {
 	var paths []string
 	for _, slice := range log {
 		for _, file := range slice.Files {
@@ -146,19 +164,20 @@ func (c *collection) involved(ctx context.Context, span casefile.Subscription, l
 		}
 	}
 	if len(paths) == 0 {
-		return distinct(groups), nil
+		return nil, nil
 	}
 	set, err := evidence.Load(ctx, paths, evidence.Options{})
 	if err != nil {
 		return nil, err
 	}
+	var ids []resourceid.ID
 	for _, event := range set.Log.Events {
-		afterWindow := c.request.Scope.To != nil && event.Time.After(*c.request.Scope.To)
-		if event.Verb == activity.Delete && event.Resource.Subscription() == span.ID && !event.Time.Before(span.AskedFrom) && !afterWindow {
-			groups = append(groups, event.Resource.Group())
+		isInWindow := !event.Time.Before(span.AskedFrom) && (c.request.Scope.To == nil || !event.Time.After(*c.request.Scope.To))
+		if event.Verb == activity.Delete && event.Resource.Subscription() == span.ID && isInWindow {
+			ids = append(ids, event.Resource)
 		}
 	}
-	return distinct(groups), nil
+	return ids, nil
 }
 
 // saveDetails takes the operations and template of the wanted runs, and of what they roll back to.

@@ -47,6 +47,9 @@ func (c *Collector) CollectEstate(ctx context.Context, dir string, scopes []reso
 		err := each(distinct(scopes), requestsAtOnce, func(scope resourceid.ID) error {
 			return together(func() error { return s.resources(ctx, scope) }, func() error { return s.locks(ctx, scope) })
 		})
+		if err == nil {
+			err = s.picture(ctx, scopes)
+		}
 		for i, preview := range previews {
 			preview.Name = cmp.Or(preview.Name, fmt.Sprint("azforensics-preview-", i+1))
 			if err == nil {

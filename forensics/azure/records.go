@@ -123,20 +123,27 @@ func (s *session) changes(ctx context.Context, span casefile.Subscription, now t
 	if span.To.Before(now.Add(-changesKept)) {
 		return nil
 	}
-	client, err := armresourcegraph.NewClient(s.tokens, s.armOptions())
-	if err != nil {
-		return err
-	}
 	// Paging needs the id column and a fixed order.
 	query := fmt.Sprintf("resourcechanges | union resourcecontainerchanges"+
 		" | where todatetime(properties.changeAttributes.timestamp) between (datetime(%s) .. datetime(%s))"+
 		" | project id, name, type, subscriptionId, resourceGroup, properties | order by id asc", stamp(span.From), stamp(span.To))
+	_, err := s.graph(ctx, about(casefile.KindChanges, subscriptionScope(span.ID)), query)
+	return err
+}
+
+// graph saves every page of Resource Graph's answer, for the subscription of the question's scope.
+func (s *session) graph(ctx context.Context, question casefile.Listing, query string) (casefile.Listing, error) {
+	client, err := armresourcegraph.NewClient(s.tokens, s.armOptions())
+	if err != nil {
+		return question, err
+	}
+	subscription := resourceid.From(question.Scope).Subscription()
 	options := &armresourcegraph.QueryRequestOptions{ResultFormat: new(armresourcegraph.ResultFormatObjectArray), Top: new(int32(1000))}
 	ask := func(ctx context.Context) error {
-		_, err := client.Resources(ctx, armresourcegraph.QueryRequest{Query: &query, Subscriptions: []*string{&span.ID}, Options: options}, nil)
+		_, err := client.Resources(ctx, armresourcegraph.QueryRequest{Query: &query, Subscriptions: []*string{&subscription}, Options: options}, nil)
 		return err
 	}
-	_, err = s.obtain(ctx, about(casefile.KindChanges, subscriptionScope(span.ID)), func(listing *casefile.Listing) error {
+	return s.obtain(ctx, question, func(listing *casefile.Listing) error {
 		for pages := newPaging(); ; {
 			page, err := send(ctx, ask)
 			if isTooLarge(err) && *options.Top > 1 {
@@ -166,7 +173,6 @@ func (s *session) changes(ctx context.Context, span casefile.Subscription, now t
 			options.SkipToken = &token
 		}
 	})
-	return err
 }
 
 // isTooLarge reports whether Resource Graph refused a page of more than 16 MiB.

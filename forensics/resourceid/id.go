@@ -133,6 +133,14 @@ func (id ID) Parent() ID {
 // IsTopLevel reports whether id is a resource directly inside a resource group.
 func (id ID) IsTopLevel() bool { return id.Parent().IsGroup() }
 
+// TopLevel returns the resource directly inside a resource group that id is or lies under, or the zero ID.
+func (id ID) TopLevel() ID {
+	for !id.IsZero() && !id.IsTopLevel() {
+		id = id.Parent()
+	}
+	return id
+}
+
 // BetterSpelled returns whichever of two equal ids keeps more of its original
 // letter case. Exports upper-case or lower-case whole ids; neither is the original.
 func BetterSpelled(a, b ID) ID {

@@ -27,13 +27,78 @@ type Recovery struct {
 	// WithParent is true when restoring After brings this back too.
 	WithParent bool    `json:"with_parent"`
 	Reapply    Reapply `json:"reapply"`
+
+	// Status and Need are "" in a result that was saved before they were added.
+	Status RecoveryStatus `json:"status"`
+	Need   Need           `json:"need"`
+	// RestoredAs is the id that it has, or will have, when the restore gives it another.
+	RestoredAs string `json:"restored_as"`
+	// Was is null when the evidence does not describe it.
+	Was *Was `json:"was"`
+	// First are the commands to run before Command, and Then those to run once it is back.
+	First []ShellCommand `json:"first"`
+	Then  []ShellCommand `json:"then"`
+	// Terraform is null when there is nothing to hand back.
+	Terraform *Handback `json:"terraform"`
+	// Evidence is what Status rests on.
+	Evidence []Citation `json:"evidence"`
+}
+
+// RecoveryStatus is how far a lost resource has come back.
+type RecoveryStatus string
+
+// StatusRestorable is for what Azure lists. StatusBack is for what was restored, or holds no data
+// and was made again. StatusForfeited is for a way back that the deadline or a reuse of the name has closed.
+const (
+	StatusMissing    RecoveryStatus = "missing"
+	StatusRestorable RecoveryStatus = "restorable"
+	StatusBack       RecoveryStatus = "back"
+	StatusForfeited  RecoveryStatus = "forfeited"
+	StatusPurged     RecoveryStatus = "purged"
+)
+
+// Need is what a loss asks of its owner.
+type Need string
+
+// NeedRescue is for what a new one does not replace, and NeedRebuild for what it does.
+// NeedNothing is for what was meant to go.
+const (
+	NeedRescue  Need = "rescue"
+	NeedRebuild Need = "rebuild"
+	NeedNothing Need = "nothing"
+)
+
+// ShellCommand is a command with its reason. Command and Arguments are as in [Recovery].
+type ShellCommand struct {
+	Why       string   `json:"why"`
+	Command   string   `json:"command"`
+	Arguments []string `json:"arguments"`
+}
+
+// Handback is what makes Terraform manage a restored resource, and keep it.
+type Handback struct {
+	// Address is where it belongs. For one that Terraform did not manage, it is a suggestion, and "" if the type is not known.
+	Address   string `json:"terraform_address"`
+	Unmanaged bool   `json:"unmanaged"`
+	ImportID  string `json:"import_id"`
+	// Tentative is true when no way back is known, so that this holds only if a backup brings it back.
+	Tentative bool `json:"tentative"`
+	// Forget is true when the state holds another id at Address, which would make Terraform skip the import.
+	Forget bool `json:"forget"`
+	// NewName is the name to write in its block, or "".
+	NewName string `json:"new_name"`
+	// IgnoreChanges are the attributes in which a restored one differs, and for which an apply would replace it.
+	IgnoreChanges []string `json:"ignore_changes"`
+	How           string   `json:"how"`
 }
 
 // Prospect is whether a lost resource can come back.
 type Prospect string
 
 // ProspectConditional depends on a tier, a setting, a backup or Microsoft's best effort.
+// ProspectRestored is for a way back that has been taken.
 const (
+	ProspectRestored    Prospect = "restored"
 	ProspectRecoverable Prospect = "recoverable"
 	ProspectConditional Prospect = "conditional"
 	ProspectExpired     Prospect = "expired"

@@ -24,6 +24,7 @@ var nameFields = map[string]string{
 	"caller": "caller", "principal": "caller", "client_ip": "ip", "correlation_id": "correlation",
 	"name": "deployment", "rollback_to": "deployment", "resource_group": "group", "resource_groups": "group",
 	"subscription": "subscription", "subscriptions": "subscription", "storage_account": "storageaccount", "display_name": "caller",
+	"ip_address": "ip", "principal_id": "principal", "role": "role", "zone": "zone", "host": "host",
 }
 
 var (

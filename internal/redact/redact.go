@@ -18,11 +18,11 @@ const Note = "This report is redacted: names, ids, addresses and IPs are stand-i
 
 // ownFields hold the tool's or Azure's vocabulary, by their names in JSON.
 // A field that is not listed here is redacted, so a new one is safe by default.
-var ownFields = setOf("tool_version rule code kind mode state lane resource_type source language window how")
+var ownFields = setOf("tool_version rule code kind mode state lane resource_type source language window how key location sku size ignore_changes")
 
 // Result returns a redacted copy of r.
 func Result(r *result.Result) *result.Result {
-	r = withoutPeoplesText(withoutDriftValues(r))
+	r = withoutWasValues(withoutPeoplesText(withoutDriftValues(r)))
 	names := newNames()
 	rewrite(reflect.ValueOf(r), "", func(field, text string) string {
 		names.learn(field, text)

@@ -23,7 +23,7 @@ var (
 	filterFields = map[string]string{
 		"resourceGroupName": "resourceGroupName", "resourceUri": "resourceId", "resourceProvider": "resourceProviderName.value", "correlationId": "correlationId",
 	}
-	// There is no KQL engine here: only these two forms of query are understood.
+	// There is no KQL engine here: only these forms of query, and [pictureQuery], are understood.
 	workspaceQuery = regexp.MustCompile(`^AzureActivity \| where TimeGenerated >= datetime\(([^)]+)\) and TimeGenerated < datetime\(([^)]+)\)` +
 		` \| where SubscriptionId =~ '([0-9a-f-]+)' \| where CategoryValue =~ 'Administrative'$`)
 	graphQuery = regexp.MustCompile(`^resourcechanges\b.* between \(datetime\(([^)]+)\) \.\. datetime\(([^)]+)\)\)`)
@@ -98,7 +98,11 @@ func (s *Server) queryWorkspace(request Request, isPartial bool) estate.Reply {
 }
 
 func (s *Server) queryGraph(request Request, fault Fault) estate.Reply {
-	from, to, ok := bounds(graphQuery.FindStringSubmatch(gjson.Get(request.Body, "query").String()))
+	query := gjson.Get(request.Body, "query").String()
+	if picture := pictureQuery.FindStringSubmatch(query); picture != nil {
+		return s.graphPage(request, s.picture(picture, gjson.Get(request.Body, "subscriptions.0").String()), fault)
+	}
+	from, to, ok := bounds(graphQuery.FindStringSubmatch(query))
 	if !ok {
 		return estate.Refuse(http.StatusBadRequest, "BadRequest", "The query could not be parsed.")
 	}
@@ -109,6 +113,10 @@ func (s *Server) queryGraph(request Request, fault Fault) estate.Reply {
 			all = append(all, change.record)
 		}
 	}
+	return s.graphPage(request, all, fault)
+}
+
+func (s *Server) graphPage(request Request, all []json.RawMessage, fault Fault) estate.Reply {
 	records, next := s.page(all, gjson.Get(request.Body, "options.$skipToken").String(), fault)
 	answer := estate.Object{"totalRecords": len(all), "count": len(records), "data": records, "resultTruncated": "false"}
 	if fault == Partial {

@@ -2,11 +2,13 @@ package azuretest
 
 import (
 	"encoding/json"
+	"net/http"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/azforensics/azforensics/forensics/azure/azuretest/internal/estate"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 )
 
@@ -56,4 +58,28 @@ func (s *Server) AddTemplate(deploymentID, template string) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.estate.SetTemplate(resourceid.From(deploymentID), template)
+}
+
+// Operator is the person behind [Server.Restore].
+const Operator = "operator@example.com"
+
+// Restore brings back what was deleted here, as a person would: a vault from soft
+// delete, or a disk from a restore point, after which its createOption is Restore.
+func (s *Server) Restore(id string) {
+	s.t.Helper()
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if err := s.estate.Restore(resourceid.From(id), estate.Identity{Tenant: Tenant, ObjectID: "55555555-5555-5555-5555-555555555555", Name: Operator}); err != nil {
+		s.t.Fatalf("azuretest: %v", err)
+	}
+}
+
+// Delete removes a resource as the one application would, and logs that. A vault or a storage account is soft-deleted.
+func (s *Server) Delete(id string) {
+	s.t.Helper()
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if reply := s.estate.Serve(http.MethodDelete, id, "", ""); reply.Status != http.StatusAccepted {
+		s.t.Fatalf("azuretest: cannot delete %s: status %d", id, reply.Status)
+	}
 }

@@ -32,7 +32,12 @@ func (r *Records) readItem(item gjson.Result, place result.Citation, inventory *
 	case id.Is(LockType):
 		r.Locks = append(r.Locks, Lock{id, id.Parent(), properties.Get("level").String(), place})
 		return KindLocks
+	case r.readDeleted(id, item, place):
+		return KindDeleted
 	case id.Type() != "" && (item.Get("type").Exists() || item.Get("name").Exists()) && !item.Get("eventTimestamp").Exists():
+		if r.describe(id, item, place) == KindPicture {
+			return KindPicture
+		}
 		inventory.Resources = append(inventory.Resources, Resource{
 			id, resourceid.From(item.Get("managedBy").String()), moment(item.Get("createdTime")), place,
 		})

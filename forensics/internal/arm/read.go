@@ -40,6 +40,7 @@ func (r *Records) Read(file, text string) (result.Source, []result.Gap, error) {
 	var gaps []result.Gap
 	inventory := Inventory{File: file}
 	hasNextPage := false
+	described, deleted := len(r.Descriptions), len(r.Deleted)
 	for _, document := range documents {
 		if code := document.Get("error.code"); code.Exists() && !document.Get("id").Exists() {
 			return source, nil, fmt.Errorf("%s: this is Azure's error reply (%s), not evidence; run the export again", file, code)
@@ -50,10 +51,12 @@ func (r *Records) Read(file, text string) (result.Source, []result.Gap, error) {
 		}
 		for _, item := range items {
 			place := result.Citation{File: file, Record: source.Records + 1}
-			if kind := r.readItem(item, place, &inventory); kind == KindInventory && !isList {
+			kind := r.readItem(item, place, &inventory)
+			if kind == KindInventory && !isList {
 				// One resource on its own says nothing of what else exists.
-				inventory.Resources = inventory.Resources[:len(inventory.Resources)-1]
-			} else if kind != "" {
+				inventory.Resources, kind = inventory.Resources[:len(inventory.Resources)-1], KindResource
+			}
+			if kind != "" {
 				source.Kind = kind
 				source.Records++
 			}
@@ -73,7 +76,14 @@ func (r *Records) Read(file, text string) (result.Source, []result.Gap, error) {
 		}
 		return source, nil, nil
 	}
-	if len(inventory.Resources) > 0 {
+	dateTogether(r.Descriptions[described:])
+	if source.Kind == KindInventory && r.readWorkspaces(r.Descriptions[described:]) {
+		r.Descriptions = r.Descriptions[:described]
+	}
+	if len(r.Deleted) > deleted {
+		// What such a list has beside its deleted entries is not all that a group holds.
+		source.Kind = KindDeleted
+	} else if len(inventory.Resources) > 0 {
 		inventory.Partial = inventory.Partial || hasNextPage
 		r.Inventories = append(r.Inventories, inventory)
 	}

@@ -27,7 +27,7 @@ var kinds = map[string]string{
 	`{"value":[` + operation + `]}`:  arm.KindOperations,
 	"[" + disk + "]\n[" + disk + "]": arm.KindInventory,
 	`{"data":[` + disk + `]}`:        arm.KindInventory,
-	disk:                             "",
+	disk:                             arm.KindResource,
 	`{"value":[]}`:                   arm.KindEmpty,
 	`["a","b"]`:                      "",
 	`[{"name":"no id"}]`:             "",

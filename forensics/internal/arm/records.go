@@ -27,6 +27,11 @@ type Records struct {
 	Templates   []Document
 	Parameters  []Document
 	WhatIfs     []Document
+
+	// Deleted holds the entries of Azure's lists of deleted things, and Asked those lists that a collection asked for.
+	Deleted      []Deleted
+	Asked        []Asked
+	Descriptions []Description
 }
 
 // Mode is a deployment's mode. The zero Mode is not known.

@@ -171,7 +171,7 @@ func (a *audit) findNews() {
 	for i, d := range a.news.Deletions {
 		a.described[d] = &a.news.Result.Deletions[i]
 	}
-	a.r.Recovery = recovery.Plan(a.news.Result.Deletions, a.set.Terraform, a.Now)
+	a.r.Recovery = recovery.NewPlanner(a.news.Analysis, a.set, a.Now).Plan(a.news.Deletions)
 	for _, step := range a.r.Recovery {
 		if step.Prospect.Open() && step.Deadline != nil && !step.WithParent {
 			a.deadlines[step.ResourceID] = *step.Deadline

@@ -38,16 +38,16 @@ func In(subscription, template string, values ...Values) Command {
 	return For(resourceid.From("/subscriptions/"+subscription), template, values...)
 }
 
+// With adds a flag whose value is known.
+func (c Command) With(flag, value string) Command {
+	return append(slices.Clip(c), flag, fill("{value}", resourceid.ID{}, []Values{{"value": value}}))
+}
+
 // String returns the command quoted for a POSIX shell.
 func (c Command) String() string { return shellescape.QuoteCommand(c) }
 
 // Into returns the command with its output sent to a file.
 func (c Command) Into(file string) string { return c.String() + " > " + shellescape.Quote(file) }
-
-// IsComplete reports whether the command can run as it is, with no blank left.
-func (c Command) IsComplete() bool {
-	return len(c) > 0 && !slices.ContainsFunc(c, func(argument string) bool { return strings.HasPrefix(argument, "<") })
-}
 
 // needsSubscription is false for Entra's commands, and for a template that places the subscription itself.
 func needsSubscription(template string) bool {
@@ -56,17 +56,19 @@ func needsSubscription(template string) bool {
 
 var templateWord = regexp.MustCompile(`\{[a-z-]+\}`)
 
+// fill makes the whole argument a blank, but for JSON and an address, whose rest nobody could guess.
 func fill(argument string, id resourceid.ID, values []Values) string {
-	blank := ""
+	blank, isJSON := "", strings.HasPrefix(argument, `{"`)
 	filled := templateWord.ReplaceAllStringFunc(argument, func(braced string) string {
 		word := strings.Trim(braced, "{}")
 		value := lookUp(word, id, values)
-		if !isPlain(value) {
+		if !isPlain(value) || isJSON && strings.ContainsAny(value, `"\`) {
 			blank = "<" + word + ">"
+			return blank
 		}
 		return value
 	})
-	if blank != "" {
+	if blank != "" && !isJSON && !strings.HasPrefix(argument, "/") {
 		return blank
 	}
 	return filled
@@ -86,10 +88,7 @@ func lookUp(word string, id resourceid.ID, values []Values) string {
 	case "parent":
 		return id.Parent().Name()
 	case "top":
-		for !id.IsZero() && !id.IsTopLevel() {
-			id = id.Parent()
-		}
-		return id.Name()
+		return id.TopLevel().Name()
 	case "group":
 		return id.Group().Name()
 	case "subscription":

@@ -23,16 +23,11 @@ func TestFor(t *testing.T) {
 		{"", "az resource list", nil, "az resource list --subscription '<subscription>'"},
 		{"", "az ad sp show --id {application-id}", nil, "az ad sp show --id '<application-id>'"},
 		{server, "az graph query --subscriptions {subscription}", nil, "az graph query --subscriptions s1"},
+		{server, `az rest --body {"location":"{location}"}`, Values{"location": `x","y":"`}, `az rest --body '{"location":"<location>"}' --subscription s1`},
 		{server, "", nil, ""},
 	} {
 		if got := For(resourceid.From(test.id), test.template, test.values).String(); got != test.want {
 			t.Errorf("got  %s\nwant %s", got, test.want)
 		}
-	}
-}
-
-func TestIsComplete(t *testing.T) {
-	if !In("s1", "az resource list").IsComplete() || In("", "az resource list").IsComplete() {
-		t.Error("only a command without a blank is complete")
 	}
 }

@@ -178,7 +178,7 @@ func (m *Manifest) freshnessGaps() []result.Gap {
 func (m *Manifest) sourceGaps() []result.Gap {
 	var alike [][]Listing
 	for _, listing := range m.current() {
-		if listing.Problem == nil || listing.Slice > 0 {
+		if listing.Problem == nil || listing.Slice > 0 || listing.Kind.servesRecovery() {
 			continue
 		}
 		i := slices.IndexFunc(alike, func(group []Listing) bool {

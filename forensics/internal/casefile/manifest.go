@@ -95,6 +95,10 @@ const (
 	KindLocks       Kind = "locks"
 	KindResources   Kind = "resources"
 	KindWhatIf      Kind = "what-if"
+	// The next three serve a recovery. They hide no deletion, so one that cannot be read is no gap.
+	KindDeleted  Kind = "deleted-things"
+	KindResource Kind = "resource"
+	KindPicture  Kind = "picture"
 	// KindLeftover holds replies that a killed run saved but did not get to record.
 	KindLeftover Kind = "leftover"
 )

@@ -134,6 +134,7 @@ var answeredGaps = []string{arm.GapListHasNextPage, activity.GapHasNextPage, act
 // emptyKinds name a list that is empty, and so cannot say what it lists.
 var emptyKinds = map[Kind]string{
 	KindDeployments: arm.KindDeployments, KindOperations: arm.KindOperations, KindStacks: arm.KindStacks, KindLocks: arm.KindLocks, KindResources: arm.KindInventory,
+	KindDeleted: arm.KindDeleted, KindPicture: arm.KindPicture,
 }
 
 // settleGroupsToCome answers what a pre-flight asked about groups that its plan makes: they hold nothing yet.
@@ -178,6 +179,7 @@ func (c verified) annotate(set *evidence.Set) {
 			}
 		}
 	}
+	c.dateForRecovery(set, of)
 	pages := map[string][]arm.Resource{}
 	set.ARM.Inventories = slices.DeleteFunc(set.ARM.Inventories, func(page arm.Inventory) bool {
 		listing := of(page.File)

@@ -44,6 +44,10 @@ type Type struct {
 	Purge Feature
 	// WayBack is how a deleted one comes back. Its Prospect is "" when nothing is known.
 	WayBack WayBack
+	// HoldsRecords is true for a DNS zone, whose children are record sets.
+	HoldsRecords bool
+	// Facts are what is worth keeping of one, beyond what every type has. See [Type.AllFacts].
+	Facts []Fact
 }
 
 // InlineList is a list of children that a write to their parent replaces whole, with no delete logged.

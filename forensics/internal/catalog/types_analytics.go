@@ -14,9 +14,14 @@ var analyticsTypes = []Type{
 		Purge:     onByDefault("cognitive_account", "purge_soft_delete_on_destroy"),
 		WayBack: WayBack{
 			Prospect: result.ProspectRecoverable, Shortest: 48 * time.Hour, HoldsName: true,
-			How:     "Recover the account.",
-			Command: "az cognitiveservices account recover --name {name} --resource-group {group} --location {location}",
-			Source:  learn + "azure/ai-services/recover-purge-resources",
+			How:      "Recover the account.",
+			Command:  "az cognitiveservices account recover --name {name} --resource-group {group} --location {location}",
+			Source:   learn + "azure/ai-services/recover-purge-resources",
+			Lists:    listed("Microsoft.CognitiveServices/deletedAccounts?api-version=2023-05-01", "az cognitiveservices account list-deleted"),
+			ImportAs: "azurerm_cognitive_account",
+		},
+		Facts: []Fact{
+			setting("custom_subdomain_name", "customSubDomainName"),
 		},
 	},
 	{Name: "Microsoft.Dashboard/grafana", HoldsData: true},
@@ -45,7 +50,14 @@ var analyticsTypes = []Type{
 	{
 		Name:      "Microsoft.Kusto/clusters",
 		HoldsData: true,
-		WayBack:   noWayBack("A cluster cannot be restored.", "azure/reliability/reliability-data-explorer"),
+		WayBack: WayBack{
+			Prospect: result.ProspectConditional, Shortest: 14 * day, BringsChildren: true,
+			How:    "Ask Microsoft support to restore it. They can if it had run for over 14 days and was not tagged opt-out-of-soft-delete.",
+			Source: learn + "azure/data-explorer/delete-cluster",
+			Variants: []Variant{
+				{"tags.opt-out-of-soft-delete", "true", noWayBack("Its tag opted it out of soft delete.", "azure/data-explorer/delete-cluster")},
+			},
+		},
 	},
 	{
 		Name:      "Microsoft.Kusto/clusters/databases",
@@ -59,8 +71,9 @@ var analyticsTypes = []Type{
 		Purge:     offByDefault("machine_learning", "purge_soft_deleted_workspace_on_destroy"),
 		WayBack: WayBack{
 			Prospect: result.ProspectConditional, Shortest: 14 * day, HoldsName: true,
-			How:    "In the portal, open Azure Machine Learning, then Recently deleted, unless it was deleted permanently. Compute and endpoints do not come back.",
-			Source: learn + "azure/machine-learning/concept-soft-delete",
+			How:      "In the portal, open Azure Machine Learning, then Recently deleted, unless it was deleted permanently. Compute and endpoints do not come back.",
+			ImportAs: "azurerm_machine_learning_workspace",
+			Source:   learn + "azure/machine-learning/concept-soft-delete",
 		},
 	},
 	{Name: "Microsoft.Monitor/accounts", HoldsData: true},
@@ -74,6 +87,14 @@ var analyticsTypes = []Type{
 			How:     "Recover the workspace with its data. Its solutions and linked services do not come back.",
 			Command: "az monitor log-analytics workspace recover --resource-group {group} --workspace-name {name}",
 			Source:  learn + "azure/azure-monitor/logs/delete-workspace",
+			Lists: listed("Microsoft.OperationalInsights/deletedWorkspaces?api-version=2023-09-01",
+				"az monitor log-analytics workspace list-deleted-workspaces"),
+			APIVersion: "2023-09-01",
+			Serial:     "workspace_id",
+		},
+		Facts: []Fact{
+			setting("retention_in_days", "retentionInDays"),
+			setting("workspace_id", "customerId"),
 		},
 	},
 	{
@@ -89,5 +110,17 @@ var analyticsTypes = []Type{
 	},
 	{Name: "Microsoft.Synapse/workspaces/kustoPools", HoldsData: true},
 	{Name: "Microsoft.Synapse/workspaces/kustoPools/databases", HoldsData: true},
-	{Name: "Microsoft.Synapse/workspaces/sqlPools", HoldsData: true},
+	{
+		Name:      "Microsoft.Synapse/workspaces/sqlPools",
+		HoldsData: true,
+		WayBack: WayBack{
+			Prospect: result.ProspectConditional, Shortest: 7 * day, NewName: true,
+			How:     "Restore it from the snapshot taken when it was dropped. A pool that was paused has none.",
+			Command: "az synapse sql pool restore --resource-group {group} --workspace-name {top} --name {name} --dest-name {name}-restored --deleted-time {deletion-time}",
+			Source:  learn + "azure/synapse-analytics/sql-data-warehouse/backup-and-restore",
+			Lists: listedByParent("restorableDroppedSqlPools?api-version=2021-06-01",
+				"az synapse sql pool list-deleted --resource-group {group} --workspace-name {top}"),
+			WithTerraform: "Add no restore block: that replaces it.",
+		},
+	},
 }

@@ -14,9 +14,10 @@ var appTypes = []Type{
 		Purge:     onByDefault("api_management", "purge_soft_delete_on_destroy"),
 		WayBack: WayBack{
 			Prospect: result.ProspectConditional, Shortest: 48 * time.Hour, BringsChildren: true, HoldsName: true,
-			How:     "If the command lists it, PUT the service again with properties.restore set to true. A delete through an API version before 2020-06-01-preview is final.",
-			Command: "az apim deletedservice list",
+			How:     "Undelete the service. A delete through an API version before 2020-06-01-preview is final.",
+			Command: `az rest --method put --url {id}?api-version=2022-08-01 --body {"location":"{location}","properties":{"restore":true}}`,
 			Source:  learn + "azure/api-management/soft-delete",
+			Lists:   listed("Microsoft.ApiManagement/deletedServices?api-version=2022-08-01", "az apim deletedservice list"),
 		},
 	},
 	{
@@ -37,6 +38,11 @@ var appTypes = []Type{
 			Variants: []Variant{
 				{"sku", "free", noWayBack("The Free tier has no soft delete.", "azure/azure-app-configuration/concept-soft-delete")},
 			},
+			Lists: listed("Microsoft.AppConfiguration/deletedConfigurationStores?api-version=2024-05-01", "az appconfig list-deleted"),
+		},
+		Facts: []Fact{
+			setting("soft_delete_retention_days", "softDeleteRetentionInDays"),
+			{Name: FactPurgeProtection, Attribute: FactPurgeProtection, Property: "properties.enablePurgeProtection"},
 		},
 	},
 	{
@@ -44,9 +50,9 @@ var appTypes = []Type{
 		HoldsData: true,
 		WayBack: WayBack{
 			Prospect: result.ProspectConditional, Shortest: 30 * day, BringsChildren: true,
-			How:           "In the portal, open Automation Accounts and choose Recover.",
-			Source:        learn + "azure/automation/delete-account",
-			LostWithGroup: true,
+			How:    "In the portal, open Automation Accounts and choose Recover.",
+			Source: learn + "azure/automation/delete-account",
+			Lists:  listed("Microsoft.Automation/deletedAutomationAccounts?api-version=2024-10-23", ""),
 		},
 	},
 	{Name: "Microsoft.CertificateRegistration/certificateOrders", Irreplaceable: true},
@@ -57,12 +63,26 @@ var appTypes = []Type{
 	},
 	{Name: "Microsoft.Web/hostingEnvironments", Irreplaceable: true},
 	{
-		Name: "Microsoft.Web/sites",
-		WayBack: WayBack{
-			Prospect: result.ProspectConditional, Shortest: 30 * day,
-			How:     "Find its id with az webapp deleted list, and restore it into an app. Not for the Free or Shared tiers, nor Consumption or Elastic Premium functions.",
-			Command: "az webapp deleted restore --deleted-id <deleted-id> --resource-group {group} --name {name}",
-			Source:  learn + "azure/app-service/app-service-undelete",
+		Name:    "Microsoft.Web/sites",
+		WayBack: deletedApp("az webapp deleted restore --deleted-id {deleted-id} --resource-group {group} --name {name}"),
+		Facts: []Fact{
+			setting("service_plan_id", "serverFarmId"),
+			setting("default_hostname", "defaultHostName"),
 		},
 	},
+	{
+		Name:    "Microsoft.Web/sites/slots",
+		WayBack: deletedApp("az webapp deleted restore --deleted-id {deleted-id} --resource-group {group} --name {top} --slot {name}"),
+	},
+}
+
+func deletedApp(command string) WayBack {
+	return WayBack{
+		Prospect: result.ProspectConditional, Shortest: 30 * day,
+		How:      "Make an empty one of that name, as an apply does, and restore into it. Not for the Free or Shared tiers, nor Consumption or Elastic Premium functions.",
+		Command:  command,
+		Source:   learn + "azure/app-service/app-service-undelete",
+		CopyOnly: true,
+		Lists:    listed("Microsoft.Web/deletedSites?api-version=2022-03-01", "az webapp deleted list"),
+	}
 }

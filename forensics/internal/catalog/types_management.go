@@ -23,7 +23,7 @@ var managementTypes = []Type{
 		WayBack: WayBack{
 			Prospect: result.ProspectNone,
 			How:      "A group cannot be restored. Make it again under the same name before restoring what it held.",
-			Command:  "az group create --name {name} --location {location}",
+			Remake:   "az group create --name {name} --location {location}",
 			Source:   learn + "azure/azure-resource-manager/management/delete-resource-group",
 		},
 	},

@@ -8,8 +8,13 @@ var networkTypes = []Type{
 	{Name: "Microsoft.Network/customIPPrefixes", Irreplaceable: true},
 	{
 		Name:          "Microsoft.Network/dnsZones",
+		HoldsRecords:  true,
 		Irreplaceable: true,
-		WayBack:       noWayBack("A zone cannot be restored, and its records went with it. A new one may have other name servers.", "azure/dns/dns-operations-dnszones"),
+		WayBack: remade(noWayBack("A zone cannot be restored, and its records went with it. A new one may have other name servers.", "azure/dns/dns-operations-dnszones"),
+			"az network dns zone create --resource-group {group} --name {name}"),
+		Facts: []Fact{
+			setting(FactNameServers, "nameServers"),
+		},
 	},
 	{Name: "Microsoft.Network/expressRouteCircuits", Irreplaceable: true},
 	{Name: "Microsoft.Network/expressRouteGateways", Irreplaceable: true},
@@ -23,7 +28,7 @@ var networkTypes = []Type{
 		},
 	},
 	{Name: "Microsoft.Network/p2sVpnGateways", Irreplaceable: true},
-	{Name: "Microsoft.Network/privateDnsZones", Irreplaceable: true},
+	{Name: "Microsoft.Network/privateDnsZones", Irreplaceable: true, HoldsRecords: true},
 	{
 		Name: "Microsoft.Network/privateEndpoints",
 		Dependants: []Dependant{
@@ -39,9 +44,21 @@ var networkTypes = []Type{
 	{
 		Name:          "Microsoft.Network/publicIPAddresses",
 		Irreplaceable: true,
-		WayBack:       noWayBack("The address was released. A new one will differ, so update DNS records and allow lists.", "azure/virtual-network/ip-services/virtual-network-public-ip-address"),
+		WayBack: remade(noWayBack("The address was released. A new one will differ, so update DNS records and allow lists.", "azure/virtual-network/ip-services/virtual-network-public-ip-address"),
+			"az network public-ip create --resource-group {group} --name {name} --location {location} --sku {sku}"),
+		Facts: []Fact{
+			{Name: FactIPAddress, Attribute: "ip_address", Property: "properties.ipAddress"},
+			setting("allocation_method", "publicIPAllocationMethod"),
+			setting("fqdn", "dnsSettings.fqdn"),
+		},
 	},
-	{Name: "Microsoft.Network/publicIPPrefixes", Irreplaceable: true},
+	{
+		Name:          "Microsoft.Network/publicIPPrefixes",
+		Irreplaceable: true,
+		Facts: []Fact{
+			{Name: FactIPAddress, Attribute: "ip_prefix", Property: "properties.ipPrefix"},
+		},
+	},
 	{
 		Name: "Microsoft.Network/routeTables",
 		Inline: &InlineList{
@@ -57,6 +74,23 @@ var networkTypes = []Type{
 			Noun: "subnets", Attribute: "subnet", AttributeKey: "name", Property: "subnets", PropertyKey: "name",
 			Segment: "subnets", AreResources: true, KeptIfOmittedSince: "2023-11-01",
 		},
+		Facts: []Fact{
+			setting("address_space", "addressSpace.addressPrefixes"),
+			setting("dns_servers", "dhcpOptions.dnsServers"),
+		},
 	},
 	{Name: "Microsoft.Network/vpnGateways", Irreplaceable: true},
+	{
+		Name: "Microsoft.Network/virtualNetworks/subnets",
+		Facts: []Fact{
+			setting("address_prefixes", "addressPrefixes"),
+			{Name: "address_prefixes", Property: "properties.addressPrefix"},
+		},
+	},
+	{
+		Name: "Microsoft.Network/networkInterfaces",
+		Facts: []Fact{
+			{Name: FactIPAddress, Attribute: "private_ip_address"},
+		},
+	},
 }

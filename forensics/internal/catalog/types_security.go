@@ -18,6 +18,11 @@ var securityTypes = []Type{
 			Source:        learn + "azure/reliability/reliability-managed-hsm",
 			RetentionDays: "soft_delete_retention_days",
 			ComesFirst:    true,
+			Lists:         listed("Microsoft.KeyVault/deletedManagedHSMs?api-version=2023-07-01", "az keyvault list-deleted --resource-type hsm"),
+		},
+		Facts: []Fact{
+			setting("soft_delete_retention_days", "softDeleteRetentionInDays"),
+			{Name: FactPurgeProtection, Attribute: FactPurgeProtection, Property: "properties.enablePurgeProtection"},
 		},
 	},
 	{
@@ -25,6 +30,7 @@ var securityTypes = []Type{
 		HoldsData:    true,
 		HasDataPlane: true,
 		Purge:        onByDefault("key_vault", "purge_soft_deleted_hardware_security_module_keys_on_destroy"),
+		WayBack:      inVault("az keyvault key recover --hsm-name {top} --name {name}"),
 	},
 	{
 		Name:      "Microsoft.KeyVault/vaults",
@@ -41,6 +47,13 @@ var securityTypes = []Type{
 			Source:        learn + "azure/key-vault/general/soft-delete-overview",
 			RetentionDays: "soft_delete_retention_days",
 			ComesFirst:    true,
+			Lists:         listed("Microsoft.KeyVault/deletedVaults?api-version=2023-02-01", "az keyvault list-deleted --resource-type vault"),
+			WithTerraform: "soft_delete_retention_days must stay what it was, or the apply fails.",
+		},
+		Facts: []Fact{
+			setting("soft_delete_retention_days", "softDeleteRetentionInDays"),
+			{Name: FactPurgeProtection, Attribute: FactPurgeProtection, Property: "properties.enablePurgeProtection"},
+			setting("rbac_authorization_enabled", "enableRbacAuthorization"),
 		},
 	},
 	{
@@ -48,22 +61,39 @@ var securityTypes = []Type{
 		HoldsData:    true,
 		HasDataPlane: true,
 		Purge:        onByDefault("key_vault", "purge_soft_deleted_certificates_on_destroy"),
+		WayBack:      inVault("az keyvault certificate recover --vault-name {top} --name {name}"),
 	},
 	{
 		Name:         "Microsoft.KeyVault/vaults/keys",
 		HoldsData:    true,
 		HasDataPlane: true,
 		Purge:        onByDefault("key_vault", "purge_soft_deleted_keys_on_destroy"),
+		WayBack:      inVault("az keyvault key recover --vault-name {top} --name {name}"),
 	},
 	{
 		Name:         "Microsoft.KeyVault/vaults/secrets",
 		HoldsData:    true,
 		HasDataPlane: true,
 		Purge:        onByDefault("key_vault", "purge_soft_deleted_secrets_on_destroy"),
+		WayBack:      inVault("az keyvault secret recover --vault-name {top} --name {name}"),
 	},
 	{
 		Name:          "Microsoft.ManagedIdentity/userAssignedIdentities",
 		Irreplaceable: true,
-		WayBack:       noWayBack("An identity cannot be restored. A new one has a new principal id, so grant its roles again.", "entra/identity/managed-identities-azure-resources/managed-identities-faq"),
+		WayBack: remade(noWayBack("An identity cannot be restored. A new one has a new principal id, so grant its roles again.", "entra/identity/managed-identities-azure-resources/managed-identities-faq"),
+			"az identity create --resource-group {group} --name {name} --location {location}"),
+		Facts: []Fact{
+			{Name: FactPrincipalID, Attribute: "principal_id", Property: "properties.principalId"},
+			setting("client_id", "clientId"),
+		},
 	},
+}
+
+func inVault(command string) WayBack {
+	return WayBack{
+		Prospect: result.ProspectRecoverable, Shortest: 7 * day, Longest: 90 * day, RetentionDays: "soft_delete_retention_days", SetOnTop: true, HoldsName: true,
+		How:     "Recover it in its vault, which keeps what is deleted for as long as its own soft delete lasts.",
+		Command: command,
+		Source:  learn + "azure/key-vault/general/soft-delete-overview",
+	}
 }

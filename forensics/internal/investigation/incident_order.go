@@ -83,7 +83,9 @@ func (v *Investigation) orderIncidents(picked int) {
 	if len(v.incidents) == 0 {
 		return
 	}
-	isNamed := func(d *attribution.Deletion) bool { return len(v.scope.Resources) > 0 && v.scope.holds(d.Resource, d.Address) }
+	isNamed := func(d *attribution.Deletion) bool {
+		return len(v.scope.Resources) > 0 && v.scope.holds(d.Resource, d.Address)
+	}
 	asked := map[*incident]question{}
 	for _, in := range v.incidents {
 		asked[in] = question{in.applied, v.principal != "" && in.actor == v.principal, slices.ContainsFunc(in.members, isNamed)}

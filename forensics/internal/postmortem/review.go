@@ -105,7 +105,10 @@ func (in incident) impact() string {
 	if open > 0 {
 		parts = append(parts, fmt.Sprintf("%d with a way back to try", open))
 	}
-	words := map[result.Prospect]string{result.ProspectExpired: "past the deadline", result.ProspectPurged: "purged", result.ProspectNone: "with no way back", result.ProspectUnknown: "with no known way back"}
+	words := map[result.Prospect]string{
+		result.ProspectRestored: "restored", result.ProspectExpired: "past the deadline", result.ProspectPurged: "purged",
+		result.ProspectNone: "with no way back", result.ProspectUnknown: "with no known way back",
+	}
 	for _, prospect := range slices.Sorted(maps.Keys(closed)) {
 		parts = append(parts, fmt.Sprintf("%d %s", closed[prospect], words[prospect]))
 	}

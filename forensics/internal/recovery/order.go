@@ -2,7 +2,6 @@ package recovery
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
@@ -16,7 +15,19 @@ const (
 	stageVaults
 	stageOpen
 	stageClosed
+	stageMeantToGo
+	stageBack
 )
+
+// markNeededGroups finds the lost groups that must exist again before something in them can.
+func markNeededGroups(losses []*loss) {
+	for _, l := range losses {
+		isRemadeByHand := l.way.Remake != "" && l.step.Reapply == result.ReapplyUnmanaged && l.step.Need == result.NeedRescue
+		for parent := l.above; parent != nil && (l.isOpen() || isRemadeByHand); parent = parent.above {
+			parent.needed = parent.Resource.IsGroup() && !parent.existsAgain && !parent.isManagedGroup()
+		}
+	}
+}
 
 // inOrder takes losses with parents first, and keeps each child behind its parent.
 func inOrder(losses []*loss) []result.Recovery {
@@ -26,25 +37,15 @@ func inOrder(losses []*loss) []result.Recovery {
 		// dataLast is 0 for what holds data.
 		dataLast, index int
 	}
-	for _, l := range losses {
-		for parent := l.after; parent != nil && l.step.Prospect.Open(); parent = parent.after {
-			parent.needed = parent.id.IsGroup() && !parent.deletion.Recreated
-		}
-	}
 	places := make([]place, len(losses))
 	for i, l := range losses {
 		lead := l
-		for lead.step.Prospect.Open() && lead.after != nil && lead.after.step.Prospect.Open() {
-			lead = lead.after
+		for lead.isOpen() && lead.above != nil && lead.above.isOpen() {
+			lead = lead.above
 		}
-		at := place{stage: stageClosed, dataLast: 1, index: i}
-		switch {
-		case lead.needed:
-			at.stage = stageGroups
-		case lead.step.Prospect.Open() && lead.way.ComesFirst:
-			at.stage, at.deadline = stageVaults, lead.step.Deadline
-		case lead.step.Prospect.Open():
-			at.stage, at.deadline = stageOpen, lead.step.Deadline
+		at := place{stage: lead.stage(), dataLast: 1, index: i}
+		if lead.isOpen() {
+			at.deadline = lead.step.Deadline
 		}
 		if lead.step.HoldsData {
 			at.dataLast = 0
@@ -56,13 +57,25 @@ func inOrder(losses []*loss) []result.Recovery {
 	})
 	steps := make([]result.Recovery, len(places))
 	for i, at := range places {
-		l := losses[at.index]
-		if l.id.IsGroup() && !l.needed {
-			l.step.Arguments, l.step.Command = nil, ""
-		}
-		steps[i] = l.step
+		steps[i] = losses[at.index].step
 	}
 	return steps
+}
+
+func (l *loss) stage() int {
+	switch {
+	case l.needed:
+		return stageGroups
+	case l.step.Status == result.StatusBack:
+		return stageBack
+	case l.step.Need == result.NeedNothing:
+		return stageMeantToGo
+	case l.isOpen() && l.record.WayBack.ComesFirst:
+		return stageVaults
+	case l.isOpen():
+		return stageOpen
+	}
+	return stageClosed
 }
 
 // compareTimes puts a time that is not known last.
@@ -76,11 +89,4 @@ func compareTimes(a, b *time.Time) int {
 		return -1
 	}
 	return a.Compare(*b)
-}
-
-func duration(d time.Duration) string {
-	if d <= 2*day {
-		return fmt.Sprintf("%d hours", d/time.Hour)
-	}
-	return fmt.Sprintf("%d days", d/day)
 }

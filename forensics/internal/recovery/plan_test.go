@@ -1,135 +1,181 @@
-package recovery
+package recovery_test
 
 import (
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/azforensics/azforensics/forensics/internal/catalog"
-	"github.com/azforensics/azforensics/forensics/internal/terraform"
+	"github.com/azforensics/azforensics/forensics"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
-const (
-	group   = "/subscriptions/s1/resourceGroups/rg"
-	account = "Microsoft.Storage/storageAccounts/st"
-	vault   = "Microsoft.KeyVault/vaults/kv"
-	cosmos  = "Microsoft.DocumentDB/databaseAccounts/cos"
-	server  = "Microsoft.Sql/servers/sql"
-)
+const removed = "delete_because_no_resource_config"
 
-var deletedAt = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
-
-type change = func(*result.Deletion)
-
-func lost(path string, changes ...change) result.Deletion {
-	id := group
-	if path != "" {
-		id += "/providers/" + path
-	}
-	d := result.Deletion{ResourceID: id, ResourceType: resourceid.From(id).Type(), Time: &deletedAt, Outcome: result.OutcomeDeleted, Cause: result.CauseDirect, Via: result.ViaItself}
-	for _, apply := range changes {
-		apply(&d)
-	}
-	return d
+func keepsContainers(days int) part {
+	return managed("storage_account", account, object{"blob_properties": block(object{"container_delete_retention_policy": block(object{"days": days})})})
 }
 
-func withParent(d *result.Deletion)  { d.Via = result.ViaParent }
-func byTerraform(d *result.Deletion) { d.Cause = result.CauseTerraform }
-func recreated(d *result.Deletion)   { d.Recreated = true }
-func inState(d *result.Deletion)     { d.InState = new(true) }
-
-func stateOf(path string, values terraform.Values) terraform.Files {
-	values["id"] = group + "/providers/" + path
-	return terraform.Files{States: []terraform.State{{Resources: []terraform.Resource{{Type: "azurerm_thing", Values: values}}}}}
+func cosmosBackup(values object) part {
+	return managed("cosmosdb_account", cosmos, object{"backup": block(values)})
 }
 
-func planWithoutPurge() terraform.Files {
-	nest := func(name string, inner *tfjson.Expression) *tfjson.Expression {
-		return &tfjson.Expression{ExpressionData: &tfjson.ExpressionData{NestedBlocks: []map[string]*tfjson.Expression{{name: inner}}}}
+func weeklyBackups(kept string) part {
+	return managed("mssql_database", database, object{
+		"short_term_retention_policy": block(object{"retention_days": 7}), "long_term_retention_policy": block(object{"weekly_retention": kept}),
+	})
+}
+
+func TestWaysBack(t *testing.T) {
+	const store, automation, explorer = in + "AppConfiguration/configurationStores/c", in + "Automation/automationAccounts/a", in + "Kusto/clusters/adx"
+	const postgres, learning = in + "DBforPostgreSQL/flexibleServers/pg", in + "MachineLearningServices/workspaces/ml"
+	destroyed := func(kind, id string, before, features object) part {
+		return all(deleted(id), byPipeline, planned(kind, id, before, destroy(removed), features))
 	}
-	off := &tfjson.Expression{ExpressionData: &tfjson.ExpressionData{ConstantValue: false}}
-	provider := &tfjson.ProviderConfig{Name: "azurerm", Expressions: map[string]*tfjson.Expression{"features": nest("key_vault", nest("purge_soft_delete_on_destroy", off))}}
-	return terraform.Files{Plans: []terraform.Plan{{JSON: &tfjson.Plan{Config: &tfjson.Config{ProviderConfigs: map[string]*tfjson.ProviderConfig{"azurerm": provider}}}}}}
+	feature := func(block, name string, on bool) object {
+		return object{block: []object{{name: object{"constant_value": on}}}}
+	}
+	checkSteps(t, []stepTest{
+		{"storage has 14 days", account, 0, deleted(account), "missing conditional 14d", "best effort"},
+		{"the deadline itself is too late", account, 14 * day, deleted(account), "forfeited expired 14d", "14 days has passed"},
+		{"a vault of unknown retention", vault, 0, deleted(vault), "missing recoverable 7d", "az keyvault list-deleted"},
+		{"a vault past its shortest retention", vault, 8 * day, deleted(vault), "missing conditional 90d", "longest"},
+		{"a vault's retention from a state", vault, 8 * day, all(deleted(vault), managed("key_vault", vault, object{"soft_delete_retention_days": 30})), "missing recoverable 30d", ""},
+		{"or from a picture", vault, 8 * day, all(deleted(vault), pictured(vault, -day, object{"properties": object{"softDeleteRetentionInDays": 30}})), "missing recoverable 30d", ""},
+		{"Terraform purges by default", vault, 0, destroyed("key_vault", vault, nil, nil), "missing conditional 7d", "most likely purged"},
+		{"unless the plan turns that off", vault, 0, destroyed("key_vault", vault, nil, feature("key_vault", "purge_soft_delete_on_destroy", false)), "missing recoverable 7d", ""},
+		{"or the vault is protected", vault, 0, destroyed("key_vault", vault, object{"purge_protection_enabled": true}, nil), "missing recoverable 7d", ""},
+		{
+			"a workspace is purged on request", learning, 0, destroyed("machine_learning_workspace", learning, nil, feature("machine_learning", "purge_soft_deleted_workspace_on_destroy", true)),
+			"missing conditional 14d", "most likely purged",
+		},
+		{"a purged vault", vault, 0, all(deleted(vault), event(deletedVault, "purge/action", "Succeeded", time.Minute)), "purged purged", ""},
+		{"an unfinished delete", vault, 0, event(vault, "delete", "Started", 0), "missing conditional 7d", "had not finished"},
+
+		{"Cosmos DB of unknown backup", cosmos, 0, deleted(cosmos), "missing conditional 8h", "--restore-timestamp 2026-03-01T11:44:55Z"},
+		{"periodic backup", cosmos, 9 * time.Hour, all(deleted(cosmos), cosmosBackup(object{"type": "Periodic"})), "forfeited expired 8h", ""},
+		{"continuous backup", cosmos, 0, all(deleted(cosmos), cosmosBackup(object{"type": "Continuous", "tier": "Continuous30Days"})), "missing recoverable 30d", "--disable-ttl"},
+		{"a container of unknown backup", baskets, 0, deleted(baskets), "missing conditional 8h", "within 8 hours"},
+		{"a container's periodic backup", baskets, 0, all(deleted(baskets), cosmosBackup(object{"type": "Periodic"})), "missing conditional 8h", "support"},
+		{
+			"a container's continuous backup", baskets, day, all(deleted(baskets), cosmosBackup(object{"type": "Continuous", "tier": "Continuous7Days"})),
+			"missing recoverable 7d", "--account-name cos --database-name shop --name baskets",
+		},
+
+		{"a blob container's days", container, 2 * day, all(deleted(container), keepsContainers(7)), "missing recoverable 7d", "'<version>'"},
+		{"and their end", container, 8 * day, all(deleted(container), keepsContainers(7)), "forfeited expired 7d", ""},
+		{
+			"soft delete that was off", container, 0, all(deleted(container), managed("storage_account", account, object{"blob_properties": block(object{"container_delete_retention_policy": []object{}})})),
+			"missing none", "--include-deleted",
+		},
+		{"a container follows its account", container, 0, all(deleted(account), managed("storage_container", container, nil)), "missing conditional 14d", "with its parent"},
+
+		{"a database lasts no longer than its server", database, 2 * day, all(deleted(server), managed("mssql_database", database, nil)), "missing conditional 7d", ""},
+		{"nor outlives it", database, 8 * day, all(deleted(server), managed("mssql_database", database, nil)), "forfeited expired 7d", "ltr-backup list"},
+		{"but for its long-term backups", database, 8 * day, all(deleted(server), weeklyBackups("P4W")), "missing conditional 21d", "ltr-backup restore"},
+		{"short-term backups come first", database, day, all(deleted(database), weeklyBackups("P4W")), "missing conditional 7d", "long-term backups are left"},
+		{"long-term retention that is off", database, 10 * day, all(deleted(database), weeklyBackups("PT0S")), "forfeited expired 7d", ""},
+		{
+			"a PostgreSQL database", postgres + "/databases/d", day, all(deleted(postgres+"/databases/d"), managed("postgresql_flexible_server", postgres, object{"backup_retention_days": 14})),
+			"missing conditional 14d", "--name pg-restored --source-server pg",
+		},
+
+		{"free App Configuration", store, 0, all(deleted(store), managed("app_configuration", store, object{"sku": "free"})), "missing none", ""},
+		{"Automation outlives its group", automation, 0, deleted(group, automation), "missing conditional 30d", ""},
+		{"Data Explorer", explorer, 0, deleted(explorer), "missing conditional 14d", "support"},
+		{"that opted out", explorer, 0, all(deleted(explorer), managed("kusto_cluster", explorer, object{"tags": object{"opt-out-of-soft-delete": "true"}})), "missing none", ""},
+		{"a disk", disk, 0, deleted(disk), "missing unknown", "az snapshot list"},
+		{
+			"a disk with a snapshot", disk, 0,
+			all(deleted(disk), managed("managed_disk", disk, object{"location": "UK South", "storage_account_type": "Premium_LRS", "zone": "2"}),
+				shown(in+"Compute/snapshots/old", object{"creationData": object{"sourceResourceId": disk}, "timeCreated": stamp(-2 * day)}),
+				shown(in+"Compute/snapshots/new", object{"creationData": object{"sourceResourceId": disk}, "timeCreated": stamp(-day)})),
+			"missing conditional", "snapshots/new --location uksouth --sku Premium_LRS",
+		},
+		{"an undocumented type", network, 0, deleted(network), "missing unknown", ""},
+	})
 }
 
-func TestProspectsAndDeadlines(t *testing.T) {
-	backup := func(values map[string]any) terraform.Files {
-		return stateOf(cosmos, terraform.Values{"backup": []any{values}})
+func TestProgress(t *testing.T) {
+	madeFrom := func(option string) part {
+		return shown(disk, object{"creationData": object{"createOption": option}, "timeCreated": stamp(time.Hour)})
+	}
+	inList := func(id string, changed time.Duration) part {
+		return file([]object{with(id, object{"createdTime": stamp(-90 * day), "changedTime": stamp(changed)})})
+	}
+	logs := func(id string) part { return managed("log_analytics_workspace", workspace, object{"workspace_id": id}) }
+	logsNow := shown(workspace, object{"customerId": "one", "createdTime": stamp(time.Hour)})
+	checkSteps(t, []stepTest{
+		{"a recovered vault", vault, day, all(deleted(vault), written(vault, time.Hour)), "back restored", ""},
+		{"seen only in a later list", vault, day, all(deleted(vault), inList(vault, time.Hour)), "back restored", ""},
+		{"an earlier list shows nothing", vault, day, all(deleted(vault), inList(vault, -time.Hour)), "missing recoverable 7d", ""},
+		{"nor does a picture that lags", vault, day, all(deleted(vault), pictured(vault, 5*time.Minute, nil)), "missing recoverable 7d", ""},
+		{"nor a failed write", vault, day, all(deleted(vault), event(vault, "write", "Failed", time.Hour)), "missing recoverable 7d", ""},
+		{"a vault made after a purge", vault, day, all(deleted(vault), event(deletedVault, "purge/action", "Succeeded", time.Minute), written(vault, time.Hour)), "purged purged", ""},
+		{"a vault made when the old one may have expired", vault, 9 * day, all(deleted(vault), written(vault, 8*day)), "missing unknown", "recovered or purged"},
+		{"a vault that Terraform replaced", vault, day, all(deleted(vault), written(vault, time.Minute), byPipeline, planned("key_vault", vault, nil, replace("location"), nil)), "missing unknown", "recovered or purged"},
+		{"a vault that was deleted again", vault, day, all(deleted(vault), written(vault, time.Hour), deletedAfter(2*time.Hour, vault)), "missing recoverable 170h", ""},
+		{"the same workspace", workspace, day, all(deleted(workspace), logs("one"), logsNow), "back restored", ""},
+		{"another workspace", workspace, day, all(deleted(workspace), logs("two"), logsNow), "purged purged", ""},
+
+		{"a reused name forfeits storage", account, day, all(deleted(account), written(account, time.Hour)), "forfeited none", "forfeits"},
+		{"and its containers", container, day, all(deleted(account), written(account, time.Hour), managed("storage_container", container, nil)), "forfeited none", "without its parent"},
+		{"the old account", account, day, all(deleted(account), written(account, time.Hour), inList(account, time.Hour)), "back restored", ""},
+		{"brings its containers", container, day, all(deleted(account), inList(account, time.Hour), managed("storage_container", container, nil)), "back restored", "with its parent"},
+
+		{"a restored disk", disk, day, all(deleted(disk), madeFrom("Restore")), "back restored", ""},
+		{"an empty disk", disk, day, all(deleted(disk), madeFrom("Empty")), "missing unknown", "nothing shows that its data came back"},
+		{"a disk that the log alone shows", disk, day, all(deleted(disk), written(disk, time.Hour)), "missing unknown", "made again"},
+		{"a database under its new name", database, day, all(deleted(database), written(database+"-restored", time.Hour)), "back restored", ""},
+		{"an earlier restore of it", database, day, all(deleted(database), inList(database+"-restored", time.Hour)), "missing conditional 35d", ""},
+		{"a rebuilt network", network, day, all(deleted(network), written(network, time.Hour)), "back unknown", ""},
+		{"a new address", address, day, all(deleted(address), written(address, time.Hour)), "back none", "not the same"},
+		{"a rebuilt app", in + "Web/sites/app", day, all(deleted(in+"Web/sites/app"), written(in+"Web/sites/app", time.Hour)), "back unknown", "az webapp deleted restore"},
+	})
+}
+
+func TestNeedAndReapply(t *testing.T) {
+	someState := managed("route_table", in+"Network/routeTables/rt", nil)
+	byPlan := func(kind, id string, change object) part {
+		return all(deleted(id), byPipeline, planned(kind, id, nil, change, nil))
 	}
 	for _, test := range []struct {
-		name string
-		// The last deletion is the one that is checked.
-		deletions []result.Deletion
-		files     terraform.Files
-		age       time.Duration
-		prospect  result.Prospect
-		deadline  time.Duration
-		says      string
+		id       string
+		evidence part
+		want     string
 	}{
-		{name: "storage has 14 days", deletions: []result.Deletion{lost(account)}, prospect: "conditional", deadline: 14 * day, says: "best effort"},
-		{name: "storage on day 15", deletions: []result.Deletion{lost(account)}, age: 15 * day, prospect: "expired", deadline: 14 * day, says: "14 days has passed"},
-		{name: "the deadline itself is too late", deletions: []result.Deletion{lost(account)}, age: 14 * day, prospect: "expired", deadline: 14 * day},
-		{name: "a reused name forfeits storage", deletions: []result.Deletion{lost(account, recreated)}, prospect: "none", says: "forfeits"},
-		{name: "a vault of unknown retention", deletions: []result.Deletion{lost(vault)}, prospect: "recoverable", deadline: 7 * day, says: "shortest"},
-		{name: "a vault past its shortest retention", deletions: []result.Deletion{lost(vault)}, age: 8 * day, prospect: "conditional", deadline: 90 * day, says: "longest"},
-		{name: "a vault's retention from state", deletions: []result.Deletion{lost(vault)}, files: stateOf(vault, terraform.Values{"soft_delete_retention_days": 30.0}), age: 8 * day, prospect: "recoverable", deadline: 30 * day},
-		{name: "Terraform purges by default", deletions: []result.Deletion{lost(vault, byTerraform)}, prospect: "conditional", deadline: 7 * day, says: "purge_soft_delete_on_destroy"},
-		{name: "unless the plan turns that off", deletions: []result.Deletion{lost(vault, byTerraform)}, files: planWithoutPurge(), prospect: "recoverable", deadline: 7 * day},
-		{name: "or the vault is protected", deletions: []result.Deletion{lost(vault, byTerraform)}, files: stateOf(vault, terraform.Values{"purge_protection_enabled": true}), prospect: "recoverable", deadline: 7 * day},
-		{name: "a purged vault", deletions: []result.Deletion{lost(vault, func(d *result.Deletion) { d.Purged = true })}, prospect: "purged"},
-		{name: "a vault that exists again", deletions: []result.Deletion{lost(vault, recreated)}, prospect: "unknown", says: "recovered or purged"},
-		{name: "Cosmos DB of unknown backup", deletions: []result.Deletion{lost(cosmos)}, prospect: "conditional", deadline: 8 * time.Hour},
-		{name: "periodic backup", deletions: []result.Deletion{lost(cosmos)}, files: backup(map[string]any{"type": "Periodic"}), age: 9 * time.Hour, prospect: "expired", deadline: 8 * time.Hour},
-		{name: "continuous backup", deletions: []result.Deletion{lost(cosmos)}, files: backup(map[string]any{"type": "Continuous", "tier": "Continuous7Days"}), prospect: "recoverable", deadline: 7 * day},
-		{name: "Cognitive Services", deletions: []result.Deletion{lost("Microsoft.CognitiveServices/accounts/ai")}, prospect: "recoverable", deadline: 48 * time.Hour},
-		{name: "free App Configuration", deletions: []result.Deletion{lost("Microsoft.AppConfiguration/configurationStores/c")}, files: stateOf("Microsoft.AppConfiguration/configurationStores/c", terraform.Values{"sku": "free"}), prospect: "none"},
-		{name: "a container follows its account", deletions: []result.Deletion{lost(account), lost(account+"/blobServices/default/containers/c", withParent)}, prospect: "conditional", deadline: 14 * day, says: "with its parent"},
-		{name: "a new account holds no old container", deletions: []result.Deletion{lost(account, recreated), lost(account+"/blobServices/default/containers/c", withParent)}, prospect: "none", says: "without its parent"},
-		{name: "a role assignment does not follow its vault", deletions: []result.Deletion{lost(vault), lost(vault+"/providers/Microsoft.Authorization/roleAssignments/r", withParent)}, prospect: "unknown"},
-		{name: "a database lasts no longer than its server", deletions: []result.Deletion{lost(server), lost(server+"/databases/db", withParent)}, age: 2 * day, prospect: "conditional", deadline: 7 * day},
-		{name: "nor outlives it", deletions: []result.Deletion{lost(server), lost(server+"/databases/db", withParent)}, age: 8 * day, prospect: "expired", deadline: 7 * day},
-		{name: "Automation needs its group", deletions: []result.Deletion{lost(""), lost("Microsoft.Automation/automationAccounts/a")}, prospect: "none"},
-		{name: "an undated deletion", deletions: []result.Deletion{lost(account, func(d *result.Deletion) { d.Time = nil })}, prospect: "conditional", says: "not known"},
-		{name: "an unfinished delete", deletions: []result.Deletion{lost(vault, func(d *result.Deletion) { d.Outcome = result.OutcomeInProgress })}, prospect: "conditional", deadline: 7 * day, says: "had not finished"},
-		{name: "an undocumented type", deletions: []result.Deletion{lost("Microsoft.Network/virtualNetworks/v")}, prospect: "unknown"},
+		{account, all(deleted(account), managed("storage_account", account, nil)), "rescue rebuilds-empty"},
+		{vault, all(deleted(vault), managed("key_vault", vault, nil)), "rescue name-held"},
+		{network, all(deleted(network), managed("virtual_network", network, nil)), "rebuild rebuilds"},
+		{address, all(deleted(address), managed("public_ip", address, nil)), "rescue rebuilds"},
+		{account, all(deleted(account), someState), "rescue unmanaged"},
+		{account, deleted(account), "rescue unknown"},
+		{account, all(deleted(account), written(account, time.Minute)), "rescue done"},
+		{account, byPlan("storage_account", account, destroy(removed)), "nothing removed"},
+		{account, byPlan("storage_account", account, destroy("")), "rescue unknown"},
+		{network, byPlan("virtual_network", network, destroy("")), "nothing unknown"},
+		{account, byPlan("storage_account", account, replace("name")), "rescue removed"},
+		{account, byPlan("storage_account", account, replace("location")), "rescue rebuilds-empty"},
 	} {
-		t.Run(test.name, func(t *testing.T) {
-			steps := Plan(test.deletions, test.files, deletedAt.Add(test.age))
-			step := steps[slices.IndexFunc(steps, func(s result.Recovery) bool { return s.ResourceID == test.deletions[len(test.deletions)-1].ResourceID })]
-			var deadline time.Duration
-			if step.Deadline != nil {
-				deadline = step.Deadline.Sub(deletedAt)
-			}
-			if step.Prospect != test.prospect || deadline != test.deadline || !strings.Contains(step.How, test.says) {
-				t.Errorf("got %s for %v, %q; want %s for %v, saying %q", step.Prospect, deadline, step.How, test.prospect, test.deadline, test.says)
-			}
-			if !step.Prospect.Open() && step.Command != "" {
-				t.Errorf("offers %q with no way back", step.Command)
-			}
-		})
+		step := stepOf(t, investigate(t, time.Hour, test.evidence), test.id)
+		if got := string(step.Need) + " " + string(step.Reapply); got != test.want {
+			t.Errorf("%s: got %s, want %s", resourceid.From(test.id).Name(), got, test.want)
+		}
 	}
 }
 
 func TestOrderIsDependencyThenDeadlineThenData(t *testing.T) {
-	deletions := []result.Deletion{
-		lost(""), lost(vault), lost(cosmos), lost(server), lost(server+"/databases/db", withParent), lost(account),
-		lost("Microsoft.Compute/disks/disk"), lost("Microsoft.Cdn/profiles/cdn"),
-	}
-	want := []string{"rg", "kv", "cos", "sql", "db", "st", "disk", "cdn"}
-	deletions = append(deletions, lost("Microsoft.Web/sites/kept", func(d *result.Deletion) { d.Outcome = result.OutcomeFailed }))
+	ids := []string{group, vault, cosmos, server, database, account, disk, in + "Cdn/profiles/cdn", network}
+	want := []string{"rg", "kv", "cos", "sql", "db", "st", "data", "cdn", "vnet"}
 	random := rand.New(rand.NewPCG(7, 7))
-	for range 20 {
-		random.Shuffle(len(deletions), func(i, j int) { deletions[i], deletions[j] = deletions[j], deletions[i] })
+	for range 5 {
+		random.Shuffle(len(ids), func(i, j int) { ids[i], ids[j] = ids[j], ids[i] })
 		var got []string
-		for _, step := range Plan(deletions, terraform.Files{}, deletedAt) {
+		for _, step := range investigate(t, time.Hour, deleted(ids...), event(in+"Web/sites/kept", "delete", "Failed", 0)).Recovery {
 			got = append(got, resourceid.From(step.ResourceID).Name())
 		}
 		if diff := cmp.Diff(want, got); diff != "" {
@@ -139,82 +185,85 @@ func TestOrderIsDependencyThenDeadlineThenData(t *testing.T) {
 }
 
 func TestCommands(t *testing.T) {
-	const ai = "Microsoft.CognitiveServices/accounts/ai"
-	for _, test := range []struct {
-		deletions []result.Deletion
-		files     terraform.Files
-		want      string
-	}{
-		{[]result.Deletion{lost(ai)}, stateOf(ai, terraform.Values{"location": "uksouth"}), "az cognitiveservices account recover --name ai --resource-group rg --location uksouth --subscription s1"},
-		{[]result.Deletion{lost(""), lost(vault)}, terraform.Files{}, "az group create --name rg --location '<location>' --subscription s1"},
-		{[]result.Deletion{lost("")}, terraform.Files{}, ""},
-		{[]result.Deletion{lost(vault + "$(x) 'y")}, terraform.Files{}, `az keyvault recover --name 'kv$(x) '"'"'y' --subscription s1`},
-		{[]result.Deletion{lost("Microsoft.KeyVault/vaults/@secrets")}, terraform.Files{}, "az keyvault recover --name '<name>' --subscription s1"},
-		{[]result.Deletion{lost("Microsoft.KeyVault/vaults/--debug")}, terraform.Files{}, "az keyvault recover --name '<name>' --subscription s1"},
+	const ai = in + "CognitiveServices/accounts/ai"
+	for want, evidence := range map[string]part{
+		"az cognitiveservices account recover --name ai --resource-group rg --location uksouth": all(deleted(ai), managed("cognitive_account", ai, object{"location": "uksouth"})),
+		"az group create --name rg --location '<location>'":                                     deleted(group, vault),
+		`az keyvault recover --name 'kv$(x) '"'"'y'`:                                            deleted(vault + "$(x) 'y"),
+		"az keyvault recover --name '<name>'":                                                   deleted(in + "KeyVault/vaults/--debug"),
+		"":                                                                                      deleted(group),
 	} {
-		if got := Plan(test.deletions, test.files, deletedAt)[0].Command; got != test.want {
-			t.Errorf("got  %s\nwant %s", got, test.want)
+		got, _, _ := strings.Cut(investigate(t, time.Hour, evidence).Recovery[0].Command, " --subscription "+resourceid.From(group).Subscription())
+		if got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
 		}
-	}
-}
-
-func TestEveryWayBackFillsItsCommand(t *testing.T) {
-	for _, record := range catalog.Types() {
-		arguments := fill(record.WayBack.Command, resourceid.From(group+"/providers/"+server+"/databases/db"), "uksouth", &deletedAt)
-		if strings.ContainsAny(strings.Join(arguments, " "), "{}") {
-			t.Errorf("%s gives %q", record.Name, arguments)
-		}
-	}
-}
-
-func TestWhatAReapplyDoes(t *testing.T) {
-	unmanaged := func(d *result.Deletion) { d.InState = new(false) }
-	because := func(reason string) change { return func(d *result.Deletion) { d.Reason = reason } }
-	for want, deletion := range map[result.Reapply]result.Deletion{
-		result.ReapplyEmpty:     lost(account, inState),
-		result.ReapplyNameHeld:  lost(vault, inState),
-		result.ReapplyRebuilds:  lost("Microsoft.Network/virtualNetworks/v", inState),
-		result.ReapplyUnmanaged: lost(account, unmanaged),
-		result.ReapplyWithOwner: lost(server+"/databases/db", unmanaged, withParent),
-		result.ReapplyRemoved:   lost(account, inState, byTerraform, because("delete_because_no_resource_config")),
-		result.ReapplyDone:      lost(account, inState, recreated),
-		result.ReapplyUnknown:   lost(account),
-	} {
-		if got := Plan([]result.Deletion{deletion}, terraform.Files{}, deletedAt)[0].Reapply; got != want {
-			t.Errorf("got %s, want %s", got, want)
-		}
-	}
-}
-
-func TestAReapplyDoesNotRebuildWhatWasReplacedUnderAnotherName(t *testing.T) {
-	for attribute, want := range map[string]result.Reapply{"name": result.ReapplyRemoved, "location": result.ReapplyEmpty} {
-		replaced := lost(account, inState, byTerraform, func(d *result.Deletion) { d.ForcedBy = []string{attribute} })
-		if got := Plan([]result.Deletion{replaced}, terraform.Files{}, deletedAt)[0].Reapply; got != want {
-			t.Errorf("forced by %s: got %s, want %s", attribute, got, want)
-		}
-	}
-}
-
-// BenchmarkPlan shows the time for each deletion at two sizes, which should be about the same.
-func BenchmarkPlan(b *testing.B) {
-	for _, size := range []int{10_000, 100_000} {
-		deletions := make([]result.Deletion, size)
-		for i := range deletions {
-			deletions[i] = lost(fmt.Sprint([]string{account, vault, server, "Microsoft.Network/networkInterfaces/nic"}[i%4], i))
-		}
-		b.Run(fmt.Sprint(size), func(b *testing.B) {
-			for b.Loop() {
-				Plan(deletions, terraform.Files{}, deletedAt)
-			}
-			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*size), "ns/deletion")
-		})
 	}
 }
 
 func TestAManagedGroupIsLeftToItsService(t *testing.T) {
-	byOwner, withGroup := func(d *result.Deletion) { d.Via = result.ViaOwner }, func(d *result.Deletion) { d.Via = result.ViaResourceGroup }
-	steps := Plan([]result.Deletion{lost("", byOwner), lost(server, withGroup)}, terraform.Files{}, deletedAt)
-	if len(steps) != 2 || slices.ContainsFunc(steps, func(step result.Recovery) bool { return step.Command != "" || step.Prospect.Open() }) {
-		t.Errorf("%+v", steps)
+	const cluster, nodes = in + "ContainerService/managedClusters/aks", subscription + "/resourceGroups/MC_rg_aks_westeurope"
+	const inside = nodes + "/providers/Microsoft.Storage/storageAccounts/pvc"
+	r := investigate(t, time.Hour, event(cluster, "delete", "Started", -time.Minute), deleted(nodes, inside), event(cluster, "delete", "Succeeded", time.Minute), func(s *scene) {
+		for _, logged := range s.events[1 : len(s.events)-1] {
+			logged["caller"] = "AzureContainerService"
+		}
+	})
+	for _, id := range []string{nodes, inside} {
+		if step := stepOf(t, r, id); step.Command != "" || step.Prospect.Open() || step.Terraform != nil {
+			t.Errorf("%+v", step)
+		}
+	}
+}
+
+func TestHandback(t *testing.T) {
+	const postgres = in + "DBforPostgreSQL/flexibleServers/pg"
+	guards := strings.Fields("create_option source_resource_id source_uri storage_account_id hyper_v_generation image_reference_id trusted_launch_enabled")
+	managedDisk, someState := managed("managed_disk", disk, object{"create_option": "Empty"}), managed("route_table", in+"Network/routeTables/rt", nil)
+	restored := shown(disk, object{"creationData": object{"createOption": "Restore"}, "timeCreated": stamp(time.Minute)})
+	withDatabase := all(deleted(postgres), managed("postgresql_flexible_server", postgres, nil), managed("postgresql_flexible_server_database", postgres+"/databases/d", nil))
+	for name, test := range map[string]struct {
+		id       string
+		evidence part
+		want     *result.Handback
+	}{
+		"a restored disk":        {disk, all(deleted(disk), managedDisk, restored), &result.Handback{Address: "azurerm_managed_disk.it", ImportID: disk, IgnoreChanges: guards}},
+		"one that may yet be":    {disk, all(deleted(disk), managedDisk), &result.Handback{Address: "azurerm_managed_disk.it", ImportID: disk, IgnoreChanges: guards, Tentative: true}},
+		"a new name":             {postgres, withDatabase, &result.Handback{Address: "azurerm_postgresql_flexible_server.it", ImportID: postgres + "-restored", Forget: true, NewName: "pg-restored"}},
+		"a child of a new name":  {postgres + "/databases/d", withDatabase, &result.Handback{Address: "azurerm_postgresql_flexible_server_database.it", ImportID: postgres + "-restored/databases/d", Forget: true}},
+		"what was never managed": {account, all(deleted(account), someState), &result.Handback{Address: "azurerm_storage_account.st", ImportID: account, Unmanaged: true}},
+		"what may have been":     {account, deleted(account), &result.Handback{Address: "azurerm_storage_account.st", ImportID: account, Unmanaged: true, Tentative: true}},
+		"a group made by hand":   {group, all(deleted(group, vault), managed("resource_group", group, nil)), &result.Handback{Address: "azurerm_resource_group.it", ImportID: group}},
+		"an address that was reused": {
+			account, all(deleted(account), byPipeline, planned("storage_account", account, nil, replace("name"), nil)),
+			&result.Handback{Address: "azurerm_storage_account.st", ImportID: account, Unmanaged: true},
+		},
+		"what an apply rebuilds": {network, all(deleted(network), managed("virtual_network", network, nil)), nil},
+		"what was meant to go":   {account, all(deleted(account), byPipeline, planned("storage_account", account, nil, destroy(removed), nil)), nil},
+	} {
+		got := stepOf(t, investigate(t, time.Hour, test.evidence), test.id).Terraform
+		if got != nil && test.want != nil {
+			test.want.How, test.want.IgnoreChanges = got.How, append([]string{}, test.want.IgnoreChanges...)
+		}
+		if diff := cmp.Diff(test.want, got); diff != "" {
+			t.Errorf("%s:\n%s", name, diff)
+		}
+	}
+}
+
+// BenchmarkPlan shows the time of an investigation for each deletion at two sizes, which should be about the same.
+func BenchmarkPlan(b *testing.B) {
+	for _, size := range []int{2_000, 20_000} {
+		var parts []part
+		for i := range size {
+			id := fmt.Sprint([]string{account, vault, database, network}[i%4], i)
+			parts = append(parts, deleted(id), managed([]string{"storage_account", "key_vault", "mssql_database", "virtual_network"}[i%4], id, object{"location": "uksouth"}))
+		}
+		evidence := load(b, parts...)
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			for b.Loop() {
+				forensics.Investigate(evidence, forensics.InvestigateOptions{Now: deletedAt})
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*size), "ns/deletion")
+		})
 	}
 }

@@ -54,12 +54,15 @@ func unwrapDynamic(values map[string]any) {
 	}
 }
 
-// sensitiveRoots marks the top-level attributes that a raw state lists as sensitive themselves.
+// sensitiveRoots marks the top-level attributes, and the tags, that a raw state lists as sensitive themselves.
 func sensitiveRoots(instance gjson.Result) map[string]any {
-	marks := map[string]any{}
+	tags := map[string]any{}
+	marks := map[string]any{"tags": tags}
 	for _, path := range instance.Get("sensitive_attributes").Array() {
 		if steps := path.Array(); len(steps) == 1 {
 			marks[steps[0].Get("value").String()] = true
+		} else if path.Get("0.value").String() == "tags" {
+			tags[path.Get("1.value.value").String()] = true
 		}
 	}
 	return marks

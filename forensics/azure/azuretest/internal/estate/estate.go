@@ -34,8 +34,8 @@ func Refuse(status int, code, message string) Reply {
 	return Reply{Status: status, Body: Object{"error": Object{"code": code, "message": message}}}
 }
 
-// Identity is the service principal behind every request.
-type Identity struct{ Tenant, AppID, ObjectID string }
+// Identity is who sends a request. Only a person has a Name.
+type Identity struct{ Tenant, AppID, ObjectID, Name string }
 
 // Estate is not safe for concurrent use.
 type Estate struct {
@@ -46,6 +46,8 @@ type Estate struct {
 	objects   map[string]json.RawMessage
 	templates map[string]string
 	events    map[string][]event
+	// buried holds the last record of each id that was deleted.
+	buried map[string]json.RawMessage
 	// operations are polled by their place in this list.
 	operations []func() Reply
 	lastWrite  time.Time
@@ -53,7 +55,7 @@ type Estate struct {
 
 // New returns an estate with nothing in it.
 func New(url string, now func() time.Time, caller Identity) *Estate {
-	return &Estate{url: url, now: now, caller: caller, objects: map[string]json.RawMessage{}, templates: map[string]string{}, events: map[string][]event{}}
+	return &Estate{url: url, now: now, caller: caller, objects: map[string]json.RawMessage{}, templates: map[string]string{}, events: map[string][]event{}, buried: map[string]json.RawMessage{}}
 }
 
 // AddSubscription makes a subscription exist.

@@ -1,6 +1,7 @@
 package estate
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/http"
 	"slices"
@@ -52,7 +53,7 @@ func (e *Estate) log(id, authorized resourceid.ID, verb, status, correlationID s
 		"eventDataId": uuid.NewString(), "eventTimestamp": moment, "submissionTimestamp": moment, "correlationId": correlationID,
 		"category": named("Administrative"), "operationName": named(id.Type() + "/" + verb), "status": named(status),
 		"resourceId": id.String(), "resourceType": named(id.Type()), "resourceGroupName": id.Group().Name(), "subscriptionId": id.Subscription(),
-		"caller":        e.caller.ObjectID,
+		"caller":        cmp.Or(e.caller.Name, e.caller.ObjectID),
 		"claims":        Object{"appid": e.caller.AppID, "http://schemas.microsoft.com/identity/claims/objectidentifier": e.caller.ObjectID},
 		"authorization": Object{"action": authorized.Type() + "/" + verb, "scope": authorized.String()},
 	}))

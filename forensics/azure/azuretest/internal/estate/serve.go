@@ -35,11 +35,19 @@ func (e *Estate) Serve(method, path, body, correlationID string) Reply {
 	case http.MethodGet:
 		return e.get(id)
 	case http.MethodPost:
-		return e.act(resourceid.From(strings.TrimSuffix(id.String(), "/"+id.Name())), strings.ToLower(id.Name()), body)
+		target, action := resourceid.From(strings.TrimSuffix(id.String(), "/"+id.Name())), strings.ToLower(id.Name())
+		if action == "purge" {
+			return e.purge(target, correlationID)
+		}
+		return e.act(target, action, body)
 	case http.MethodPut:
 		e.lastWrite = time.Now()
 		if id.Is(deploymentType) {
 			return e.deploy(id, body, correlationID)
+		}
+		body, refusal := e.claimName(id, body)
+		if refusal != nil {
+			return *refusal
 		}
 		e.put(id, body, correlationID)
 		return Reply{Status: http.StatusOK, Header: e.finished(id), Body: e.view(id)}
@@ -75,6 +83,8 @@ func (e *Estate) get(id resourceid.ID) Reply {
 		return e.list(e.find(func(other resourceid.ID) bool {
 			return other.Is("Microsoft.Authorization/locks") && (other.Under(scope) || scope.Under(other.Parent()))
 		}))
+	case deletedList.MatchString(id.Key()):
+		return e.listDeleted(deletedList.FindStringSubmatch(id.Key()))
 	case strings.Count(id.Key(), "/")%2 == 1:
 		return e.list(e.members(id.Key()))
 	case e.objects[id.Key()] == nil:
@@ -83,7 +93,7 @@ func (e *Estate) get(id resourceid.ID) Reply {
 	return OK(e.view(id))
 }
 
-// act answers a POST, all of which are on deployments.
+// act answers a POST on a deployment.
 func (e *Estate) act(deployment resourceid.ID, action, body string) Reply {
 	switch {
 	case !deployment.Is(deploymentType):
@@ -108,6 +118,10 @@ func (e *Estate) put(id resourceid.ID, text, correlationID string) {
 			e.store(resourceid.From(id.String()+"/"+field+"/"+child.Get("name").String()), decode(child.Raw))
 		}
 	}
+	if id.Is(vaultType) {
+		properties(body)["vaultUri"] = "https://" + id.Name() + ".vault.invalid/"
+		delete(properties(body), "createMode")
+	}
 	e.store(id, body)
 	e.log(id, id, "write", "Succeeded", correlationID)
 }
@@ -119,9 +133,9 @@ func (e *Estate) remove(id resourceid.ID, correlationID string) {
 		if isListed(inner) {
 			e.log(inner, id, "delete", "Succeeded", correlationID)
 		}
-		delete(e.objects, inner.Key())
+		e.bury(inner)
 	}
-	delete(e.objects, id.Key())
+	e.bury(id)
 	e.log(id, id, "delete", "Succeeded", correlationID)
 }
 

@@ -1,0 +1,127 @@
+package arm
+
+import (
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/azforensics/azforensics/forensics/resourceid"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+// The kinds of file that describe resources, and do not say what else exists.
+const (
+	// KindPicture is Resource Graph's account of an estate, saved in case something is lost later.
+	KindPicture = "picture"
+	// KindResource is one resource, as az shows it.
+	KindResource = "resource"
+)
+
+// PicturedAt is the column that dates a row of a picture, and tells it from a resource list's.
+const PicturedAt = "picturedAt"
+
+// Description is a resource's own JSON, which may hold secrets.
+type Description struct {
+	ID     resourceid.ID
+	Record Record
+	// Time is when it was read, or else the earliest at which it can have been. It may be zero.
+	Time time.Time
+	// Pictured is true for Resource Graph's, which can go on showing what was deleted.
+	Pictured bool
+	Place    result.Citation
+}
+
+// Record is the JSON of one resource or entry, from the REST API or from az.
+type Record string
+
+// Get returns the value at a dotted path. az flattens "properties", and changes the case of some names.
+// Of a list on the way, such as one of Terraform's blocks, it takes the first.
+func (r Record) Get(path string) gjson.Result {
+	value := follow(gjson.Parse(string(r)), path)
+	if flat, isProperty := strings.CutPrefix(path, "properties."); isProperty && value.Type == gjson.Null {
+		return follow(gjson.Parse(string(r)), flat)
+	}
+	return value
+}
+
+// Property returns the first of some properties that has a value.
+func (r Record) Property(names ...string) gjson.Result {
+	for _, name := range names {
+		if value := r.Get("properties." + name); value.String() != "" {
+			return value
+		}
+	}
+	return gjson.Result{}
+}
+
+// Time is [Record.Property] for a time, in any spelling that Azure's lists use. One with no zone is UTC.
+func (r Record) Time(names ...string) time.Time {
+	text := r.Property(names...).String()
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", time.RFC1123} {
+		// Azure writes the year 1 for a time that is not set, which reads as zero.
+		if parsed, err := time.Parse(layout, text); err == nil {
+			return parsed.UTC()
+		}
+	}
+	return time.Time{}
+}
+
+func follow(value gjson.Result, path string) gjson.Result {
+	for step := range strings.SplitSeq(path, ".") {
+		var member gjson.Result
+		if value.IsArray() {
+			value = value.Get("0")
+		}
+		value.ForEach(func(name, candidate gjson.Result) bool {
+			if strings.EqualFold(name.Str, step) {
+				member = candidate
+			}
+			return !member.Exists()
+		})
+		value = member
+	}
+	return value
+}
+
+// describe keeps a resource's JSON, and returns KindPicture for a row of a picture.
+func (r *Records) describe(id resourceid.ID, item gjson.Result, place result.Citation) string {
+	description := Description{ID: id, Record: Record(item.Raw), Place: place}
+	kind := KindInventory
+	if pictured := item.Get(PicturedAt); pictured.Exists() {
+		kind, description.Time, description.Pictured = KindPicture, moment(pictured), true
+	} else {
+		description.Time = later(moment(item.Get("createdTime")), moment(item.Get("changedTime")))
+	}
+	r.Descriptions = append(r.Descriptions, description)
+	return kind
+}
+
+// dateTogether gives the entries of one list the time of the last change that any of them shows.
+func dateTogether(list []Description) {
+	var last time.Time
+	for _, entry := range list {
+		last = later(last, entry.Time)
+	}
+	for i := range list {
+		if !list[i].Pictured {
+			list[i].Time = last
+		}
+	}
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+// Location returns a location as commands and addresses take it, such as westeurope for "West Europe", or "".
+func Location(text string) string {
+	text = strings.ToLower(strings.ReplaceAll(text, " ", ""))
+	if strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789") != "" {
+		return ""
+	}
+	return text
+}
