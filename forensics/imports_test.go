@@ -14,7 +14,7 @@ import (
 const module = "github.com/azforensics/azforensics/"
 
 // analyses do no I/O. Readers are not among them.
-var analyses = []string{"attribution", "audit", "catalog", "deployment", "drift", "effect", "estate", "history", "identity", "investigation", "ledger", "phrase", "postmortem", "preflight", "recovery", "removal", "routine", "template"}
+var analyses = []string{"attribution", "audit", "catalog", "deployment", "drift", "effect", "estate", "history", "identity", "investigation", "ledger", "phrase", "postmortem", "preflight", "recovery", "removal", "routine", "template", "timespan"}
 
 // forbidden says why a package may not import another, or "". Both are paths within the module where they lie in it.
 func forbidden(from, to string, own bool) string {

@@ -42,6 +42,7 @@ func account(r *result.Result, d *result.Deletion, step result.Recovery) facts {
 	add("Why", plain(d.Explanation), plain(" "), faint("("+d.Rule+")"))
 	add("Ruled out", plain(d.RuledOut))
 	add("Not ruled out", plain(d.Rival))
+	add("Would settle it", plain(d.SettledBy))
 	if d.DeletedWith != "" {
 		add("Went with", plain(viaWords[d.Via]+", "), mono(shortName(d.DeletedWith)))
 	}

@@ -61,7 +61,7 @@ func sharedReasoning(deletions []*result.Deletion) reasoning {
 	return reasoning{
 		shared(func(d *result.Deletion) string { return d.Explanation }),
 		shared(func(d *result.Deletion) string { return d.RuledOut }),
-		shared(func(d *result.Deletion) string { return d.Rival }),
+		shared(func(d *result.Deletion) string { return rivalOf(d) }),
 	}
 }
 
@@ -81,7 +81,7 @@ func (g causeGroup) exampleReasons() []item {
 	var items []item
 	for _, deletions := range g.byRule() {
 		first := deletions[0]
-		said := reasoning{first.Explanation, first.RuledOut, first.Rival}
+		said := reasoning{first.Explanation, first.RuledOut, rivalOf(first)}
 		if said != sharedReasoning(deletions) {
 			said.why = "For example, " + shortName(first.ResourceID) + ". " + said.why
 		}
@@ -168,7 +168,7 @@ func (d *document) deletionsWithEvidence(r *result.Result) {
 				rows[i] = []span{
 					plain(stamp(x.Time)), mono(shortName(x.ResourceID)), plain(shortType(x.ResourceType)), plain(resourceid.From(x.ResourceID).Group().Name()),
 					outcomeSpan(x), plain(strings.Join(remarks(x), "; ")),
-					unless(said.why, x.Explanation), unless(said.ruledOut, x.RuledOut), unless(said.rival, x.Rival), plain(places(x.Evidence)),
+					unless(said.why, x.Explanation), unless(said.ruledOut, x.RuledOut), unless(said.rival, rivalOf(x)), plain(places(x.Evidence)),
 				}
 			}
 			d.table([]string{"Time (UTC)", "Resource", "Type", "Group", "Outcome", "Notes", "Why", "Ruled out", "Not ruled out", "Evidence"}, rows)
@@ -232,4 +232,12 @@ func (d *document) deployments(r *result.Result) {
 	if rest := len(r.Deployments) - len(items); rest > 0 {
 		d.paragraph(faint(number(rest) + " more are left out here: --format json lists them all."))
 	}
+}
+
+// rivalOf is what is not ruled out, and what would rule it out.
+func rivalOf(d *result.Deletion) string {
+	if d.SettledBy == "" {
+		return d.Rival
+	}
+	return d.Rival + ". To settle it, get " + d.SettledBy
 }

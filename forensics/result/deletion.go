@@ -28,6 +28,8 @@ type Deletion struct {
 	Explanation string `json:"explanation"`
 	// Rival is the explanation that is not ruled out, for a likely cause.
 	Rival string `json:"rival"`
+	// SettledBy names the record that would settle a cause which is not confirmed.
+	SettledBy string `json:"settled_by"`
 	// RuledOut is the nearest other explanation and why it fails, for a confirmed cause.
 	RuledOut string `json:"ruled_out"`
 

@@ -4,10 +4,7 @@ import (
 	"slices"
 	"time"
 
-	tfjson "github.com/hashicorp/terraform-json"
-
 	"github.com/azforensics/azforensics/forensics/internal/deployment"
-	"github.com/azforensics/azforensics/forensics/internal/estate"
 	"github.com/azforensics/azforensics/forensics/internal/identity"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
@@ -15,18 +12,31 @@ import (
 
 // Apply is one Terraform run: its log, its plan, or both.
 type Apply struct {
-	Log      *terraform.Apply
-	Plan     *terraform.Plan
+	Log *terraform.Apply
+	// Plan is the plan that the log carries out.
+	Plan *terraform.Plan
+	// Approved is a saved plan of the same state that the log does not carry out, as when a pipeline plans again.
+	Approved *terraform.Plan
 	Destroys []*Destroy
 	// Actor is the identity that it ran as, where the Activity Log shows that.
 	Actor identity.Actor
 	// ClockOffset is what was added to the log's times to set them beside Azure's.
 	ClockOffset time.Duration
-	// correlations are the ids that its requests carried, each with the number of records that agree.
+
+	// deployments are the template deployments that it creates or updates.
+	deployments []*plannedDeployment
+	// mayDeploy is false when its files are whole, and have nothing that starts a deployment or a stack.
+	mayDeploy bool
+	// correlations are the ids that its requests seem to have carried, each with the number of records that agree.
 	correlations map[string]int
+	// tied holds those of them that something other than a matching delete shows to be this apply's.
+	tied map[string]bool
 	// from and to are when its requests reached Azure; zero if none is found.
 	from, to time.Time
-	known    *estate.Estate
+	// unmatched holds the destroys for which no delete was found, by target; loose are those whose targets no id gives.
+	unmatched map[string]*Destroy
+	loose     []*Destroy
+	steps     steps
 }
 
 // Destroy is one destroy that was planned, logged, or both.
@@ -43,8 +53,15 @@ type Destroy struct {
 	Deletion *Deletion
 	// Unlogged is true when it completed, yet a log that should show its delete does not.
 	Unlogged bool
+	// FoundGone is true when another deletion of its target stands for it.
+	FoundGone bool
 
+	// sends is what the catalog knows of it.
+	sends terraform.Destruction
+	// outputs are what a template deployment had made, which its destroy deletes.
 	outputs *deployment.Contents
+	// outputsTaken are the deletes of those that share a correlation id.
+	outputsTaken []*Deletion
 }
 
 // Totals returns what Terraform announced, or nil.
@@ -77,7 +94,7 @@ func (p *Apply) namesEveryDestroy() bool {
 
 // ShouldBeLogged reports whether it deletes or deploys anything, so that the Activity Log of its time would show it.
 func (p *Apply) ShouldBeLogged() bool {
-	return len(p.deployments()) > 0 || slices.ContainsFunc(p.Destroys, func(destroy *Destroy) bool { return destroy.Effect == terraform.Deletes })
+	return len(p.deployments) > 0 || slices.ContainsFunc(p.Destroys, func(destroy *Destroy) bool { return destroy.Effect == terraform.Deletes })
 }
 
 // notBefore is the earliest that it could have run.
@@ -109,127 +126,61 @@ func (p *Apply) mayHaveSent(moment time.Time) bool {
 	if p.Log != nil && p.Log.Ended && !p.Log.Last.IsZero() {
 		return within(moment, p.notBefore(), p.Log.Last.Add(skew))
 	}
+	// Terraform waits this long for one deployment.
 	const longestApply = 3 * time.Hour
 	return !moment.Before(p.notBefore()) && (p.from.IsZero() || within(moment, p.from.Add(-longestApply), p.to.Add(longestApply)))
 }
 
-// gatherApplies pairs each log with the plan that it carried out. A plan that
-// fits no log may have been applied all the same.
-func gatherApplies(files *terraform.Files, known *estate.Estate) []*Apply {
-	var applies []*Apply
-	applied := map[*terraform.Plan]bool{}
-	for i := range files.Applies {
-		apply := &Apply{Log: &files.Applies[i]}
-		for j := range files.Plans {
-			if plan := &files.Plans[j]; carriesOut(apply.Log, plan) {
-				applied[plan] = true
-				if apply.Plan == nil || fitsBetter(plan, apply.Plan) {
-					apply.Plan = plan
-				}
-			}
-		}
-		applies = append(applies, apply)
-	}
-	for j := range files.Plans {
-		if plan := &files.Plans[j]; !applied[plan] {
-			applies = append(applies, &Apply{Plan: plan})
-		}
-	}
-	for _, apply := range applies {
-		apply.correlations = map[string]int{}
-		apply.known = known
-		apply.gatherDestroys()
-	}
-	return applies
+// hasOwnClock reports whether its log has times that were not shifted to fit Azure's.
+func (p *Apply) hasOwnClock() bool {
+	return p.Log != nil && !p.Log.First.IsZero() && p.ClockOffset == 0
 }
 
-type actionKey struct {
-	address string
-	action  tfjson.Action
+// rank is higher for the fuller account of a run.
+func (p *Apply) rank() int {
+	return score(p.namesEveryDestroy(), p.Log != nil, p.Plan != nil, p.Plan != nil && p.Plan.JSON != nil)
 }
 
-func carriesOut(log *terraform.Apply, plan *terraform.Plan) bool {
-	if !log.First.IsZero() && plan.Time.After(log.First.Add(skew)) {
-		return false
-	}
-	for _, totals := range []*terraform.Totals{log.Planned, log.Completed} {
-		if totals != nil && totals.Destroy != plan.Totals.Destroy && (!plan.Partial || plan.JSON == nil) {
-			return false
+// score orders by tests, of which each outweighs all that follow it.
+func score(tests ...bool) int {
+	total := 0
+	for _, holds := range tests {
+		total *= 2
+		if holds {
+			total++
 		}
 	}
-	planned := map[actionKey]bool{}
-	for _, change := range plan.Changes {
-		for _, action := range change.Actions {
-			planned[actionKey{change.Address, action}] = true
-		}
-	}
-	found := 0
-	for _, step := range log.Steps {
-		if planned[actionKey{step.Address, step.Action}] {
-			found++
-		}
-	}
-	return found > 0 && (found == len(log.Steps) || plan.Partial) || len(log.Steps) == 0 && plan.Totals == terraform.Totals{}
+	return total
 }
 
-func fitsBetter(plan, than *terraform.Plan) bool {
-	if plan.Partial != than.Partial {
-		return than.Partial
-	}
-	return plan.Time.After(than.Time) || plan.Time.Equal(than.Time) && plan.JSON != nil && than.JSON == nil
+func (a *Analysis) appliesByRank() []*Apply {
+	return slices.SortedStableFunc(slices.Values(a.Applies), func(x, y *Apply) int { return y.rank() - x.rank() })
 }
 
-func (p *Apply) gatherDestroys() {
-	planned := map[string][]*Destroy{}
-	if p.Plan != nil {
-		for i := range p.Plan.Changes {
-			if change := &p.Plan.Changes[i]; change.Destroys() {
-				destroy := &Destroy{Resource: change.Old(), Change: change, Replaced: change.Creates()}
-				if p.Plan.JSON == nil {
-					destroy.Resource = fuller(destroy.Resource, p.known)
-				}
-				planned[change.Address] = append(planned[change.Address], destroy)
-				p.Destroys = append(p.Destroys, destroy)
-			}
+// applyBehind returns the apply whose correlation id a request carries, preferring the fullest account.
+func (a *Analysis) applyBehind(correlation string, moment time.Time) *Apply {
+	var best *Apply
+	for _, apply := range a.appliesUnder[correlation] {
+		if apply.mayHaveSent(moment) && (best == nil || apply.rank() > best.rank()) {
+			best = apply
 		}
 	}
-	if p.Log != nil {
-		p.addSteps(planned)
-	}
-	for _, destroy := range p.Destroys {
-		destroy.Apply = p
-		destroy.Target, destroy.Effect = destroy.Resource.Target()
-	}
+	return best
 }
 
-// fuller prefers the state's account of a resource to a text plan's.
-func fuller(resource terraform.Resource, known *estate.Estate) terraform.Resource {
-	described := known.Describe(terraform.Step{Address: resource.Address, Type: resource.Type, ID: resource.Values.Text("id")})
-	if len(described.Values) > len(resource.Values) || terraform.IsMasked(resource.Values.Text("id")) && !terraform.IsMasked(described.Values.Text("id")) {
-		return described
+// cutApplyBehind returns an apply whose log is too short to show its correlation
+// id, if this id is shared as only a provider's is.
+func (a *Analysis) cutApplyBehind(correlation string, actor identity.Actor, moment time.Time) *Apply {
+	if correlation == "" || a.deletesUnder[correlation] < 2 {
+		return nil
 	}
-	return resource
+	for _, apply := range a.Applies {
+		isCut := apply.Log != nil && len(apply.correlations) == 0 && !apply.namesEveryDestroy()
+		if isCut && apply.mayHaveSent(moment) && mayBeOneCaller(apply.Actor, actor) {
+			return apply
+		}
+	}
+	return nil
 }
 
-func (p *Apply) addSteps(planned map[string][]*Destroy) {
-	created := map[string]bool{}
-	for _, step := range p.Log.Steps {
-		created[step.Address] = created[step.Address] || step.Action == tfjson.ActionCreate
-	}
-	for i := range p.Log.Steps {
-		step := &p.Log.Steps[i]
-		if step.Action != tfjson.ActionDelete {
-			continue
-		}
-		// One address has several destroys when old objects were deposed.
-		at := slices.IndexFunc(planned[step.Address], func(destroy *Destroy) bool {
-			id := destroy.Values.Text("id")
-			return destroy.Step == nil && (step.ID == "" || terraform.IsMasked(id) || terraform.NewMask(step.ID).Matches(id))
-		})
-		if at >= 0 {
-			planned[step.Address][at].Step = step
-		} else {
-			p.Destroys = append(p.Destroys, &Destroy{Resource: p.known.Describe(*step), Step: step, Replaced: created[step.Address]})
-		}
-	}
-}
+func mayBeOneCaller(one, other identity.Actor) bool { return one == "" || other == "" || one == other }

@@ -1,13 +1,15 @@
 // Package attribution names the cause of each deletion.
 //
-// Each rule has a file and a stable id, and the first rule that answers decides.
-// A rule confirms only when the records leave no other explanation; in
-// particular never because of a file that is absent.
+// First Terraform's files are tied to the runs that they describe (tie.go). Then each
+// rule may propose a candidate, and the judge weighs the best one against its rivals
+// (judge.go). Only the judge confirms, and never because of a file that is absent.
 package attribution
 
 import (
 	"cmp"
+	"maps"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -18,25 +20,30 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/identity"
 	"github.com/azforensics/azforensics/forensics/internal/removal"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
+	"github.com/azforensics/azforensics/forensics/internal/timespan"
 	"github.com/azforensics/azforensics/forensics/resourceid"
+	"github.com/azforensics/azforensics/forensics/result"
 )
 
 // rules go from the records that name a resource to those that only surround it.
-func (a *Analysis) rules() []func(*Deletion) *Verdict {
-	return []func(*Deletion) *Verdict{
-		a.groupContents,
-		a.terraformDestroy,
-		a.completeModeOperation,
-		a.stackRecord,
-		a.loggedChild,
-		a.templateDestroy,
-		a.owner,
-		a.terraformRequest,
-		a.stackOperation,
-		a.completeMode,
-		a.suspectDeployment,
-		a.terraformCorrelation,
-		a.direct,
+func (a *Analysis) listRules() []rule {
+	return []rule{
+		unloggedChild{a},
+		unloggedDestroy{a},
+		groupContents{a},
+		terraformDestroy{a},
+		completeModeOperation{a},
+		stackRecord{a},
+		loggedChild{a},
+		templateDestroy{a},
+		owner{a},
+		terraformRequest{a},
+		terraformStep{a},
+		stackOperation{a},
+		completeMode{a},
+		suspectDeployment{a},
+		terraformCorrelation{a},
+		direct{a},
 	}
 }
 
@@ -44,6 +51,8 @@ func (a *Analysis) rules() []func(*Deletion) *Verdict {
 type Analysis struct {
 	// Deletions are in order of time; those with none come last.
 	Deletions []*Deletion
+	// NonDeletions are the logged deletes that removed no resource.
+	NonDeletions []NonDeletion
 	// Runs are the deployments, rollbacks and stack operations, in order of time.
 	Runs    []*Run
 	Applies []*Apply
@@ -51,21 +60,25 @@ type Analysis struct {
 	Estate  *estate.Estate
 
 	set     *evidence.Set
+	rules   []rule
 	history *history.History
 	runs    map[*history.Run]*Run
 	// byKey holds each resource's deletions, oldest first, and byType each subscription's of one type.
 	byKey  map[string][]*Deletion
 	byType map[typeKey][]*Deletion
-	// requestsByCorrelation counts the logged deletes under each correlation id.
-	requestsByCorrelation map[string]int
-	byCorrelation         map[string][]*Apply
-	templateDestroys      []*Destroy
-	unloggedRuns          []*Run
-	// contentsLogged marks the groups whose deletion logged what they held.
-	contentsLogged map[*Deletion]bool
-	// unmatched holds the destroys for which no delete was found.
-	unmatched map[string]*Destroy
-	sent      map[string][]terraform.Request
+	// deletesUnder counts the logged deletes under each correlation id; the other two list what ran under it.
+	deletesUnder map[string]int
+	appliesUnder map[string][]*Apply
+	runsUnder    map[string][]*Run
+	// mayBeComplete finds the runs that could have been deleting in a group.
+	mayBeComplete    map[completeKey]*timespan.Index[*Run]
+	templateDestroys []*Destroy
+	unloggedRuns     []*Run
+	// attempts stand for the deletes of a group that took some contents and are not listed themselves.
+	attempts map[attemptKey]*Deletion
+	// sent holds the DELETEs in debug logs, by resource, and debugged the correlation ids there.
+	sent     map[string][]terraform.Request
+	debugged map[string]bool
 }
 
 type typeKey struct{ subscription, resourceType string }
@@ -73,42 +86,48 @@ type typeKey struct{ subscription, resourceType string }
 // Attribute explains everything in set, whatever window will be reported.
 func Attribute(set *evidence.Set) *Analysis {
 	a := &Analysis{
-		set:                   set,
-		Callers:               identity.NewDirectory(set.Log.Events),
-		Estate:                estate.New(set),
-		byType:                map[typeKey][]*Deletion{},
-		requestsByCorrelation: map[string]int{},
+		set: set, Callers: identity.Gather(set), Estate: estate.New(set),
+		byType: map[typeKey][]*Deletion{}, deletesUnder: map[string]int{}, attempts: map[attemptKey]*Deletion{},
 	}
-	a.history = history.Build(set.Log.Events, &set.ARM, a.Callers)
-	a.Estate.ReadLog(&set.Log, a.Callers)
-	removals := a.Estate.Timeline.Removals
-	a.byKey = make(map[string][]*Deletion, len(removals))
-	for _, logged := range removals {
-		a.addLogged(logged)
-	}
-	a.wrapRuns()
-	a.matchApplies()
-	a.dropIdleDestroys()
-	a.bindTerraformDeployments()
-	a.learnDeclared()
+	a.rules = a.listRules()
+	a.readLogs()
+	a.tieApplies()
+	a.dropIdleDeletes()
 	a.matchRecordedDeletes()
-	a.findTemplateDestroys()
 	a.profileRuns()
 	a.findSweptAgain()
 	a.sortByType()
-	a.indexSentRequests()
 
-	for _, deletion := range slices.Clone(a.Deletions) {
-		a.decide(deletion)
-	}
-	a.addUnloggedDestroys()
-	a.addUnloggedChildren()
+	a.decide(a.Deletions)
+	a.decide(slices.Collect(maps.Values(a.attempts)))
+	a.decide(a.addUnloggedDestroys())
+	a.decide(a.addUnloggedChildren())
 	for _, deletion := range a.Deletions {
 		inherit(deletion, 0)
 	}
 	a.describeInTerraformTerms()
+	a.listIdleRequests()
 	slices.SortStableFunc(a.Deletions, compareDeletions)
 	return a
+}
+
+func (a *Analysis) readLogs() {
+	a.history = history.Build(a.set.Log.Events, &a.set.ARM, a.Callers)
+	a.wrapRuns()
+	a.Estate.ReadLog(&a.set.Log, a.Callers)
+	a.byKey = make(map[string][]*Deletion, len(a.Estate.Timeline.Removals))
+	for _, logged := range a.Estate.Timeline.Removals {
+		a.addLogged(logged)
+	}
+	a.sent, a.debugged = map[string][]terraform.Request{}, map[string]bool{}
+	for _, debug := range a.set.Terraform.Debugs {
+		for _, request := range debug.Deletes {
+			a.sent[removal.Key(request.Resource)] = append(a.sent[removal.Key(request.Resource)], request)
+		}
+		for _, correlation := range debug.CorrelationIDs {
+			a.debugged[correlation] = true
+		}
+	}
 }
 
 func (a *Analysis) addLogged(logged *removal.Removal) *Deletion {
@@ -116,10 +135,11 @@ func (a *Analysis) addLogged(logged *removal.Removal) *Deletion {
 	// A history record is no resource, but its delete shows when Terraform destroyed a deployment.
 	if logged.Type == deploymentType {
 		a.byKey[removal.Key(logged.Resource)] = append(a.byKey[removal.Key(logged.Resource)], deletion)
+		a.NonDeletions = append(a.NonDeletions, NonDeletion{logged.Events(), ReasonHistoryRecord})
 		return deletion
 	}
 	a.add(deletion)
-	a.requestsByCorrelation[logged.Request.Correlation()]++
+	a.deletesUnder[logged.Request.Correlation()]++
 	key := typeKey{logged.Resource.Subscription(), logged.Type}
 	a.byType[key] = append(a.byType[key], deletion)
 	return deletion
@@ -131,22 +151,28 @@ func (a *Analysis) add(deletion *Deletion) {
 	a.byKey[key] = append(a.byKey[key], deletion)
 }
 
-func (a *Analysis) decide(deletion *Deletion) {
-	if deletion.Rule != "" {
-		return
+func (a *Analysis) sortByType() {
+	for _, deletions := range a.byType {
+		slices.SortStableFunc(deletions, func(x, y *Deletion) int { return x.Request.Start().Compare(y.Request.Start()) })
 	}
-	for _, rule := range a.rules() {
-		if verdict := rule(deletion); verdict != nil {
-			deletion.Verdict = *verdict
-			break
-		}
+}
+
+// around returns the few deletions of a resource that began nearest to a moment, oldest first.
+func (a *Analysis) around(id resourceid.ID, moment time.Time) []*Deletion {
+	const few = 4
+	return nearest(a.byKey[removal.Key(id)], moment, few)
+}
+
+// nearest returns at most so many deletions on each side of a moment.
+func nearest(deletions []*Deletion, moment time.Time, most int) []*Deletion {
+	if len(deletions) <= 2*most {
+		return deletions
 	}
-	if deletion.mayBeRepeat && deletion.isConfirmed() {
-		deletion.doubt("it may still exist: this success could be Azure's repeat of the earlier delete")
-	}
-	if deletion.Contested && deletion.isConfirmed() {
-		deletion.doubt("another request to delete it was running at the same time")
-	}
+	at := sort.Search(len(deletions), func(i int) bool {
+		start, _ := deletions[i].span()
+		return start.IsZero() || start.After(moment)
+	})
+	return deletions[max(0, at-most):min(len(deletions), at+most)]
 }
 
 func compareDeletions(a, b *Deletion) int {
@@ -161,10 +187,28 @@ func compareDeletions(a, b *Deletion) int {
 // within reports whether moment lies between from and to, both included.
 func within(moment, from, to time.Time) bool { return !moment.Before(from) && !moment.After(to) }
 
-// skew allows for the clock of the machine that ran Terraform.
-const skew = 2 * time.Minute
+const (
+	// skew allows for the clock of the machine that ran Terraform.
+	skew = 2 * time.Minute
+	// sameMoment is how far a timed log line and its request may be apart.
+	sameMoment = 10 * time.Second
+	// rounding allows for Terraform's whole seconds, and for an export's.
+	rounding = 2 * time.Second
+)
 
-var deploymentType = strings.ToLower(arm.DeploymentType)
+var (
+	deploymentType = strings.ToLower(arm.DeploymentType)
+	groupType      = strings.ToLower(resourceid.GroupType)
+)
 
 // WasDeleted reports whether anything tried to delete a resource, at any time.
 func (a *Analysis) WasDeleted(id resourceid.ID) bool { return len(a.byKey[removal.Key(id)]) > 0 }
+
+// logReachesBackTo reports whether the Activity Log of a resource's subscription would show what happened from a moment on.
+func (a *Analysis) logReachesBackTo(id resourceid.ID, moment time.Time) bool {
+	// An export shows only its first event, and the time before that may just have been quiet.
+	const quiet = time.Hour
+	return slices.ContainsFunc(a.set.Log.Coverage, func(read result.Coverage) bool {
+		return read.Subscription == id.Subscription() && read.From != nil && read.From.Before(moment.Add(quiet))
+	})
+}

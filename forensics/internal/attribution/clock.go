@@ -4,51 +4,89 @@ import (
 	"slices"
 	"time"
 
-	"github.com/azforensics/azforensics/forensics/internal/removal"
+	"github.com/azforensics/azforensics/forensics/internal/activity"
+	"github.com/azforensics/azforensics/forensics/internal/terraform"
+	"github.com/azforensics/azforensics/forensics/resourceid"
 )
 
 // widestSkew covers a local time that was labelled as UTC, and stops short of the next day's run.
 const widestSkew = 15 * time.Hour
 
-// alignClock moves a timed apply log onto Azure's clock, when most of its destroys
-// reached Azure the same while earlier or later than it says.
-func (a *Analysis) alignClock(apply *Apply) {
+// onAzuresClock starts an apply from its log. It shifts the log's times when most of
+// its requests reached Azure the same while earlier or later than it says.
+func (a *Analysis) onAzuresClock(log *terraform.Apply) *Apply {
+	if offset := a.clockOffset(log); offset != 0 {
+		return &Apply{Log: shifted(log, offset), ClockOffset: offset}
+	}
+	return &Apply{Log: log}
+}
+
+func (a *Analysis) clockOffset(log *terraform.Apply) time.Duration {
+	if log.First.IsZero() {
+		return 0
+	}
+	apply := &Apply{Log: log}
+	apply.gatherDestroys(a.Estate)
 	var offsets []time.Duration
 	timed := 0
-	for _, destroy := range apply.Destroys {
-		if step := destroy.Step; step != nil && !step.Start.IsZero() && len(a.byKey[removal.Key(destroy.Target)]) > 0 {
-			timed++
-			for _, d := range a.byKey[removal.Key(destroy.Target)] {
-				if offset := d.Request.Start().Sub(step.Start); d.Request.Sender == removal.Own && d.Request.HasStart() && offset.Abs() < widestSkew {
-					offsets = append(offsets, offset)
-				}
+	offer := func(step *terraform.Step, requests []*activity.Event) {
+		before := len(offsets)
+		for _, request := range requests {
+			offset := request.Time.Sub(step.Start)
+			if request.Status == activity.Started && offset.Abs() < widestSkew && a.couldBeProviders(apply, request) {
+				offsets = append(offsets, offset)
 			}
 		}
+		timed += score(len(offsets) > before)
 	}
+	for _, destroy := range apply.Destroys {
+		if destroy.isTimed() {
+			offer(destroy.Step, a.firstEventsOf(destroy))
+		}
+	}
+	for _, step := range apply.writingSteps() {
+		if !step.Start.IsZero() {
+			offer(step, a.Estate.Timeline.WriteEvents(resourceid.From(step.ID)))
+		}
+	}
+	if best, agreeing := commonest(offsets); agreeing >= 2 && agreeing*2 > timed && best.Abs() > sameMoment {
+		return best
+	}
+	return 0
+}
+
+func (a *Analysis) firstEventsOf(destroy *Destroy) []*activity.Event {
+	var events []*activity.Event
+	for _, d := range a.sendable(destroy) {
+		for _, request := range slices.Concat(d.Requests, d.Idle) {
+			events = append(events, request.First)
+		}
+	}
+	return events
+}
+
+// commonest returns the offset that most others lie just above, and how many do. Of equals it takes the smallest.
+func commonest(offsets []time.Duration) (best time.Duration, agreeing int) {
 	slices.Sort(offsets)
-	var best time.Duration
-	agreeing := 0
 	for first, last := 0, 0; first < len(offsets); first++ {
-		for last < len(offsets) && offsets[last]-offsets[first] < tight/2 {
+		for last < len(offsets) && offsets[last]-offsets[first] < sameMoment/2 {
 			last++
 		}
-		if count := last - first; count > agreeing || count == agreeing && offsets[first].Abs() < best.Abs() {
+		if count := last - first; count > agreeing || (count == agreeing && offsets[first].Abs() < best.Abs()) {
 			best, agreeing = offsets[first], count
 		}
 	}
-	if agreeing >= 2 && agreeing*2 > timed && best.Abs() > tight/2 {
-		apply.shift(best)
-	}
+	return best, agreeing
 }
 
-// shift works on a copy of the log, since the evidence is shared.
-func (p *Apply) shift(by time.Duration) {
+// shifted returns a copy, since the evidence is shared.
+func shifted(original *terraform.Apply, by time.Duration) *terraform.Apply {
 	move := func(moment *time.Time) {
 		if !moment.IsZero() {
 			*moment = moment.Add(by)
 		}
 	}
-	log := *p.Log
+	log := *original
 	log.Steps = slices.Clone(log.Steps)
 	move(&log.First)
 	move(&log.Last)
@@ -56,13 +94,5 @@ func (p *Apply) shift(by time.Duration) {
 		move(&log.Steps[i].Start)
 		move(&log.Steps[i].End)
 	}
-	for _, destroy := range p.Destroys {
-		if destroy.Step != nil {
-			step := *destroy.Step
-			move(&step.Start)
-			move(&step.End)
-			destroy.Step = &step
-		}
-	}
-	p.Log, p.ClockOffset = &log, by
+	return &log
 }

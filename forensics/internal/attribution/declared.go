@@ -31,7 +31,7 @@ func (a *Analysis) learnDeclared() {
 		}
 		for _, failed := range a.history.Named(run.ID) {
 			if failed.End.Equal(run.Start) {
-				run.Apply, run.Address = a.runs[failed].Apply, a.runs[failed].Address
+				run.Apply, run.Address, run.tied = a.runs[failed].Apply, a.runs[failed].Address, a.runs[failed].tied
 			}
 		}
 	}
@@ -49,22 +49,25 @@ func (a *Analysis) learnTemplate(run *Run) {
 		run.declared.Whole = true
 		return
 	}
-	if !run.MayBeComplete() && len(a.Runs) > 1 && run.planned == nil {
-		return
+	// Expanding takes time, and only these can delete what they leave out.
+	if run.MayBeComplete() || run.planned != nil {
+		run.declared.AddTemplate(a.TemplateOf(run))
 	}
-	if planned := run.planned; planned != nil && planned.configured != nil && run.firmly {
-		run.declared.AddTemplate(planned.configured.ExpandAs(run.ID))
-		return
-	}
-	if run.Record == nil {
-		return
+}
+
+// TemplateOf expands a run's template, from its apply's plan or from an export. It is nil when neither is at hand.
+func (a *Analysis) TemplateOf(run *Run) *template.Expansion {
+	isPlanned := run.planned != nil && run.planned.configured != nil
+	if isPlanned && (run.tied || run.Apply.correlations[run.Correlation] > 0) {
+		return run.planned.configured.ExpandAs(run.ID)
 	}
 	templates := a.set.ARM.Templates
-	for _, document := range templates {
-		isOnlyPair := document.Deployment.IsZero() && len(templates) == 1 && len(a.set.ARM.Deployments) == 1
-		if isOnlyPair || document.Deployment.Equal(run.ID) {
-			exported := deployment.Deployment{Input: template.Input{Template: document.Text, Parameters: run.Record.Parameters}}
-			run.declared.AddTemplate(exported.ExpandAs(run.ID))
+	for i := 0; run.Record != nil && i < len(templates); i++ {
+		isOnlyPair := templates[i].Deployment.IsZero() && len(templates) == 1 && len(a.set.ARM.Deployments) == 1
+		if isOnlyPair || templates[i].Deployment.Equal(run.ID) {
+			exported := deployment.Deployment{Input: template.Input{Template: templates[i].Text, Parameters: run.Record.Parameters}}
+			return exported.ExpandAs(run.ID)
 		}
 	}
+	return nil
 }

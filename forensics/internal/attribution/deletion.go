@@ -3,7 +3,7 @@ package attribution
 import (
 	"time"
 
-	"github.com/azforensics/azforensics/forensics/internal/history"
+	"github.com/azforensics/azforensics/forensics/internal/activity"
 	"github.com/azforensics/azforensics/forensics/internal/identity"
 	"github.com/azforensics/azforensics/forensics/internal/removal"
 	"github.com/azforensics/azforensics/forensics/resourceid"
@@ -21,7 +21,7 @@ type Deletion struct {
 	// Inferred is true when no record names this removal.
 	Inferred bool
 
-	// destroy is the Terraform destroy that best matches it, and how well.
+	// destroy is the Terraform destroy that best matches it, and match says how well.
 	destroy *Destroy
 	match   match
 	// recorded is the run whose own record or operations name it.
@@ -29,23 +29,39 @@ type Deletion struct {
 	recordedProof result.Citation
 	// recordedApart is true when the record's time is not this removal's, so that it may be of a later one.
 	recordedApart bool
+	// under is what an inferred child lay under.
+	under *inference
 	// mayBeRepeat is true when it was split from an earlier deletion on circumstance alone.
 	mayBeRepeat bool
 	inherited   bool
-	// beside caches deploymentsBeside, which every rule asks for.
-	beside      []*history.Run
-	besideKnown bool
+	// completeRuns caches [Analysis.completeRuns], which most rules ask for.
+	completeRuns      []*Run
+	completeRunsKnown bool
 }
 
-// Verdict is one rule's answer.
+// NonDeletion is a logged delete that removed no resource.
+type NonDeletion struct {
+	Events []*activity.Event
+	Reason string
+}
+
+// The reasons of a NonDeletion.
+const (
+	ReasonHistoryRecord = "deployment-history"
+	ReasonAlreadyGone   = "already-gone"
+	ReasonMoved         = "moved-away"
+)
+
+// Verdict is the judge's answer.
 type Verdict struct {
-	Rule       string
-	Cause      result.Cause
-	Via        result.Via
-	Confidence result.Confidence
-	// Rival is not ruled out; RuledOut is.
-	Explanation, Rival, RuledOut string
-	Evidence                     []result.Citation
+	Rule        string
+	Cause       result.Cause
+	Via         result.Via
+	Confidence  result.Confidence
+	Explanation string
+	// Rival is not ruled out, and SettledBy is the record that would do so. RuledOut is the nearest rival that is.
+	Rival, SettledBy, RuledOut string
+	Evidence                   []result.Citation
 
 	// With is the deletion that this went with, whose cause it takes; WithID is its id.
 	With   *Deletion
@@ -62,22 +78,22 @@ type Verdict struct {
 
 func (v *Verdict) isConfirmed() bool { return v.Confidence == result.ConfidenceConfirmed }
 
-// doubt lowers a verdict to likely.
-func (v *Verdict) doubt(rival string) *Verdict {
-	v.Confidence, v.Rival, v.RuledOut = result.ConfidenceLikely, rival, ""
-	return v
+// IsOwnDestroy reports whether Terraform's destroy of this very resource sent it.
+func (d *Deletion) IsOwnDestroy() bool { return d.Destroy != nil && d.Via == result.ViaItself }
+
+// Unverified reports whether only a likely match makes a logged delete Terraform's. That clears nothing.
+func (d *Deletion) Unverified() bool {
+	root := d.Root()
+	return root.IsOwnDestroy() && root.Request != nil && !root.isConfirmed()
 }
 
-// confirm raises a verdict to confirmed.
-func (v *Verdict) confirm(ruledOut string) *Verdict {
-	v.Confidence, v.Rival, v.RuledOut = result.ConfidenceConfirmed, "", ruledOut
-	return v
+// BeyondPlan reports whether the apply destroyed what the plan at hand did not show.
+func (d *Deletion) BeyondPlan() bool {
+	return d.IsOwnDestroy() && d.Apply.Approved != nil && d.Planned != nil && !*d.Planned
 }
 
-// wentWith starts the verdict of a rule that only links one deletion to another.
-func wentWith(rule string, via result.Via, other *Deletion, explanation string) *Verdict {
-	return &Verdict{Rule: rule, Via: via, With: other, WithID: other.Resource, Explanation: explanation}
-}
+// Expected reports whether a destroy in Terraform's files accounts for it, and no plan says otherwise.
+func (d *Deletion) Expected() bool { return d.IsOwnDestroy() && !d.Unverified() && !d.BeyondPlan() }
 
 // Root returns the deletion at the start of the chain that took this one.
 func (d *Deletion) Root() *Deletion {
@@ -120,6 +136,7 @@ func (d *Deletion) span() (start, end time.Time) {
 	return d.Request.Start(), d.Request.End()
 }
 
+// longestChain is deeper than any group, owner and parent nest, and ends a cycle.
 const longestChain = 16
 
 // inherit gives a linked deletion the cause of what it went with, and never more confidence.
@@ -135,9 +152,10 @@ func inherit(d *Deletion, depth int) {
 	d.Cause, d.Run, d.Apply, d.Destroy, d.TriggeredBy, d.Housekeeping = with.Cause, with.Run, with.Apply, with.Destroy, with.TriggeredBy, with.Housekeeping
 	switch {
 	case with.Cause == "" || with.Confidence == result.ConfidenceUnknown:
-		d.Cause, d.Confidence, d.Rival, d.RuledOut = result.CauseUnknown, result.ConfidenceUnknown, with.Rival, ""
+		d.Cause = result.CauseUnknown
+		d.lower(result.ConfidenceUnknown, doubt{with.Rival, with.SettledBy})
 	case d.isConfirmed() && !with.isConfirmed():
-		d.doubt(with.Rival)
+		d.lower(result.ConfidenceLikely, doubt{with.Rival, with.SettledBy})
 	}
 }
 
@@ -146,4 +164,24 @@ func (d *Deletion) spell(id resourceid.ID) {
 	if id.Equal(d.Resource) {
 		d.Resource = resourceid.BetterSpelled(d.Resource, id)
 	}
+}
+
+const (
+	// loggedLate is how long after a delete's outcome what it took can still be logged.
+	loggedLate = 30 * time.Minute
+	// longestDelete stands in for the end of a delete that has none, or for its start.
+	longestDelete = 24 * time.Hour
+)
+
+// runningUntil is the end of its delete, plus a margin for what is logged after it.
+func (d *Deletion) runningUntil(margin time.Duration) time.Time {
+	_, end := d.span()
+	if d.Outcome == result.OutcomeInProgress {
+		return end.Add(longestDelete)
+	}
+	return end.Add(margin)
+}
+
+func sharesCorrelation(one, other *removal.Request) bool {
+	return one.Correlation() != "" && one.Correlation() == other.Correlation()
 }

@@ -1,35 +1,27 @@
 package attribution
 
-import (
-	"github.com/azforensics/azforensics/forensics/internal/history"
-	"github.com/azforensics/azforensics/forensics/internal/removal"
-)
+import "github.com/azforensics/azforensics/forensics/internal/removal"
 
 const ruleCompleteOperation = "complete-mode-operation"
 
 // completeModeOperation: the deployment's own operations list a Delete of this resource.
-func (a *Analysis) completeModeOperation(d *Deletion) *Verdict {
-	run := d.recorded
-	if run == nil || run.Kind == history.Stack {
+type completeModeOperation struct{ *Analysis }
+
+func (r completeModeOperation) propose(d *Deletion) *candidate {
+	run, request := d.recorded, d.Request
+	// An Incremental deployment deletes only on a stack's behalf.
+	if run == nil || !run.MayBeComplete() {
 		return nil
 	}
-	if !run.MayBeComplete() {
-		// An Incremental deployment deletes only on a stack's behalf.
-		return nil
+	c := run.candidate(ruleCompleteOperation, "The operations of "+run.Title()+", in Complete mode, list its delete.").linked(byRecord)
+	c.Evidence = append(c.Evidence, d.recordedProof)
+	switch {
+	case request == nil:
+	case !run.couldHaveSent(request):
+		c.lastResort = true
+		c.unless("the delete in the log is "+r.Callers.Label(request.Actor)+"'s, who may have got there first", theCallersLog)
+	case d.recordedApart && request.Sender == removal.Own:
+		c.unless("an earlier delete of the same id: the operation's time is not this delete's", theWholeLog)
 	}
-	verdict := run.verdict(ruleCompleteOperation, "The operations of %s, in Complete mode, list its delete.", run.Title())
-	verdict.Evidence = append(verdict.Evidence, d.recordedProof)
-	if d.Request != nil && !run.couldHaveSent(d.Request) {
-		if a.owner(d) != nil {
-			return nil
-		}
-		return verdict.doubt("the delete in the log is " + a.Callers.Name(d.Request.Actor) + "'s, who may have got there first")
-	}
-	if d.recordedApart && d.Request != nil && d.Request.Sender == removal.Own {
-		return verdict.doubt("an earlier delete of the same id: the operation's time is not this delete's")
-	}
-	if d.destroy != nil {
-		return verdict.doubt("Terraform's own destroy of " + d.destroy.Address)
-	}
-	return verdict.confirm("Terraform or a script under the same identity: the deployment names this delete as its own")
+	return c
 }

@@ -14,28 +14,32 @@ const (
 	ruleUnexplained  = "unexplained"
 )
 
-// direct: nothing else accounts for it. This is never confirmed, because any
-// caller, a person too, may have run a Terraform whose files are not at hand.
-func (a *Analysis) direct(d *Deletion) *Verdict {
-	verdict := &Verdict{Rule: ruleDirect, Cause: result.CauseDirect, Via: result.ViaItself}
-	if d.Request == nil || d.Request.Actor == "" {
-		verdict.Rule, verdict.Cause, verdict.Confidence = ruleUnexplained, result.CauseUnknown, result.ConfidenceUnknown
-		verdict.Explanation = "The records of this delete name no caller."
-		return verdict
-	}
+// direct: nothing else accounts for it. No record shows that, because any caller,
+// a person too, may have run a Terraform whose files are not at hand.
+type direct struct{ *Analysis }
+
+func (r direct) propose(d *Deletion) *candidate {
 	request := d.Request
-	caller := a.Callers.Name(request.Actor)
-	if !identity.IsPerson(caller) && (identity.IsService(caller) || catalog.IsManagedGroup(d.Resource.Group()) && !a.deploysOrApplies(request)) {
-		verdict.Rule, verdict.Housekeeping = ruleHousekeeping, true
-		verdict.Explanation = caller + " removed it, as an Azure service does with the resources that it manages."
-		return verdict.doubt("the delete of its owner, which is not in the evidence")
+	if request == nil || request.Actor == "" {
+		return own(ruleUnexplained, result.CauseUnknown, "The records of this delete name no caller.").unless("any caller", theWholeLog)
 	}
-	verdict.Explanation = caller + " asked for this delete, and no Terraform evidence accounts for it."
-	if run := a.rivalRun(d); run != nil {
-		return verdict.doubt(run.Title() + ", which ran at the same time under the same identity")
+	caller := r.Callers.Label(request.Actor)
+	if r.isService(request.Actor) {
+		c := own(ruleHousekeeping, result.CauseDirect, caller+" removed it, as an Azure service does with the resources that it manages.")
+		// A service deletes a whole group only because something else was deleted, which is then unexplained.
+		isItsOwn := r.Callers.Service(request.Actor).Removes(d.Resource) || catalog.IsManagedGroup(d.Resource.Group())
+		c.Housekeeping = isItsOwn && !d.Resource.IsGroup()
+		return c.unless("the delete of its owner, which is not in the evidence", theWholeLog)
 	}
-	if others := a.requestsByCorrelation[request.Correlation()] - 1; others > 0 && request.Correlation() != "" && !d.Resource.IsGroup() {
-		return verdict.doubt(fmt.Sprintf("a Terraform run whose files are not at hand: %d more deletes share this correlation id, as Terraform's do", others))
+	c := own(ruleDirect, result.CauseDirect, caller+" asked for this delete, and no Terraform evidence accounts for it.")
+	others := r.deletesUnder[request.Correlation()] - 1
+	switch run := r.rivalRun(d); {
+	case run != nil:
+		return c.unless(run.Title()+", which ran at the same time under the same identity", theOperations)
+	case identity.ViaPortal(request.First):
+		return c.unless("a tool that the portal started for that person", theCallersLog)
+	case others > 0 && request.Correlation() != "" && !d.Resource.IsGroup():
+		return c.unless(fmt.Sprintf("a Terraform run whose files are not at hand: %d more deletes share this correlation id, as Terraform's do", others), theCallersLog)
 	}
-	return verdict.doubt("a Terraform run under that identity whose files are not at hand")
+	return c.unless("a Terraform run under that identity whose files are not at hand", theCallersLog)
 }

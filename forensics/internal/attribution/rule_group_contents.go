@@ -1,9 +1,10 @@
 package attribution
 
 import (
-	"strings"
 	"time"
 
+	"github.com/azforensics/azforensics/forensics/internal/identity"
+	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/removal"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -13,83 +14,91 @@ const ruleGroupContents = "group-contents"
 
 // groupContents: deleting a group logs each resource in it under the group's
 // correlation id, authorized as the group's delete and with no Started event.
-func (a *Analysis) groupContents(d *Deletion) *Verdict {
-	group := d.Resource.Group()
-	if d.Request == nil || group.IsZero() || d.Resource.IsGroup() {
-		return nil
-	}
+type groupContents struct{ *Analysis }
+
+func (r groupContents) propose(d *Deletion) *candidate {
 	request := d.Request
-	deleted, sameRequest := a.groupDeletion(group, request)
-	authorized := request.Sender == removal.ByGroup
-	if deleted == nil && authorized {
-		return wentWith(ruleGroupContents, result.ViaResourceGroup, a.unseenGroup(d), "Its delete was authorized as the delete of its resource group.").
-			doubt("the group's own delete is not in the evidence")
-	}
-	if deleted == nil {
+	if request == nil || d.Resource.Group().IsZero() || d.Resource.IsGroup() {
 		return nil
 	}
-	verdict := wentWith(ruleGroupContents, result.ViaResourceGroup, deleted, "It went when resource group "+deleted.Resource.Name()+" was deleted.")
+	group, attempt := r.groupDeletion(d)
+	isAuthorized := request.Sender == removal.ByGroup
 	switch {
-	case authorized && (sameRequest || !deleted.Contested):
-		return verdict.confirm("a delete of its own: Azure authorized it as the group's delete")
-	case authorized:
-		return verdict.doubt("another request to delete the group")
-	case request.Sender != removal.Own || d.match >= byLogLine || !sameRequest && request.HasStart():
+	case group == nil && isAuthorized:
+		unseen := *request
+		unseen.Sender = removal.Own
+		return wentWith(ruleGroupContents, result.ViaResourceGroup, r.attemptOn(d.Resource.Group(), &unseen), "Its delete was authorized as the delete of its resource group.").
+			unless("the group's own delete is not in the evidence", theWholeLog)
+	case group == nil:
 		return nil
-	case request.HasStart() && request.Actor == deleted.Request.Actor:
-		return verdict.doubt("a delete of its own by the same client, while the group was being deleted")
-	case sameRequest:
-		return verdict.confirm("a delete of its own: it carries the correlation id of the group's delete")
-	case request.Actor == "" || request.Actor == deleted.Request.Actor:
-		return verdict.doubt("a delete of its own, while the group was being deleted")
+	}
+	c := wentWith(ruleGroupContents, result.ViaResourceGroup, group, "It went when resource group "+group.Resource.Name()+" was deleted.")
+	if attempt != nil && attempt.Correlation() != group.Request.Correlation() {
+		c.With = r.attemptOn(group.Resource, attempt)
+		c.Explanation = "It went in another attempt to delete resource group " + group.Resource.Name() + ", which began at " + phrase.Clock(attempt.Start()) + "."
+	}
+	isSameRequest, isSameCaller := attempt != nil, request.Actor == c.With.Request.Actor
+	switch {
+	case isAuthorized && (isSameRequest || len(group.Requests) == 1):
+		return c.linked(byAuthorization)
+	case isAuthorized:
+		return c.unless("another request to delete the group", theCallersLog)
+	case request.Sender != removal.Own || d.isTerraforms() || (request.HasStart() && !isSameRequest):
+		return nil
+	case request.HasStart() && isSameCaller:
+		return c.unless("a delete of its own by the same client, while the group was being deleted", theCallersLog)
+	case isSameRequest:
+		return c.linked(byNoRequest)
+	case request.Actor == "" || isSameCaller:
+		return c.unless("a delete of its own, while the group was being deleted", theRESTLog)
 	}
 	return nil
 }
 
-// groupDeletion finds the delete of a group that was running at the time of a request.
-func (a *Analysis) groupDeletion(group resourceid.ID, request *removal.Request) (found *Deletion, sameRequest bool) {
-	for _, deleted := range a.byKey[group.Key()] {
-		if deleted.Request == nil {
+// groupDeletion finds the delete of a resource's group that was running then, and the attempt with the same correlation id.
+func (r groupContents) groupDeletion(d *Deletion) (found *Deletion, attempt *removal.Request) {
+	request := d.Request
+	margin := skew
+	if request.Sender == removal.ByGroup {
+		margin = loggedLate
+	}
+	for _, group := range r.around(d.Resource.Group(), request.Start()) {
+		if group.Request == nil {
 			continue
 		}
+		first := group.Requests[0]
 		// Exports round their times differently, which can put a content just before its group.
-		from, until := deleted.Requests[0].Start().Add(-time.Second), stillRunningUntil(deleted, 30*time.Minute)
-		if !deleted.Requests[0].HasStart() {
-			from = from.Add(-24 * time.Hour)
+		from := first.Start().Add(-time.Second)
+		if !first.HasStart() {
+			from = from.Add(-longestDelete)
 		}
-		if !within(request.Start(), from, until) || request.Sender != removal.ByGroup && request.Start().After(stillRunningUntil(deleted, skew)) {
+		if !within(request.Start(), from, group.runningUntil(margin)) {
 			continue
 		}
-		for _, attempt := range deleted.Requests {
-			if attempt.Correlation() == request.Correlation() && attempt.Correlation() != "" {
-				return deleted, true
+		for _, attempt := range group.Requests {
+			if sharesCorrelation(attempt, request) {
+				return group, attempt
 			}
 		}
-		if deleted.Requests[0].HasStart() || request.Sender == removal.ByGroup {
-			found = deleted
+		wasSentSince := group.Remade != nil && group.Remade.Start.Before(request.Start())
+		if !wasSentSince && (first.HasStart() || request.Sender == removal.ByGroup) {
+			found = group
 		}
 	}
-	return found, false
+	return found, nil
 }
 
-// stillRunningUntil is the end of a delete, plus a margin for what is logged after it.
-func stillRunningUntil(d *Deletion, margin time.Duration) time.Time {
-	_, end := d.span()
-	if d.Outcome == result.OutcomeInProgress {
-		return end.Add(24 * time.Hour)
+type attemptKey struct {
+	group, correlation string
+	actor              identity.Actor
+}
+
+// attemptOn stands in for a delete of a group that is not listed: one that an export filtered out,
+// or one that a later attempt finished. It is given a cause of its own, for its contents to take.
+func (a *Analysis) attemptOn(group resourceid.ID, request *removal.Request) *Deletion {
+	key := attemptKey{group.Key(), request.Correlation(), request.Actor}
+	if a.attempts[key] == nil {
+		a.attempts[key] = &Deletion{Removal: removal.Of(group, request), Inferred: true}
 	}
-	return end.Add(margin)
-}
-
-// unseenGroup stands in for a group's delete that an export filtered out. It is
-// given a cause for its contents to take, but is not reported itself.
-func (a *Analysis) unseenGroup(content *Deletion) *Deletion {
-	request := *content.Request
-	request.Sender = removal.Own
-	group := &Deletion{Inferred: true, Removal: &removal.Removal{
-		Resource: content.Resource.Group(), Type: strings.ToLower(resourceid.GroupType), Outcome: result.OutcomeInProgress,
-		Time: content.Time, Request: &request, Requests: []*removal.Request{&request},
-	}}
-	a.decide(group)
-	return group
+	return a.attempts[key]
 }

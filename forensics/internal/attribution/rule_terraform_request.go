@@ -2,53 +2,42 @@ package attribution
 
 import (
 	"slices"
+	"time"
 
 	"github.com/azforensics/azforensics/forensics/internal/removal"
-	"github.com/azforensics/azforensics/forensics/internal/terraform"
+	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
 const ruleTerraformRequest = "terraform-request"
 
 // terraformRequest: the debug log shows the provider sending this DELETE.
-func (a *Analysis) terraformRequest(d *Deletion) *Verdict {
-	if d.Request == nil || d.Request.Sender != removal.Own {
+type terraformRequest struct{ *Analysis }
+
+func (r terraformRequest) propose(d *Deletion) *candidate {
+	request := d.Request
+	if request == nil || request.Sender != removal.Own {
 		return nil
 	}
-	for _, sent := range a.sent[removal.Key(d.Resource)] {
-		distance := d.Request.Start().Sub(sent.Time).Abs()
-		isNearest := !slices.ContainsFunc(a.byKey[removal.Key(d.Resource)], func(other *Deletion) bool {
-			start, _ := other.span()
-			return start.Sub(sent.Time).Abs() < distance
-		})
-		if !isNearest || distance > skew {
+	for _, sent := range r.sent[removal.Key(d.Resource)] {
+		distance := request.Start().Sub(sent.Time).Abs()
+		if distance > skew || r.hasNearerRequest(d.Resource, sent.Time, distance) {
 			continue
 		}
-		verdict := &Verdict{
-			Rule: ruleTerraformRequest, Cause: result.CauseTerraform, Via: result.ViaItself,
-			Apply:       a.applyBehind(d.Request.Correlation(), d.Request.Start()),
-			Explanation: "Terraform's provider sent the DELETE.",
-			Evidence:    []result.Citation{sent.Place.Showing("the debug log has the request")},
+		c := own(ruleTerraformRequest, result.CauseTerraform, "Terraform's provider sent the DELETE.")
+		c.Apply, c.Evidence = r.applyBehind(request.Correlation(), request.Start()), []result.Citation{sent.Place.Showing("the debug log has the request")}
+		if distance > sameMoment || !r.debugged[request.Correlation()] {
+			return c.unless("another delete at about that time", theApplyLog)
 		}
-		if distance <= tight && a.inDebugLog(d.Request.Correlation()) {
-			return verdict.confirm("a template under the same correlation id: the debug log has this very request")
-		}
-		return verdict.doubt("another delete at about that time")
+		return c.linked(byRecord)
 	}
 	return nil
 }
 
-func (a *Analysis) indexSentRequests() {
-	a.sent = map[string][]terraform.Request{}
-	for _, debug := range a.set.Terraform.Debugs {
-		for _, request := range debug.Deletes {
-			a.sent[removal.Key(request.Resource)] = append(a.sent[removal.Key(request.Resource)], request)
-		}
-	}
-}
-
-func (a *Analysis) inDebugLog(correlation string) bool {
-	return slices.ContainsFunc(a.set.Terraform.Debugs, func(debug terraform.Debug) bool {
-		return slices.Contains(debug.CorrelationIDs, correlation)
+func (r terraformRequest) hasNearerRequest(id resourceid.ID, sent time.Time, distance time.Duration) bool {
+	return slices.ContainsFunc(r.around(id, sent), func(other *Deletion) bool {
+		return slices.ContainsFunc(slices.Concat(other.Requests, other.Idle), func(request *removal.Request) bool {
+			return request.Start().Sub(sent).Abs() < distance
+		})
 	})
 }

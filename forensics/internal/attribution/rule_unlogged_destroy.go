@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	tfjson "github.com/hashicorp/terraform-json"
+
 	"github.com/azforensics/azforensics/forensics/internal/removal"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
@@ -15,54 +17,107 @@ import (
 
 const ruleUnloggedDestroy = "terraform-apply-log"
 
-// addUnloggedDestroys lists the destroys that only an apply log tells of.
-func (a *Analysis) addUnloggedDestroys() {
-	applies := slices.Clone(a.Applies)
-	slices.SortStableFunc(applies, func(x, y *Apply) int { return y.rank() - x.rank() })
-	for _, apply := range applies {
-		deploys := len(apply.deployments()) > 0
+// unloggedDestroy: only an apply log tells of it. Terraform also reports success
+// when something else got there first, so its word alone never settles the cause.
+type unloggedDestroy struct{ *Analysis }
+
+func (r unloggedDestroy) propose(d *Deletion) *candidate {
+	destroy := d.destroy
+	if destroy == nil || d.Request != nil {
+		return nil
+	}
+	if d.Inferred {
+		return destroy.ofOutput().unless("it may still exist, if delete_nested_items_during_deletion was false: no Activity Log shows the delete", theWholeLog)
+	}
+	c := destroy.candidate(ruleUnloggedDestroy)
+	switch {
+	case destroy.sends.Doubt != "":
+		return c.unless(destroy.sends.Doubt, theResourceList)
+	case destroy.sends.Unlogged:
+		return c.unless("it may have been gone already: the Activity Log does not see this kind of delete", "the service's own logs")
+	case d.Resource.Subscription() == "":
+		return c.unless("it may have been gone already: a subscription's Activity Log does not see this delete", "the Activity Log of the management group or tenant")
+	case destroy.Apply.from.IsZero() && len(r.set.Log.Coverage) > 0:
+		return c.unless("this apply may be of another time: the Activity Log at hand shows none of it", "the Activity Log of the time of that apply")
+	}
+	return c.unless("it may have been gone already: no Activity Log shows the delete", "the Activity Log of the time of that apply")
+}
+
+// addUnloggedDestroys lists the destroys that only an apply log tells of, and returns them.
+func (a *Analysis) addUnloggedDestroys() []*Deletion {
+	before := len(a.Deletions)
+	for _, apply := range a.appliesByRank() {
+		logged, made := a.groupsLogged(apply), apply.madeAgain()
 		for _, destroy := range apply.Destroys {
-			if destroy.Step == nil || destroy.Deletion != nil || destroy.Effect != terraform.Deletes {
+			if destroy.Step == nil || destroy.Effect != terraform.Deletes || destroy.FoundGone {
 				continue
 			}
-			if destroy.outputs != nil {
-				a.addUnloggedOutputs(destroy)
+			if destroy.Deletion == nil {
+				a.addUnloggedOutputs(destroy, logged)
+				a.addUnloggedDestroy(destroy, logged)
 			}
-			if destroy.Target.Is(deploymentType) || a.toldElsewhere(destroy, destroy.Target) {
-				continue
-			}
-			// The log has its neighbours, so this is more likely a destroy that sends no DELETE.
-			if destroy.Step.Done && !destroy.Target.IsTopLevel() && a.logShouldShow(apply, destroy.Target) {
-				destroy.Unlogged = true
-				continue
-			}
-			d := a.addFromStep(destroy, destroy.Target)
-			destroy.Deletion, d.destroy, d.Verdict = d, destroy, *destroy.verdict()
-			d.Rule, d.Recreated = ruleUnloggedDestroy, destroy.Replaced && apply.Log.Completed != nil
-			// Terraform also reports success when something else got there first.
-			switch {
-			case apply.from.IsZero() && len(a.set.Log.Coverage) > 0:
-				d.doubt("this apply may be of another time: the Activity Log at hand shows none of it")
-			case destroy.Step.Done && !sweepableType(d.Type) && !d.Resource.IsGroup():
-				d.confirm("a template: the apply log shows the destroy completing, and Complete mode does not delete this type")
-			case destroy.Step.Done && apply.Log.Ended && !deploys:
-				d.confirm("a template: the apply log shows the destroy completing, and the apply deployed none")
-			default:
-				d.doubt("it may have been gone already: no Activity Log shows the delete")
+			if d := destroy.Deletion; d != nil && d.destroy == destroy && d.Outcome == result.OutcomeDeleted {
+				d.Recreated = d.Recreated || made[destroy.Target.Key()] > destroy.Step.Place.Line
 			}
 		}
 	}
+	return a.Deletions[before:]
 }
 
-func (a *Analysis) addUnloggedOutputs(destroy *Destroy) {
+// madeAgain gives the line at which the log last finishes creating each id.
+func (p *Apply) madeAgain() map[string]int {
+	lines := map[string]int{}
+	for i := 0; p.Log != nil && i < len(p.Log.Steps); i++ {
+		if step := p.Log.Steps[i]; step.Done && step.Action == tfjson.ActionCreate {
+			id, _ := step.Resource().Target()
+			lines[id.Key()] = step.Place.Line
+		}
+	}
+	return lines
+}
+
+// scopeKey names the group that an id lies in or, outside any, its subscription.
+func scopeKey(id resourceid.ID) string { return cmp.Or(id.Group().Key(), id.Subscription()) }
+
+// groupsLogged marks where an undamaged log has deletes of this apply, and so should have its others.
+func (a *Analysis) groupsLogged(apply *Apply) map[string]bool {
+	logged := map[string]bool{}
+	for _, destroy := range apply.Destroys {
+		if d := destroy.Deletion; d != nil && d.Request != nil && len(a.set.Gaps) == 0 {
+			logged[scopeKey(d.Resource)] = true
+		}
+	}
+	return logged
+}
+
+func (a *Analysis) addUnloggedDestroy(destroy *Destroy, logged map[string]bool) {
+	id, step := destroy.Target, destroy.Step
+	if id.Is(deploymentType) {
+		return
+	}
+	if destroy.FoundGone = a.toldElsewhere(destroy, id); destroy.FoundGone {
+		return
+	}
+	// A destroy of a child may be an update of its parent, and one that takes no time may have found nothing.
+	isInstant := step.Done && step.Elapsed < rounding
+	maySendNothing := isInstant || (step.Done && !id.IsTopLevel())
+	move, _ := a.Estate.MoveOf(id, time.Time{}, cmp.Or(step.Start, endOfTime))
+	shouldBeLogged := logged[scopeKey(id)] && !destroy.sends.Unlogged
+	if destroy.Unlogged = (maySendNothing && shouldBeLogged) || (isInstant && move != nil); !destroy.Unlogged {
+		destroy.Deletion = a.addFromStep(destroy, id)
+	}
+}
+
+func (a *Analysis) addUnloggedOutputs(destroy *Destroy, logged map[string]bool) {
+	if destroy.outputs == nil || !destroy.Step.Done {
+		return
+	}
 	for _, key := range slices.Sorted(maps.Keys(destroy.outputs.IDs)) {
 		id := destroy.outputs.IDs[key]
-		if !destroy.Step.Done || !id.IsTopLevel() || id.Is(deploymentType) || a.toldElsewhere(destroy, id) || a.logShouldShow(destroy.Apply, id) {
-			continue
+		isResource := id.IsTopLevel() && !id.Is(deploymentType)
+		if isResource && !logged[scopeKey(id)] && !a.toldElsewhere(destroy, id) {
+			a.addFromStep(destroy, id).Inferred = true
 		}
-		d := a.addFromStep(destroy, id)
-		d.Inferred, d.Verdict = true, *destroy.templateVerdict()
-		d.doubt("it may still exist, if delete_nested_items_during_deletion was false: no Activity Log shows the delete")
 	}
 }
 
@@ -74,31 +129,35 @@ func (a *Analysis) addFromStep(destroy *Destroy, id resourceid.ID) *Deletion {
 	} else if step.Failed {
 		outcome = result.OutcomeFailed
 	}
-	d := &Deletion{Removal: &removal.Removal{Resource: id, Type: strings.ToLower(id.Type()), Outcome: outcome, Time: cmp.Or(step.End, step.Start)}}
+	d := &Deletion{destroy: destroy, Removal: &removal.Removal{Resource: id, Type: strings.ToLower(id.Type()), Outcome: outcome, Time: cmp.Or(step.End, step.Start)}}
 	a.add(d)
 	return d
 }
 
 // toldElsewhere reports whether some deletion already stands for this destroy.
 func (a *Analysis) toldElsewhere(destroy *Destroy, id resourceid.ID) bool {
-	moment := destroy.Step.Start
-	others := a.byKey[removal.Key(id)]
-	if terraform.IsMasked(id.String()) {
+	others, isMasked := a.byKey[removal.Key(id)], terraform.IsMasked(id.String())
+	if isMasked {
 		others = append(a.behindMask(id), others...)
 	}
 	return slices.ContainsFunc(others, func(other *Deletion) bool {
 		// Masking gives different resources one id.
-		if other.Request == nil && other.destroy != nil && terraform.IsMasked(id.String()) && other.destroy.Address != destroy.Address {
+		isAnotherSteps := isMasked && other.Request == nil && other.destroy != nil
+		if isAnotherSteps && other.destroy.Address != destroy.Address {
 			return false
 		}
-		return moment.IsZero() || other.Time.IsZero() || other.Time.Sub(moment).Abs() < time.Hour ||
-			other.destroy == nil && destroy.Apply.from.IsZero() && other.Time.Sub(moment).Abs() < widestSkew
+		return standsFor(other, destroy)
 	})
 }
 
-// logShouldShow reports whether an undamaged log has other requests of this apply in the same group.
-func (a *Analysis) logShouldShow(apply *Apply, id resourceid.ID) bool {
-	return len(a.set.Gaps) == 0 && slices.ContainsFunc(apply.Destroys, func(other *Destroy) bool {
-		return other.Deletion != nil && other.Deletion.Request != nil && other.Deletion.Resource.Group().Equal(id.Group())
-	})
+func standsFor(other *Deletion, destroy *Destroy) bool {
+	// One attempt, however its clock is set, lies within this of the other.
+	const sameAttempt = time.Hour
+	moment := destroy.Step.Start
+	apart := other.Time.Sub(moment).Abs()
+	isOnAnotherClock := other.destroy == nil && destroy.Apply.from.IsZero() && apart < widestSkew
+	wasGoneByThen := other.Outcome == result.OutcomeDeleted && other.Time.Before(moment) && !other.wasRemadeBy(moment)
+	foundNothing := wasGoneByThen && destroy.Step.Elapsed < rounding
+	isUndated := moment.IsZero() || other.Time.IsZero()
+	return isUndated || apart < sameAttempt || isOnAnotherClock || foundNothing
 }

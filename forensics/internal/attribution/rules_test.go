@@ -45,8 +45,8 @@ func (s *story) check() {
 		if d.Confidence == result.ConfidenceConfirmed && d.RuledOut == "" {
 			s.t.Errorf("%s is confirmed, and names no rival that was ruled out", d.ResourceID)
 		}
-		if d.Confidence != result.ConfidenceConfirmed && d.Rule != "unexplained" && d.Rival == "" {
-			s.t.Errorf("%s is %s, and names no rival", d.ResourceID, d.Confidence)
+		if d.Confidence != result.ConfidenceConfirmed && (d.Rival == "" || d.SettledBy == "") {
+			s.t.Errorf("%s is %s, and lacks a rival or the record that would settle it", d.ResourceID, d.Confidence)
 		}
 	}
 }

@@ -82,8 +82,7 @@ func madeWayFor(lock, entry memory.Entry) bool {
 }
 
 func isPlanned(d *deletion) bool {
-	planned := d.Root().Planned
-	return planned != nil && *planned
+	return d.Root().Expected()
 }
 
 func (a *audit) reportRemovedLock(lock memory.Entry, freed []resourceid.ID, cited []result.Citation) {

@@ -9,6 +9,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/activity"
 	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/identity"
+	"github.com/azforensics/azforensics/forensics/internal/timespan"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -16,20 +17,18 @@ import (
 // History is every run that the evidence shows.
 type History struct {
 	// Runs are in order of their start.
-	Runs   []*Run
-	byID   map[string][]*Run
-	byHour map[hourKey][]*Run
+	Runs []*Run
+	byID map[string][]*Run
+	// running and failed are by group. Stacks reach beyond theirs, and are under "".
+	running, failed map[string]*timespan.Index[*Run]
 }
 
-// hourKey keeps the search for the runs of one moment short. Stacks reach beyond their group and have none.
-type hourKey struct {
-	group string
-	hour  int64
-}
+// MostAtOnce bounds the runs that are weighed for one moment, which a log of deployments that never end would not.
+const MostAtOnce = 32
 
 // Build joins the log's events with Azure's records.
 func Build(events []activity.Event, records *arm.Records, callers *identity.Directory) *History {
-	h := &History{byID: map[string][]*Run{}, byHour: map[hourKey][]*Run{}}
+	h := &History{byID: map[string][]*Run{}}
 	for _, run := range loggedRuns(events, callers) {
 		h.add(run)
 	}
@@ -62,34 +61,16 @@ func (h *History) Deployments(group resourceid.ID, moment time.Time) []*Run {
 	if group.IsZero() {
 		return nil
 	}
-	return h.running(group.Key(), moment)
+	return h.running[group.Key()].Latest(moment, MostAtOnce)
 }
 
 // Failed returns the deployments in a group that failed recently enough to be rolling back at a moment.
 func (h *History) Failed(group resourceid.ID, moment time.Time) []*Run {
-	var found []*Run
-	for hour := hourOf(moment.Add(-longestRollback)); hour <= hourOf(moment); hour++ {
-		for _, run := range h.byHour[hourKey{group.Key(), hour}] {
-			if run.Kind == Deployment && run.State == Failed && run.End.Before(moment) && moment.Sub(run.End) < longestRollback {
-				found = append(found, run)
-			}
-		}
-	}
-	return found
+	return h.failed[group.Key()].Latest(moment, MostAtOnce)
 }
 
 // Stacks returns the stack operations that were running at a moment.
-func (h *History) Stacks(moment time.Time) []*Run { return h.running("", moment) }
-
-func (h *History) running(group string, moment time.Time) []*Run {
-	var found []*Run
-	for _, run := range h.byHour[hourKey{group, hourOf(moment)}] {
-		if run.Covers(moment) {
-			found = append(found, run)
-		}
-	}
-	return found
-}
+func (h *History) Stacks(moment time.Time) []*Run { return h.running[""].Latest(moment, MostAtOnce) }
 
 func (h *History) add(run *Run) *Run {
 	h.Runs = append(h.Runs, run)
@@ -98,7 +79,7 @@ func (h *History) add(run *Run) *Run {
 }
 
 func (h *History) index() {
-	const mostHours = 24 * 7
+	running, failed := map[string][]timespan.Span[*Run]{}, map[string][]timespan.Span[*Run]{}
 	for _, run := range h.Runs {
 		group := run.ID.Group().Key()
 		if run.Kind == Stack {
@@ -106,11 +87,12 @@ func (h *History) index() {
 		} else if group == "" {
 			continue
 		}
-		first := hourOf(run.Start.Add(-slack))
-		for hour := first; hour <= min(hourOf(run.Until()), first+mostHours); hour++ {
-			h.byHour[hourKey{group, hour}] = append(h.byHour[hourKey{group, hour}], run)
+		running[group] = append(running[group], timespan.Span[*Run]{Of: run, Start: run.Since(), End: run.Until()})
+		if run.Kind == Deployment && run.State == Failed {
+			failed[group] = append(failed[group], timespan.Span[*Run]{Of: run, Start: run.End, End: run.End.Add(longestRollback)})
 		}
 	}
+	h.running, h.failed = timespan.ByKey(running), timespan.ByKey(failed)
 }
 
 // find returns the run of that name and correlation id which started nearest to start.
@@ -143,6 +125,9 @@ func (h *History) bindRecord(record *arm.Deployment) {
 		run.Start, run.StartUnseen = record.Start, false
 	}
 	run.Mode, run.ModeProof = record.Mode, record.Place.Showing("the deployment's record: mode "+string(record.Mode))
+	if run.Mode == "" && slices.Contains(record.ErrorCodes, activity.CleanUpFailure) {
+		run.Mode, run.ModeProof = arm.Complete, record.Place.Showing(failedCleanUp)
+	}
 	if state := stateOf(record.State); state != Running {
 		run.State, run.End = state, record.End
 	} else if run.End.IsZero() {
@@ -249,8 +234,6 @@ func stateOf(provisioningState string) State {
 	}
 	return Running
 }
-
-func hourOf(moment time.Time) int64 { return moment.Unix() / 3600 }
 
 func pointers[T any](list []T) []*T {
 	found := make([]*T, len(list))

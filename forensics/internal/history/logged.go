@@ -12,6 +12,8 @@ import (
 // Azure logs a Succeeded for a deployment as soon as it is queued.
 const prematureWithin = 15 * time.Second
 
+const failedCleanUp = "it failed with " + activity.CleanUpFailure + ", which only Complete mode gives"
+
 // loggedRuns finds the runs in events, which are oldest first.
 func loggedRuns(events []activity.Event, callers *identity.Directory) []*Run {
 	type key struct {
@@ -60,6 +62,9 @@ func loggedRun(events []*activity.Event, callers *identity.Directory) *Run {
 	run.Logged = first.Place.Showing(string(run.Kind) + " " + first.Resource.Name() + " started")
 	var outcomes []*activity.Event
 	for _, event := range events {
+		if event.CleanUpFailed && run.Kind == Deployment && !run.ID.Group().IsZero() {
+			run.Mode, run.ModeProof = arm.Complete, event.Place.Showing(failedCleanUp)
+		}
 		switch event.Status {
 		case activity.Accepted:
 			outcomes = nil

@@ -71,6 +71,9 @@ const (
 	longestRollback = 2 * time.Hour
 )
 
+// Since is the first moment at which the run could have sent a request. Exports round their times to a second.
+func (r *Run) Since() time.Time { return r.Start.Add(-time.Second) }
+
 // Until is the last moment at which the run could have sent a request.
 func (r *Run) Until() time.Time {
 	switch {
@@ -84,7 +87,7 @@ func (r *Run) Until() time.Time {
 
 // Covers reports whether the run could have sent a request at that moment.
 func (r *Run) Covers(moment time.Time) bool {
-	return !moment.Before(r.Start.Add(-time.Second)) && !moment.After(r.Until())
+	return !moment.Before(r.Since()) && !moment.After(r.Until())
 }
 
 // near is Covers for a moment from another clock.

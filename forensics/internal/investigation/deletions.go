@@ -21,7 +21,7 @@ func (v *Investigation) describe(d *attribution.Deletion) result.Deletion {
 	listed := result.Deletion{
 		ResourceID: d.Resource.String(), ResourceType: d.Resource.Type(), Time: optional(d.Time),
 		Outcome: d.Outcome, Cause: d.Cause, Via: d.Via, DeletedWith: d.WithID.String(),
-		Confidence: d.Confidence, Rule: d.Rule, Explanation: d.Explanation, Rival: d.Rival, RuledOut: d.RuledOut,
+		Confidence: d.Confidence, Rule: d.Rule, Explanation: d.Explanation, Rival: d.Rival, SettledBy: d.SettledBy, RuledOut: d.RuledOut,
 		Planned: d.Planned, InState: d.InState, TerraformAddress: d.Address, TriggeredBy: d.TriggeredBy,
 		Inferred: d.Inferred, Recreated: d.Recreated,
 		Evidence: slices.Concat(requestEvidence(d.Removal), d.Evidence),

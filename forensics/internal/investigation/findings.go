@@ -49,6 +49,14 @@ func (v *Investigation) originFinding(origin *Origin) result.Finding {
 	for _, d := range origin.Members {
 		finding.Resources = append(finding.Resources, d.Resource.String())
 	}
+	switch origin.Standing {
+	case BeyondPlan:
+		finding.Rule, finding.Remedy = "apply-differs-from-plan", "Apply the plan that was approved: terraform apply PLANFILE, with no new plan in between."
+		finding.Evidence = append(finding.Evidence, result.Citation{File: first.Apply.Approved.File, Shows: "the saved plan has no such destroy"})
+	case Unverified:
+		finding.Rule, finding.Remedy = "unverified-terraform-deletion", "Add "+first.SettledBy+"."
+	case Ordinary:
+	}
 	return finding
 }
 
@@ -57,7 +65,7 @@ func (v *Investigation) severity(origin *Origin) result.Severity {
 	lostData := slices.ContainsFunc(origin.Members, func(d *attribution.Deletion) bool {
 		return d.Outcome != result.OutcomeFailed && catalog.HoldsData(d.Type)
 	})
-	isSweep := origin.Cause != result.CauseDirect
+	isSweep := origin.Cause != result.CauseDirect && origin.Standing != Unverified
 	switch {
 	case origin.Unplanned == 0 && slices.ContainsFunc(origin.Members, isReplacedData):
 		return result.SeverityHigh
@@ -109,7 +117,7 @@ func (v *Investigation) findReplacedData() {
 	if len(finding.Resources) == 0 {
 		return
 	}
-	finding.Message = fmt.Sprintf("Terraform replaced %s that held data, as planned.", phrase.Count(len(finding.Resources), "resource"))
+	finding.Message = fmt.Sprintf("Terraform replaced %s that held data.", phrase.Count(len(finding.Resources), "resource"))
 	if slices.Sort(empty); len(empty) > 0 {
 		finding.Message += " Made again under the same name, new and empty: " + phrase.Some(empty, mostNamed) + "."
 	}

@@ -128,10 +128,16 @@ func (v *Investigation) account(o *Origin) string {
 			who = " It was started by " + caller + "."
 		}
 		return fmt.Sprintf("%s ran in Complete mode, which deletes whatever its template leaves out. It %s%s (%s).%s", capitalized(plainTitle(run)), took, o.where(), sure, who)
+	case o.Standing == BeyondPlan:
+		return fmt.Sprintf("Terraform %s%s that the saved plan does not destroy, so the apply ran another plan (%s).", took, o.where(), sure)
+	case o.Standing == Unverified:
+		return fmt.Sprintf("Terraform %s%s, as far as its files go, but another sender is not ruled out (%s).", took, o.where(), sure)
 	case o.Cause == result.CauseTerraform && o.TriggeredBy != "":
 		return fmt.Sprintf("One Terraform destroy %s%s, and the plan did not show %d of them (%s). It was the destroy of %s.", took, o.where(), o.Unplanned, sure, o.TriggeredBy)
 	case o.Cause == result.CauseTerraform && o.Unplanned == 0 && o.Deleted < len(o.Members):
 		return fmt.Sprintf("Terraform %s%s (%s). The plan showed each of these deletes.", took, o.where(), sure)
+	case o.Cause == result.CauseTerraform && o.Unplanned == 0 && !o.isInAPlan():
+		return fmt.Sprintf("Terraform %s%s, as its apply log shows (%s).", took, o.where(), sure)
 	case o.Cause == result.CauseTerraform && o.Unplanned == 0:
 		return fmt.Sprintf("Terraform %s%s, as planned (%s).", took, o.where(), sure)
 	case o.Cause == result.CauseTerraform:

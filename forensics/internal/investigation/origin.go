@@ -20,8 +20,30 @@ type Origin struct {
 	// Unplanned counts the members that no plan showed.
 	Unplanned    int
 	Housekeeping bool
+	// Standing sets apart those of Terraform's destroys that clear nothing.
+	Standing Standing
 	// position is that of its incident.
 	position int
+}
+
+// Standing is how a destroy in Terraform's files stands to the plan and to the Activity Log.
+type Standing uint8
+
+// An Unverified destroy only likely sent the delete. One BeyondPlan is in the apply log, and not in the saved plan.
+const (
+	Ordinary Standing = iota
+	Unverified
+	BeyondPlan
+)
+
+func standingOf(d *attribution.Deletion) Standing {
+	switch {
+	case d.Root().BeyondPlan():
+		return BeyondPlan
+	case d.Unverified():
+		return Unverified
+	}
+	return Ordinary
 }
 
 type originKey struct {
@@ -29,6 +51,7 @@ type originKey struct {
 	run          *attribution.Run
 	actor        identity.Actor
 	housekeeping bool
+	standing     Standing
 	// trigger sets apart a destroy that took more than the plan showed.
 	trigger  string
 	position int
@@ -37,21 +60,21 @@ type originKey struct {
 func (v *Investigation) groupByOrigin() {
 	tookMore := map[string]bool{}
 	for _, d := range v.Deletions {
-		if d.Cause == result.CauseTerraform && isSurprise(d) {
+		if d.Cause == result.CauseTerraform && isSurprise(d) && standingOf(d) == Ordinary {
 			tookMore[d.TriggeredBy] = true
 		}
 	}
 	origins := map[originKey]*Origin{}
 	for i, d := range v.Deletions {
-		key := originKey{cause: d.Cause, run: d.Run, housekeeping: d.Housekeeping, position: v.position[d]}
-		if d.Cause == result.CauseTerraform && tookMore[d.TriggeredBy] {
+		key := originKey{cause: d.Cause, run: d.Run, housekeeping: d.Housekeeping, standing: standingOf(d), position: v.position[d]}
+		if d.Cause == result.CauseTerraform && tookMore[d.TriggeredBy] && key.standing == Ordinary {
 			key.trigger = cmp.Or(d.TriggeredBy, "unlisted")
 		} else if d.Cause != result.CauseTerraform && d.Run == nil {
 			key.actor = d.Root().Actor()
 		}
 		origin := origins[key]
 		if origin == nil {
-			origin = &Origin{Run: d.Run, Actor: d.Root().Actor(), Housekeeping: d.Housekeeping, position: key.position}
+			origin = &Origin{Run: d.Run, Actor: d.Root().Actor(), Housekeeping: d.Housekeeping, Standing: key.standing, position: key.position}
 			origin.Cause, origin.DeploymentID = d.Cause, v.Result.Deletions[i].DeploymentID
 			if key.trigger != "" || d.Run != nil {
 				origin.TriggeredBy = v.Result.Deletions[i].TriggeredBy
@@ -75,9 +98,9 @@ func isSurprise(d *attribution.Deletion) bool {
 		return !d.Housekeeping
 	}
 	if d.Via == result.ViaItself {
-		return d.Destroy == nil
+		return !d.Expected()
 	}
-	return d.Via != result.ViaOwner || d.Resource.IsGroup() || d.Destroy == nil
+	return d.Via != result.ViaOwner || d.Resource.IsGroup() || !d.Root().Expected()
 }
 
 func (o *Origin) add(index int, d *attribution.Deletion) {
@@ -129,12 +152,18 @@ func (v *Investigation) title(o *Origin) string {
 		return "Cause unknown, while " + o.Run.Title() + " ran"
 	case o.Cause == result.CauseUnknown:
 		return "Cause unknown"
+	case o.Standing == BeyondPlan:
+		return "Terraform's destroys that the saved plan lacks"
+	case o.Standing == Unverified:
+		return "Terraform's destroys, not verified"
 	case o.Cause == result.CauseTerraform && o.TriggeredBy != "":
 		return "Terraform's destroy of " + o.TriggeredBy
 	case o.Cause == result.CauseTerraform && o.Unplanned > 0:
 		return "Terraform, in no destroy that the evidence names"
-	case o.Cause == result.CauseTerraform:
+	case o.Cause == result.CauseTerraform && o.isInAPlan():
 		return "Terraform's planned destroys"
+	case o.Cause == result.CauseTerraform:
+		return "Terraform's destroys"
 	case o.Housekeeping:
 		return "Housekeeping by " + caller
 	case o.Cause == result.CauseDirect:
@@ -145,6 +174,10 @@ func (v *Investigation) title(o *Origin) string {
 		return "Complete-mode " + o.Run.Title()
 	}
 	return capitalized(o.Run.Title())
+}
+
+func (o *Origin) isInAPlan() bool {
+	return !slices.ContainsFunc(o.Members, func(d *attribution.Deletion) bool { return d.Root().Planned == nil })
 }
 
 // Confidence is the least confidence in any of its members.

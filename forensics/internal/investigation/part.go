@@ -9,7 +9,7 @@ import (
 // With returns the same origin with only these members, for a sentence about them.
 // Its indexes are into members.
 func (o *Origin) With(members []*attribution.Deletion) *Origin {
-	part := &Origin{Run: o.Run, Actor: o.Actor, Housekeeping: o.Housekeeping}
+	part := &Origin{Run: o.Run, Actor: o.Actor, Housekeeping: o.Housekeeping, Standing: o.Standing}
 	part.Cause, part.Title, part.DeploymentID, part.TriggeredBy = o.Cause, o.Title, o.DeploymentID, o.TriggeredBy
 	for i, d := range members {
 		part.add(i, d)

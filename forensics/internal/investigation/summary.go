@@ -65,6 +65,9 @@ func (v *Investigation) planSummary() *result.PlanSummary {
 		return nil
 	}
 	totals := apply.Totals()
+	if apply.Approved != nil {
+		totals = &apply.Approved.Totals
+	}
 	plan := &result.PlanSummary{Add: totals.Add, Change: totals.Change, Destroy: totals.Destroy}
 	for _, destroy := range apply.Destroys {
 		if destroy.Effect == terraform.EditsAnother {

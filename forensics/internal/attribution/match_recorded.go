@@ -50,7 +50,7 @@ func (a *Analysis) matchRecorded(run *Run, id resourceid.ID, moment time.Time, o
 	}
 	var best *Deletion
 	overlapped := false
-	for _, d := range a.byKey[removal.Key(id)] {
+	for _, d := range a.around(id, moment) {
 		start, end := d.span()
 		until := run.Until()
 		// An export that starts late may hold only the repeat of its success.
@@ -61,7 +61,7 @@ func (a *Analysis) matchRecorded(run *Run, id resourceid.ID, moment time.Time, o
 			continue
 		}
 		overlapped = true
-		if d.match < byLogLine && (best == nil || d.Time.Sub(moment).Abs() < best.Time.Sub(moment).Abs()) {
+		if !d.isTerraforms() && (best == nil || d.Time.Sub(moment).Abs() < best.Time.Sub(moment).Abs()) {
 			best = d
 		}
 	}
