@@ -74,7 +74,7 @@ var writtenProviderTypes = map[string]ProviderType{
 	"azurerm_logic_app_standard":            {Extras: siteUpdates},
 	"azurerm_linux_function_app_slot":       {Extras: siteUpdates},
 	"azurerm_windows_function_app_slot":     {Extras: siteUpdates},
-	"azurerm_hdinsight_hadoop_cluster":      {Extras: []Extra{whenTurnedOff("{1}/applications/*", "roles.edge_node")}},
+	"azurerm_hdinsight_hadoop_cluster":      {Extras: []Extra{whenTurnedOff("{1}/applications/*", "roles.edge_node")}}, //nolint:misspell // a service
 	"azurerm_linux_function_app":            {Extras: siteUpdates},
 	"azurerm_linux_web_app":                 {Extras: siteUpdates},
 	"azurerm_linux_web_app_slot":            {Extras: siteUpdates, ParentAttribute: "app_service_id"},
