@@ -60,7 +60,7 @@ func splitIntoIncidents(deletions []*attribution.Deletion, everyday *routine.Ver
 	latest := map[source]*incident{}
 	for _, d := range byTime {
 		root, reason := d.Root(), ""
-		if root.Apply == nil && root.Run == nil {
+		if isCallersOwn(d) {
 			reason = everyday.Reason(root)
 		}
 		from := sourceOf(root, reason)
@@ -75,6 +75,9 @@ func splitIntoIncidents(deletions []*attribution.Deletion, everyday *routine.Ver
 	}
 	return joinNeighbours(parts)
 }
+
+// isCallersOwn is false for what an apply or a deployment set off, which is never folded away as routine.
+func isCallersOwn(d *attribution.Deletion) bool { return d.Root().Apply == nil && d.Root().Run == nil }
 
 func sourceOf(root *attribution.Deletion, reason string) source {
 	switch {

@@ -15,7 +15,7 @@ import (
 // whole has its headline and timeline. With no other incident, the two are one.
 func Investigate(set *evidence.Set, asked result.Scope, picked int) (whole, lead *Investigation) {
 	whole = inScope(set, attribution.Attribute(set), asked, nil)
-	everyday := routine.Judge(set, whole.Analysis, routine.Options{})
+	everyday := whole.judgeRoutine()
 	whole.incidents = splitIntoIncidents(whole.Deletions, everyday)
 	for _, in := range whole.incidents {
 		in.measure(everyday)
@@ -33,7 +33,8 @@ func Investigate(set *evidence.Set, asked result.Scope, picked int) (whole, lead
 	lead = whole.narrowToFirst()
 	r := whole.Result
 	r.Summary.Headline, r.Summary.Plan, r.Timeline = lead.Result.Summary.Headline, lead.Result.Summary.Plan, lead.Result.Timeline
-	r.Pipelines, r.CallerActivity = lead.pipelines(), lead.callerActivity()
+	lead.Result.Pipelines = lead.pipelines()
+	r.Pipelines, r.CallerActivity = lead.Result.Pipelines, lead.callerActivity()
 	r.Annotations = notes.Merge(set.Notes)
 	for _, file := range set.Notes {
 		for _, moment := range file.Timeline {
@@ -42,6 +43,14 @@ func Investigate(set *evidence.Set, asked result.Scope, picked int) (whole, lead
 	}
 	slices.SortStableFunc(r.Timeline, func(a, b result.Moment) int { return a.Time.Compare(b.Time) })
 	return whole, lead
+}
+
+// judgeRoutine spares the learning of habits when nothing could be one.
+func (v *Investigation) judgeRoutine() *routine.Verdicts {
+	if !slices.ContainsFunc(v.Deletions, isCallersOwn) {
+		return new(routine.Verdicts)
+	}
+	return routine.Judge(v.set, v.Analysis, routine.Options{})
 }
 
 func (v *Investigation) narrowToFirst() *Investigation {

@@ -25,7 +25,7 @@ func Cautions(r *result.Result, v *investigation.Investigation) []result.Caution
 		{Code: "reapply-forfeits-data", Message: nameReuse(r.Recovery)},
 		{Code: "template-runs-again", Message: secondRun(templates)},
 		lostProof(templates),
-		{Code: "state-backend-lost", Message: lostBackend(r.Recovery)},
+		{Code: "state-backend-lost", Message: lostBackend(r.Recovery, r.Pipelines)},
 	}, func(c result.Caution) bool { return c.Message == "" })
 }
 
@@ -108,28 +108,47 @@ func alike(templates []suspect) (first suspect, names string) {
 
 var backendName = regexp.MustCompile(`(?i)tf-?(state|backend)|terraform|tofu`)
 
-// lostBackend looks for storage named like a backend, and then for storage that
-// Terraform does not manage, as a backend seldom is.
-func lostBackend(steps []result.Recovery) string {
-	var named, unmanaged []string
+// lostBackend goes by the backends that the pipeline's logs name. Without those it looks for
+// storage named like a backend, and then for storage that Terraform does not manage, as a backend seldom is.
+func lostBackend(steps []result.Recovery, runs []result.Pipeline) string {
+	var backends []result.Backend
+	isKnown := false
+	for _, run := range runs {
+		for _, backend := range run.Backends {
+			backends, isKnown = append(backends, backend), isKnown || (run.Role == result.PipelineApplied && backend.StorageAccount != "")
+		}
+	}
+	var proved, named, unmanaged []string
 	for _, step := range steps {
 		isAccount := strings.EqualFold(step.ResourceType, storageType)
 		if !isAccount && !strings.EqualFold(step.ResourceType, containerType) {
 			continue
 		}
 		switch id := resourceid.From(step.ResourceID); {
-		case backendName.MatchString(id.Name()) || isAccount && backendName.MatchString(id.Group().Name()):
+		case slices.ContainsFunc(backends, func(backend result.Backend) bool { return holdsState(id, backend) }):
+			proved = append(proved, id.Name())
+		case backendName.MatchString(id.Name()) || (isAccount && backendName.MatchString(id.Group().Name())):
 			named = append(named, id.Name())
-		case isAccount && step.Reapply == result.ReapplyUnmanaged:
+		case isAccount && step.Reapply == result.ReapplyUnmanaged && !isKnown:
 			unmanaged = append(unmanaged, id.Name())
 		}
 	}
-	const advice = "Do not start a new, empty state: the state backend itself may be among the lost, "
+	const advice = "Do not start a new, empty state: the state backend itself "
 	switch {
+	case len(proved) > 0:
+		return advice + "is among the lost, since the pipeline keeps its state in " + phrase.Some(proved, 3) + ". Restore that first."
 	case len(named) > 0:
-		return advice + "going by the name of " + phrase.Some(named, 3) + ". Restore that first."
+		return advice + "may be among the lost, going by the name of " + phrase.Some(named, 3) + ". Restore that first."
 	case len(unmanaged) > 0:
-		return advice + "since Terraform did not manage " + phrase.Some(unmanaged, 3) + ". Check the backend block."
+		return advice + "may be among the lost, since Terraform did not manage " + phrase.Some(unmanaged, 3) + ". Check the backend block."
 	}
 	return ""
+}
+
+// holdsState goes by the name of a storage account, which is unique in a cloud.
+func holdsState(id resourceid.ID, backend result.Backend) bool {
+	if id.Is(containerType) {
+		return strings.EqualFold(id.Name(), backend.Container) && holdsState(id.Parent().Parent(), backend)
+	}
+	return strings.EqualFold(id.Name(), backend.StorageAccount)
 }

@@ -127,3 +127,29 @@ func TestARollbackHasItsOwnCaution(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestThePipelineSettlesWhereTheStateWas(t *testing.T) {
+	runs := []result.Pipeline{{Role: result.PipelineApplied, Backends: []result.Backend{{StorageAccount: "stops", Container: "prod"}}}}
+	for path, want := range map[string]string{
+		"stops": "is among the lost", "stops/blobServices/default/containers/prod": "keeps its state in prod",
+		"stops/blobServices/default/containers/logs": "", "stexports": "",
+	} {
+		id := estatetest.ID("Storage/storageAccounts/" + path)
+		got := lostBackend([]result.Recovery{{ResourceID: id.String(), ResourceType: id.Type(), Reapply: result.ReapplyUnmanaged}}, runs)
+		if !strings.Contains(got, want) || (got == "") != (want == "") {
+			t.Errorf("%s: got %q, want %q", path, got, want)
+		}
+	}
+}
+
+func TestTheCautionAboutProofHasItsCommand(t *testing.T) {
+	for want, evidence := range map[string]files{
+		"az deployment group show --resource-group rg --name app ": {"log.json": slices.Concat(request("write", app, "c", 0, 60), request("delete", network, "d", 20, 30))},
+		"az deployment group show --resource-group '<group>' ":     {"apply.log": address + ": Creating...\n"},
+	} {
+		cautions := Cautions(&result.Result{Gaps: make([]result.Gap, 1)}, investigate(t, evidence))
+		if len(cautions) != 2 || !strings.HasPrefix(cautions[1].Command, want) {
+			t.Errorf("got %q, want the command %q", cautions, want)
+		}
+	}
+}
