@@ -37,12 +37,18 @@ func (a *audit) findPurges() {
 		}
 		a.forgetDeadlineOf(purge)
 		actor := a.analysis.Callers.Of(purge)
-		if isKnown && earlier.Routine != "" && earlier.Caller == string(actor) {
+		isDeleters := isKnown && earlier.Caller == string(actor)
+		if isDeleters && earlier.Routine != "" {
 			a.listRoutine(routineKey{earlier.Routine, "it purged what it had deleted as routine", actor}, purge.Resource.String())
 			continue
 		}
+		severity := result.SeverityHigh
+		// What is only probably routine wakes nobody by its purge either.
+		if isDeleters && earlier.Told == result.SeverityMedium {
+			severity = result.SeverityMedium
+		}
 		a.file(result.Finding{
-			Rule: rulePurged, Severity: result.SeverityHigh, ResourceID: purge.Resource.String(), Resources: []string{purge.Resource.String()},
+			Rule: rulePurged, Severity: severity, ResourceID: purge.Resource.String(), Resources: []string{purge.Resource.String()},
 			Message: fmt.Sprintf("%s purged %s at %s. Its soft-deleted copy is gone, and Azure cannot bring it back.",
 				cmp.Or(a.analysis.Callers.Label(actor), "An unnamed caller"), purge.Resource.Name(), phrase.Clock(purge.Time)),
 			Remedy:   "If it was not meant, rebuild it from your own backups, and find what relied on it. Purge protection, where the service has it, prevents this.",

@@ -117,9 +117,8 @@ func (v *Verdicts) makingBefore(id resourceid.ID, moment int64) making {
 func (v *Verdicts) endLife(d *deletion) {
 	at := d.Time.Unix()
 	ended := life{v.makingBefore(d.Resource, at), v.makingBefore(d.Resource.Group(), at)}
-	if ended.isKnown() && ended.made.Ended == 0 && d.Outcome == result.OutcomeDeleted {
-		ended.made.Ended = at
-		v.memory.Makings[digest(d.Resource)] = ended.made
+	if d.Outcome == result.OutcomeDeleted {
+		v.noteEnd(d, ended)
 	}
 	if !ended.isKnown() && d.Made != nil {
 		ended.made = making{By: string(d.Made.Actor), At: d.Made.Start.Unix()}
@@ -131,6 +130,26 @@ func (v *Verdicts) endLife(d *deletion) {
 	if v.lives[d] = ended; d.Resource.IsGroup() {
 		v.groupsRemoved[d.Resource.Key()] = d.Actor()
 	}
+}
+
+// noteEnd remembers for longest that a store of data in a standing group is gone: only that shows its next write to be a making.
+func (v *Verdicts) noteEnd(d *deletion, ended life) {
+	key, at := digest(d.Resource), d.Time.Unix()
+	isStore := isLoss(d) && !isRotated(d) && !isType(d, diskType) && !ended.isBornWithGroup()
+	if held := v.memory.Makings[key]; held.At > at || ended.made.Ended != 0 {
+		return
+	}
+	made := ended.made
+	made.At, made.Ended = cmp.Or(made.At, at), at
+	switch {
+	case isStore:
+		made.Until = at + nameKept
+	case ended.isKnown():
+		made.Until = at + endedKept
+	default:
+		return
+	}
+	v.memory.Makings[key] = made
 }
 
 // giveDisksTheirMachinesLives: Azure makes a machine's disks, names them after it, and logs that as its own doing or not at all.

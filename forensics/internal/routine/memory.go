@@ -20,7 +20,9 @@ const (
 	// makingKept covers a monthly rotation.
 	makingKept = 45 * day
 	// endedKept lets the last events of a group's delete, which a later run may get, find its maker.
-	endedKept   = day
+	endedKept = day
+	// nameKept lets a weekly job that uses one name again be seen to make it.
+	nameKept    = 8 * day
 	habitKept   = 90 * day
 	mostMakings = 100_000
 	mostHabits  = 20_000
@@ -35,11 +37,13 @@ type Memory struct {
 	Habits  map[habitKey]*habit `json:"habits,omitempty"`
 }
 
-// making is the start of a resource's latest life.
+// making is the start of a resource's latest life. By is "" when only its end was seen.
 type making struct {
 	By    string `json:"by"`
 	At    int64  `json:"at"`
 	Ended int64  `json:"ended,omitempty"`
+	// Until is when to forget one that has ended.
+	Until int64 `json:"until,omitempty"`
 	// ByService is true when Azure made it on the way to making something else.
 	ByService bool `json:"by_service,omitempty"`
 }
@@ -66,7 +70,7 @@ func (m *Memory) Clone() *Memory {
 func (m *Memory) Trim(end time.Time) {
 	now := end.Unix()
 	maps.DeleteFunc(m.Makings, func(_ string, made making) bool {
-		return now-made.At > makingKept || made.Ended != 0 && now-made.Ended > endedKept
+		return now > cmp.Or(made.Until, made.At+makingKept)
 	})
 	maps.DeleteFunc(m.Habits, func(_ habitKey, held *habit) bool {
 		held.Rounds = slices.DeleteFunc(held.Rounds, func(past round) bool { return now-past.Removed > habitKept })

@@ -39,7 +39,7 @@ func (v *Verdicts) noteRemoval(d *deletion) {
 func (v *Verdicts) shortLived(d *deletion) Verdict {
 	actor, ended, at := d.Actor(), v.lives[d], d.Time.Unix()
 	isInOwnGroup := !d.Resource.IsGroup() && ended.group.By != "" && v.maker(ended.group) == actor
-	isBackup := catalog.Of(d.Type).Backup
+	isBackup := isRotated(d)
 	here := v.memory.Habits[keyOf(actor, d.Resource, false)]
 	inNewGroups := v.memory.Habits[keyOf(actor, d.Resource, true)]
 	groups := v.memory.Habits[keyOf(actor, d.Resource.Group(), false)]
@@ -53,11 +53,16 @@ func (v *Verdicts) shortLived(d *deletion) Verdict {
 		isInOwnGroup && fits(groups.otherRounds(ended.group.At, at), at-ended.group.At):
 		return Verdict{ShortLived, "it made these, and makes and removes such things in new groups as a habit"}
 	case isBackup && len(rounds) < timesForHabit-1 && here.hasMadeNewer(ended.made.At, at):
-		return Verdict{ShortLived, "it made these backups, and has gone on making newer ones there"}
+		return Verdict{ShortLived, "it made these copies, and has gone on making newer ones there"}
 	case at-ended.made.At < brief && d.Made != nil && d.Made.Created:
 		return Verdict{Reason: "it had made that itself, only hours before"}
 	}
 	return Verdict{}
+}
+
+// isRotated is true of the types of which each new one makes an old one needless.
+func isRotated(d *deletion) bool {
+	return catalog.Of(d.Type).Backup || isType(d, "Microsoft.Compute/images", "Microsoft.Compute/galleries/images/versions")
 }
 
 // fits goes by the second longest of the other rounds, so that one loss does not excuse the next.
@@ -93,9 +98,10 @@ func (v *Verdicts) predatesLog(d *deletion) bool {
 	}
 	watched := d.Time.Unix() - since
 	if len(held.Rounds) >= timesForHabit {
-		return watched < held.Rounds[0].Longest+occasion
+		// The second longest life, as the longest may have been a loss, and a little more.
+		return watched < max(alwaysShort, held.Rounds[1].Longest*9/8)
 	}
 	// No life of a rotation that is longer than the log has been seen whole.
 	isRotating := len(held.Made) >= timesForHabit && len(held.Removed) >= timesForHabit
-	return isRotating && catalog.Of(d.Type).Backup && len(held.Rounds) == 0
+	return isRotating && isRotated(d) && len(held.Rounds) == 0
 }
