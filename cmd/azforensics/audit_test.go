@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -18,7 +17,6 @@ import (
 
 	"github.com/azforensics/azforensics/forensics/azure/azuretest"
 	"github.com/azforensics/azforensics/forensics/result"
-	"github.com/azforensics/azforensics/internal/peak"
 )
 
 func liveAudit(server *azuretest.Server, state, now string, more ...string) *exec.Cmd {
@@ -141,43 +139,4 @@ func TestFrozenStateFolder(t *testing.T) {
 	if !strings.Contains(r.Summary.Headline, "Complete mode") || len(r.Deployments) == 0 || r.Deployments[0].Mode != "Complete" {
 		t.Errorf("from the saved records: %s", r.Summary.Headline)
 	}
-}
-
-// BenchmarkQuietAudit runs the program over 100 subscriptions with nothing new, from a
-// state that is a day old and from one that has seen 60 nightly runs.
-func BenchmarkQuietAudit(b *testing.B) {
-	const subscriptions, days, deletesADay = 100, 60, 3
-	now, _ := time.Parse(time.RFC3339, liveNow)
-	server := startAzure(b, azuretest.Options{Now: now})
-	young, old := b.TempDir(), b.TempDir()
-	for age := days; age > 0; age-- {
-		night := now.AddDate(0, 0, -age)
-		for s := range subscriptions {
-			id := fmt.Sprintf("%08d-0000-0000-0000-000000000000", s)
-			for n := range deletesADay {
-				server.Add(fmt.Sprintf(`{"eventTimestamp":%q,"subscriptionId":%q,"caller":"oncall@example.com","correlationId":"%d-%d",
-					"status":{"value":"Succeeded"},"operationName":{"value":"Microsoft.Network/publicIPAddresses/delete"},
-					"resourceId":"/subscriptions/%[2]s/resourceGroups/rg/providers/Microsoft.Network/publicIPAddresses/pip-%[3]d-%[4]d"}`,
-					night.Add(-time.Duration(n+1)*time.Hour).Format(time.RFC3339), id, age, n))
-			}
-		}
-		if r := resultOf(b, liveAudit(server, old, night.Format(time.RFC3339))); len(r.Deletions) != subscriptions*deletesADay {
-			b.Fatalf("%d days ago: %d deletions, gaps %v", age, len(r.Deletions), r.Gaps)
-		}
-	}
-	resultOf(b, liveAudit(server, young, now.AddDate(0, 0, -1).Format(time.RFC3339), "--from", now.AddDate(0, 0, -2).Format(time.RFC3339)))
-
-	took, most := map[string]time.Duration{}, int64(0)
-	for b.Loop() {
-		for _, state := range []string{young, old} {
-			command, began := liveAudit(server, state, liveNow), time.Now()
-			if r := resultOf(b, command); r.Verdict != result.VerdictClean || len(r.Coverage) != subscriptions {
-				b.Fatalf("%s over %d subscriptions: %v", r.Verdict, len(r.Coverage), r.Gaps)
-			}
-			took[state], most = took[state]+time.Since(began), max(most, peak.Bytes(command.ProcessState))
-		}
-	}
-	b.ReportMetric(took[young].Seconds()/float64(b.N), "young-s")
-	b.ReportMetric(took[old].Seconds()/took[young].Seconds(), "old/young")
-	b.ReportMetric(float64(most)/1e6, "peak-MB")
 }

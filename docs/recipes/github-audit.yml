@@ -1,7 +1,7 @@
-# Reports each night what was deleted since the last run.
+# Reports each hour what was deleted since the last run: the shortest way back closes after 8 hours.
 name: Audit
 on:
-  schedule: [{cron: "17 3 * * *"}]
+  schedule: [{cron: "17 * * * *"}]
   workflow_dispatch:
 permissions: {contents: read, id-token: write}
 concurrency: audit
@@ -28,9 +28,11 @@ jobs:
           key: audit-state-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: audit-state-
       - name: Audit
+        env:
+          AZFORENSICS_WEBHOOK: ${{ secrets.AZFORENSICS_WEBHOOK }} # optional
         run: |
           azforensics audit --live --all-subscriptions --state audit-state --job-summary --output audit.html
-      # Saved after findings too, or the same ones would be reported every night.
+      # Saved after findings too, or the same ones would be reported by every run.
       - uses: actions/cache/save@v4
         if: always()
         with:
