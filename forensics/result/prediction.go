@@ -26,6 +26,25 @@ type Prediction struct {
 	MovedTo string `json:"moved_to"`
 	// Accepted is the allow-list's reason for letting it go, or "".
 	Accepted string `json:"accepted"`
+	// Plan is the file of the plan that sets it off, or "" for a bare template or a what-if result.
+	Plan string `json:"plan"`
+	// Protected says why the check guards it, as in "holds data", or is "".
+	Protected string `json:"protected"`
+	// Discards is true when the resource stays, and an update deletes data that it holds.
+	Discards bool `json:"discards"`
+}
+
+// PlanVerdict is the answer for one of the plans that were checked together.
+type PlanVerdict struct {
+	File    string  `json:"file"`
+	Verdict Verdict `json:"verdict"`
+	Add     int     `json:"add"`
+	Change  int     `json:"change"`
+	Destroy int     `json:"destroy"`
+	// Findings counts those whose Plan is this one.
+	Findings int `json:"findings"`
+	// Unprotected counts the losses that it shows, and that only --protect data would stop.
+	Unprotected int `json:"unprotected"`
 }
 
 // Fate is the predicted end of a resource.

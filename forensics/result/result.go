@@ -47,6 +47,8 @@ type Result struct {
 
 	Predictions []Prediction `json:"predictions"`
 	Templates   []Template   `json:"templates"`
+	// Plans is left out by the other commands, and when no plan was checked.
+	Plans []PlanVerdict `json:"plans,omitempty"`
 
 	Drift []Drift `json:"drift"`
 
@@ -164,6 +166,10 @@ type Finding struct {
 	// Snippet is code or a command that carries out the remedy.
 	Snippet  string     `json:"snippet"`
 	Evidence []Citation `json:"evidence"`
+	// Plan is the file of the plan that a pre-flight finding is from.
+	Plan string `json:"plan,omitempty"`
+	// AllowEntries are the lines of an allow-list that would accept a pre-flight finding.
+	AllowEntries []string `json:"allow_entries,omitempty"`
 }
 
 // Citation points at the place in the evidence that shows something.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/estate"
+	"github.com/azforensics/azforensics/forensics/internal/template"
 )
 
 // ReadStack reads the template of an azapi deployment stack, whose body is like a deployment's.
@@ -40,7 +41,9 @@ func readAzapi(e *estate.Estate, o Object) *Deployment {
 	case !known:
 		d.doesNotKnow(o.change.DescribeUnknown("body")+": properties.template", UntilApply)
 	case !text.Exists():
-		d.doesNotKnow("properties.templateLink", "a linked template or template spec is fetched only when the deployment runs")
+		link, _ := request.At("properties", "templateLink")
+		d.Link = template.Link{URI: link.Get("uri").Str, SpecID: link.Get("id").Str}
+		d.doesNotKnow("properties.templateLink", NotFetched)
 	default:
 		d.Template = []byte(cmp.Or(text.Str, text.Raw))
 	}

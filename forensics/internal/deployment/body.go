@@ -59,6 +59,16 @@ func (o Object) Body() Body {
 	return Body{gjson.ParseBytes(encoded)}
 }
 
+// Attributes returns all of an object's values in the same form, with [template.UnknownText] for each unknown part.
+func (o Object) Attributes() Body {
+	var value any = map[string]any(o.values)
+	if o.isNew && o.change.JSON != nil {
+		value = withUnknowns(value, o.change.JSON.Change.AfterUnknown)
+	}
+	encoded, _ := json.Marshal(value) // decoded JSON always encodes
+	return Body{gjson.ParseBytes(encoded)}
+}
+
 // At follows a path in any letter case. It is not known if any step on the way is unknown.
 func (b Body) At(path ...string) (found gjson.Result, known bool) {
 	found = b.Result

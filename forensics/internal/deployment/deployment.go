@@ -15,6 +15,8 @@ import (
 type Deployment struct {
 	// Input has a nil Template when that is not known.
 	template.Input
+	// Link is the linked template or template spec that it deploys in place of a Template.
+	Link template.Link
 	// Mode is zero when it is not known.
 	Mode arm.Mode
 	// Address is Terraform's, or "" for a bare template.
@@ -34,6 +36,7 @@ type Deployment struct {
 const (
 	UntilApply = "it is known only after apply"
 	NotInText  = "a text plan does not hold it whole"
+	NotFetched = "a linked template or template spec is fetched only when the deployment runs, and no local copy was found"
 )
 
 // ID returns the deployment's id, or the zero ID if part of it is not known.

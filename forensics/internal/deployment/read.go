@@ -105,7 +105,8 @@ func readTemplate(o Object, d *Deployment) {
 	}
 	switch text := o.values.Text(attribute); {
 	case o.usesNewSpec():
-		d.doesNotKnow(templateSpec, "a template spec is fetched only when the deployment runs")
+		d.Link.SpecID = o.values.Text(templateSpec)
+		d.doesNotKnow(templateSpec, NotFetched)
 	case o.inText:
 		d.doesNotKnow(attribute, NotInText)
 	case text == "":

@@ -43,3 +43,13 @@ func InheritedLock(view *estate.View, scope resourceid.ID) *estate.Resource {
 	}
 	return nil
 }
+
+// LiftedLock returns a lock that would stop a delete of id, were it not leaving first, or nil.
+func LiftedLock(view *estate.View, id resourceid.ID) *estate.Resource {
+	for _, lock := range view.LocksNear(id) {
+		if view.Leaving(lock) && LockStops(lock.Parent.ID, id) {
+			return lock
+		}
+	}
+	return nil
+}

@@ -67,6 +67,8 @@ func (s Set) Covers(r Resource) (why string, covered bool) {
 	switch {
 	case s.data && catalog.HoldsData(r.Type):
 		return "holds data", true
+	case s.data && catalog.Of(r.Type).Irreplaceable:
+		return "cannot be replaced", true
 	case s.data && r.Locked:
 		return "is locked", true
 	}

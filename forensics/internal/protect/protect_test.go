@@ -15,13 +15,14 @@ var resources = map[string]protect.Resource{
 	"account": {ID: resourceid.From(group + "/providers/Microsoft.Storage/storageAccounts/st"), Addresses: []string{`module.data["a.b"].azurerm_storage_account.this`}},
 	"rule":    {ID: resourceid.From(group + "/providers/Microsoft.Sql/servers/sql/firewallRules/office"), Addresses: []string{"azurerm_mssql_firewall_rule.office[0]"}},
 	"locked":  {ID: resourceid.From(group + "2/providers/Microsoft.Network/routeTables/rt"), Locked: true},
+	"zone":    {Type: "Microsoft.Network/dnsZones"},
 	"random":  {Addresses: []string{"module.database.random_password.admin"}},
 }
 
 func TestCovers(t *testing.T) {
 	for value, want := range map[string]string{
-		"data":                               "account locked",
-		" Data ":                             "account locked",
+		"data":                               "account locked zone",
+		" Data ":                             "account locked zone",
 		"microsoft.storage/storageaccounts":  "account",
 		"Microsoft.Sql/servers":              "",
 		"Microsoft.Sql/*":                    "rule",
@@ -39,7 +40,7 @@ func TestCovers(t *testing.T) {
 		"azurerm_mssql_*":                    "rule",
 		"azurerm_mssql_firewall_rule.office": "rule",
 		"*.random_password.*":                "random",
-		"*":                                  "account locked random rule",
+		"*":                                  "account locked random rule zone",
 	} {
 		set, err := protect.Parse([]string{value})
 		if err != nil {

@@ -1,0 +1,183 @@
+package effect
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/sosodev/duration"
+	"github.com/tidwall/gjson"
+
+	"github.com/azforensics/azforensics/forensics/internal/catalog"
+	"github.com/azforensics/azforensics/forensics/internal/deployment"
+	"github.com/azforensics/azforensics/forensics/internal/estate"
+	"github.com/azforensics/azforensics/forensics/internal/template"
+	"github.com/azforensics/azforensics/forensics/internal/terraform"
+	"github.com/azforensics/azforensics/forensics/resourceid"
+)
+
+// Discard is data that a write makes Azure delete, while the resource that holds it stays.
+type Discard struct {
+	// From is the resource that holds the data.
+	From resourceid.ID
+	// Setting is what changes, and What says how, and what goes.
+	Setting, What string
+	// Sure is false when the new value is known only after apply.
+	Sure bool
+}
+
+// DiscardsOf returns what a planned update, or the creation of a setting on something that exists, discards.
+func DiscardsOf(view *estate.View, c *terraform.Change) []Discard {
+	if !c.Writes() || c.JSON == nil {
+		return nil
+	}
+	resourceType, _ := c.AzapiType()
+	if resourceType == "" {
+		resourceType = catalog.OfTerraform(c.Type).Makes
+	}
+	if resourceType == "" {
+		resourceType = c.Before.ID("id").Type()
+	}
+	if strings.EqualFold(resourceType, catalog.LifecyclePolicy) {
+		return lifecycleDiscards(c)
+	}
+	var found []Discard
+	for _, retention := range catalog.RetentionsOf(resourceType) {
+		if discard, ok := shortens(view, c, retention); ok {
+			found = append(found, discard)
+		}
+	}
+	return found
+}
+
+// settings returns both sides of a change in one form: azurerm's attributes, or the properties of azapi's body.
+func settings(c *terraform.Change) (before, after deployment.Body, isAzapi bool) {
+	if resourceType, _ := c.AzapiType(); resourceType != "" {
+		before.Result, _ = deployment.Before(c).Body().At("properties")
+		after.Result, _ = deployment.After(c).Body().At("properties")
+		return before, after, true
+	}
+	return deployment.Before(c).Attributes(), deployment.After(c).Attributes(), false
+}
+
+// parentOf is what a setting that is yet to be made belongs to. It is zero when that is new as well.
+func parentOf(c *terraform.Change) resourceid.ID {
+	for _, attribute := range []string{"storage_account_id", "workspace_id", "parent_id"} {
+		if id := c.After.ID(attribute); !id.IsZero() {
+			return id
+		}
+	}
+	return c.After.ID("resource_id").Parent()
+}
+
+// span is how long a setting keeps data, in the setting's own unit.
+type span struct {
+	length float64
+	text   string
+	// isSet is false when nothing shows it, and isUnknown true when the apply decides it.
+	isSet, isUnknown bool
+}
+
+var forever = span{length: math.Inf(1), text: "no limit", isSet: true}
+
+func shortens(view *estate.View, c *terraform.Change, retention catalog.Retention) (Discard, bool) {
+	oldSettings, newSettings, isAzapi := settings(c)
+	path, argument := retention.Attribute, strings.Split(retention.Attribute, ".")[0]
+	if isAzapi {
+		path, argument = retention.Property, "body"
+	}
+	id := c.Before.ID("id")
+	var inherited span
+	if retention.Unset == catalog.AsParent {
+		if c.Actions.Create() {
+			id = parentOf(c)
+		}
+		inherited = spanOfParent(view, parentOf(c), retention)
+		// A longer total retention keeps what leaves the interactive one.
+		if total := longestAt(newSettings.Result, "total_retention_in_days", retention, span{}); total.isSet && total.length >= inherited.length {
+			return Discard{}, false
+		}
+	}
+	// What is replaced loses everything, which its destroy tells.
+	if path == "" || id.IsZero() || c.Actions.Replace() {
+		return Discard{}, false
+	}
+	before, after := longestAt(oldSettings.Result, path, retention, inherited), longestAt(newSettings.Result, path, retention, inherited)
+	switch {
+	case !before.isSet || before.length == 0:
+	case after.isUnknown && !c.LeavesOut(argument):
+		return Discard{id, path, fmt.Sprintf("%s is known only after apply, and a value below %s discards %s", path, before.text, retention.Keeps), false}, true
+	case after.isSet && after.length < before.length:
+		return Discard{id, path, fmt.Sprintf("%s goes from %s to %s, which discards the %s that it no longer covers", path, before.text, after.text, retention.Keeps), true}, true
+	}
+	return Discard{}, false
+}
+
+func spanOfParent(view *estate.View, id resourceid.ID, retention catalog.Retention) span {
+	parent := view.Node(id)
+	if parent == nil {
+		return span{}
+	}
+	days, isSet := view.Values(parent)[retention.Attribute].(float64)
+	return span{length: days, text: fmt.Sprint(days), isSet: isSet}
+}
+
+// longestAt follows a dotted path through every block that it meets.
+func longestAt(settings gjson.Result, path string, retention catalog.Retention, inherited span) span {
+	var longest span
+	for _, value := range valuesAt(settings, strings.Split(path, ".")) {
+		if value.Str == template.UnknownText {
+			return span{isUnknown: true}
+		}
+		if found := spanOf(value); found.length > longest.length {
+			longest = found
+		}
+	}
+	switch {
+	case longest.isSet:
+		return longest
+	case retention.Unset == catalog.KeepsForever:
+		return forever
+	case retention.Unset == catalog.KeepsNothing:
+		return span{text: "off", isSet: true}
+	}
+	return inherited
+}
+
+func valuesAt(value gjson.Result, path []string) []gjson.Result {
+	if len(path) == 0 || value.Str == template.UnknownText {
+		return []gjson.Result{value}
+	}
+	var found []gjson.Result
+	for _, block := range value.Array() {
+		inner, _ := deployment.Body{Result: block}.At(path[0])
+		found = append(found, valuesAt(inner, path[1:])...)
+	}
+	return found
+}
+
+// daysInName reads a tier such as Continuous30Days.
+var daysInName = regexp.MustCompile(`(\d+)Days$`)
+
+// longestDuration is below the value by which Service Bus means no limit, about 29,000 years.
+const longestDuration = 1000 * 365
+
+// spanOf reads a number, an ISO 8601 duration or a tier's name. Zero is not set.
+func spanOf(value gjson.Result) span {
+	length := value.Float()
+	if period, err := duration.Parse(value.Str); err == nil && strings.HasPrefix(value.Str, "P") {
+		// In days, since the longest periods overflow a time.Duration.
+		length = period.Years*365 + period.Months*30 + period.Weeks*7 + period.Days + (period.Hours+(period.Minutes+period.Seconds/60)/60)/24
+		if length > longestDuration {
+			return forever
+		}
+	} else if match := daysInName.FindStringSubmatch(value.Str); match != nil {
+		length, _ = strconv.ParseFloat(match[1], 64)
+	}
+	if length < 0 {
+		return forever
+	}
+	return span{length: length, text: value.String(), isSet: length > 0}
+}
