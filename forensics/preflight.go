@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/preflight"
 	"github.com/azforensics/azforensics/forensics/internal/preflight/allow"
 	"github.com/azforensics/azforensics/forensics/internal/preflight/tfsource"
+	"github.com/azforensics/azforensics/forensics/internal/protect"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -33,6 +35,20 @@ type PreflightOptions struct {
 	// Name is the deployment's, and Location the group's or else the deployment's.
 	// Each is needed only if the template builds a name from it.
 	Name, Location string
+	// ActionOnUnmanage checks the template as an update of a stack with this setting: "deleteAll",
+	// "deleteResources" or "detachAll". The default is the setting in the stack's record.
+	ActionOnUnmanage string
+
+	// Protect makes the loss of what it covers a finding, even when a plan shows it. Each value
+	// is "data", an Azure type, or a pattern of ids or Terraform addresses.
+	Protect []string
+	// FailOn is the least severity that makes the verdict findings. The default is any.
+	FailOn result.Severity
+
+	// ReadFile reads the local copy of a linked template, or a file that a provisioner runs. Without it, none is read.
+	ReadFile func(path string) ([]byte, error)
+	// Linked maps the start of a URL, or a template spec's id, to the folder or file that stands for it.
+	Linked map[string]string
 
 	// StateAccounts are the names or ids of storage accounts that hold Terraform state.
 	StateAccounts []string
@@ -40,7 +56,8 @@ type PreflightOptions struct {
 	Configuration *Configuration
 	// AllowList holds the deletions that a review has accepted.
 	AllowList *File
-	Now       time.Time
+	// Now is what the allow-list's entries expire against.
+	Now time.Time
 }
 
 // File is an input that the caller has read.
@@ -66,7 +83,11 @@ func (f *File) document() arm.Document {
 }
 
 // Configuration is what Terraform's source files say that a plan does not.
-type Configuration struct{ read tfsource.Configuration }
+type Configuration struct {
+	read tfsource.Configuration
+	// byPlan holds the root modules of single plans, by their file.
+	byPlan map[string]tfsource.Configuration
+}
 
 // LoadConfiguration reads the root module in dir, unless that is "", with its local
 // modules and backend, and files of the kind that terraform init -backend-config takes.
@@ -85,6 +106,27 @@ func LoadConfiguration(dir string, backendFiles ...string) (*Configuration, erro
 	return &c, nil
 }
 
+// AddNeighbours gives each plan in e the root module in its own folder, where there is one, as in a repository of many.
+func (c *Configuration) AddNeighbours(e *Evidence) error {
+	c.byPlan = map[string]tfsource.Configuration{}
+	isOnePlansOwn := false
+	for _, plan := range e.set.Terraform.Plans {
+		if dir := filepath.Dir(plan.File); tfsource.IsModule(dir) {
+			read, err := tfsource.Read(dir)
+			if err != nil {
+				return err
+			}
+			c.byPlan[plan.File] = read
+			isOnePlansOwn = isOnePlansOwn || (dir != "." && dir == filepath.Clean(c.read.Dir))
+		}
+	}
+	// One plan's root module says nothing of another plan. The backend files that were given still count.
+	if isOnePlansOwn {
+		c.read = tfsource.Configuration{StateAccounts: c.read.StateAccounts, StateContainers: c.read.StateContainers}
+	}
+	return nil
+}
+
 // Preflight predicts what the plans in the evidence, or a template, would delete.
 // It fails when there is nothing to check, or when a file in the options is broken.
 func Preflight(e *Evidence, options PreflightOptions) (*result.Result, error) {
@@ -92,15 +134,18 @@ func Preflight(e *Evidence, options PreflightOptions) (*result.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	type input struct {
+		file *File
+		kind string
+	}
+	inputs := []input{{options.Template, arm.KindTemplate}, {options.Parameters, arm.KindParameters}, {options.AllowList, "allow-list"}}
+	inner.Open = options.opener(func(file *File) { inputs = append(inputs, input{file, "referenced-file"}) })
 	r, err := preflight.Check(e.set, inner)
 	if err != nil {
 		return nil, err
 	}
 	r = finish(r, result.CommandPreflight, e.set, options.Now)
-	for _, given := range []struct {
-		file *File
-		kind string
-	}{{options.Template, arm.KindTemplate}, {options.Parameters, arm.KindParameters}, {options.AllowList, "allow-list"}} {
+	for _, given := range inputs {
 		if given.file != nil && !slices.ContainsFunc(r.Sources, func(s result.Source) bool { return s.Path == given.file.Path }) {
 			r.Sources = append(r.Sources, result.Source{Path: given.file.Path, Kind: given.kind, SHA256: fmt.Sprintf("%x", sha256.Sum256(given.file.Content)), Records: 1})
 		}
@@ -108,15 +153,43 @@ func Preflight(e *Evidence, options PreflightOptions) (*result.Result, error) {
 	return r, nil
 }
 
+// opener reads each file once, as text, and tells of each that it finds.
+func (options PreflightOptions) opener(found func(*File)) func(string) ([]byte, bool) {
+	texts := map[string][]byte{}
+	return func(path string) ([]byte, bool) {
+		if _, isTried := texts[path]; !isTried && options.ReadFile != nil {
+			texts[path] = nil
+			if content, err := options.ReadFile(filepath.FromSlash(path)); err == nil {
+				file := &File{Path: path, Content: content}
+				texts[path] = file.document().Text
+				found(file)
+			}
+		}
+		return texts[path], texts[path] != nil
+	}
+}
+
 func (e *Evidence) preflightOptions(options PreflightOptions) (preflight.Options, error) {
-	inner := preflight.Options{Mode: options.Mode, StateAccounts: options.StateAccounts}
+	inner := preflight.Options{
+		Mode: options.Mode, StateAccounts: options.StateAccounts, FailOn: options.FailOn, Now: options.Now,
+		Linked: options.Linked, Open: options.opener(func(*File) {}),
+	}
+	var err error
+	if inner.Protect, err = protect.Parse(options.Protect); err != nil {
+		return inner, err
+	}
+	if options.FailOn != "" && options.FailOn.Rank() == 0 {
+		return inner, fmt.Errorf("%q is no severity", options.FailOn)
+	}
+	if options.ActionOnUnmanage != "" && !preflight.IsUnmanageSetting(options.ActionOnUnmanage) {
+		return inner, fmt.Errorf("the action on unmanage is deleteAll, deleteResources or detachAll, not %q", options.ActionOnUnmanage)
+	}
 	if options.Mode != "" && arm.ParseMode(options.Mode) == "" {
 		return inner, fmt.Errorf("the mode is Complete or Incremental, not %q", options.Mode)
 	}
 	if options.Configuration != nil {
-		inner.Sources = options.Configuration.read
+		inner.Sources, inner.PlanSources = options.Configuration.read, options.Configuration.byPlan
 	}
-	var err error
 	if options.AllowList != nil {
 		if inner.Allowed, err = allow.Parse(options.AllowList.document().Text); err != nil {
 			return inner, fmt.Errorf("%s: %w", options.AllowList.Path, err)
@@ -129,7 +202,7 @@ func (e *Evidence) preflightOptions(options PreflightOptions) (preflight.Options
 // bareTemplate returns the template to check outside any plan, or nil.
 func (e *Evidence) bareTemplate(options PreflightOptions) (*preflight.Bare, error) {
 	templates, parameters := e.set.ARM.Templates, e.set.ARM.Parameters
-	hasPlan, isAsked := len(e.set.Terraform.Plans) > 0, options.Mode != "" || options.Scope != "" || options.Parameters != nil
+	hasPlan, isAsked := len(e.set.Terraform.Plans) > 0, options.Mode+options.Scope+options.ActionOnUnmanage != "" || options.Parameters != nil
 	if options.Template != nil {
 		templates = []arm.Document{options.Template.document()}
 	} else if hasPlan && !isAsked {
@@ -140,7 +213,7 @@ func (e *Evidence) bareTemplate(options PreflightOptions) (*preflight.Bare, erro
 	}
 	switch {
 	case len(templates) == 0 && (hasPlan || options.Parameters != nil):
-		return nil, errors.New("a mode, scope or parameter file is for a bare template, and none was given\nhint: name it with --template; a plan has its own")
+		return nil, errors.New("a mode, scope, action on unmanage or parameter file is for a bare template, and none was given\nhint: name it with --template; a plan has its own")
 	case len(templates) == 0:
 		return nil, nil
 	case len(templates) > 1:
@@ -150,7 +223,7 @@ func (e *Evidence) bareTemplate(options PreflightOptions) (*preflight.Bare, erro
 	}
 	bare := &preflight.Bare{
 		Template: templates[0], Mode: options.Mode, Scope: options.Scope, Name: options.Name, Location: options.Location,
-		Compiled: options.Template != nil && options.Template.Compiled != nil,
+		ActionOnUnmanage: options.ActionOnUnmanage, Compiled: options.Template != nil && options.Template.Compiled != nil,
 	}
 	if len(parameters) == 1 {
 		// Falling back on the defaults would check another deployment than the one meant.

@@ -22,10 +22,10 @@ func writeCSV(w io.Writer, r *result.Result) error {
 	}
 	switch r.Command {
 	case result.CommandPreflight:
-		row("resource_id", "resource_type", "fate", "cause", "via", "deleted_with", "planned", "holds_data", "terraform_address", "triggered_by", "explanation")
+		row("resource_id", "resource_type", "fate", "cause", "via", "deleted_with", "planned", "holds_data", "terraform_address", "triggered_by", "explanation", "plan", "protected")
 		for _, p := range r.Predictions {
 			row(valueOf(p.ResourceID), p.ResourceType, string(p.Fate), string(p.Cause), string(p.Via), p.DeletedWith,
-				strconv.FormatBool(p.Planned), strconv.FormatBool(p.HoldsData), p.TerraformAddress, p.TriggeredBy, p.Explanation)
+				strconv.FormatBool(p.Planned), strconv.FormatBool(p.HoldsData), p.TerraformAddress, p.TriggeredBy, p.Explanation, p.Plan, p.Protected)
 		}
 	case result.CommandAudit:
 		row("rule", "severity", "message", "resource_id", "terraform_address", "resources", "remedy", "evidence")

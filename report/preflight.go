@@ -13,6 +13,8 @@ const (
 	mostHiddenLosses    = 100
 	mostOtherRows       = 30
 	mostPreflightIssues = 15
+	mostPlanRows        = 40
+	mostEntryBytes      = 4_000
 	mostSnippetBytes    = 12_000
 )
 
@@ -27,6 +29,7 @@ var predictionTables = []predictionTable{
 	{"Deleted, with no destroy planned", mostHiddenLosses, func(p result.Prediction) bool { return isOpen(p, result.FateDelete) && !p.Planned }},
 	{"At risk: made by this apply, then swept", mostOtherRows, func(p result.Prediction) bool { return isOpen(p, result.FateAtRisk) }},
 	{"Cannot tell", mostOtherRows, func(p result.Prediction) bool { return isOpen(p, result.FateCannotTell) }},
+	{"Data that updates discard", mostOtherRows, func(p result.Prediction) bool { return p.Discards && p.Accepted == "" }},
 	{"Planned destroys", mostOtherRows, func(p result.Prediction) bool { return isOpen(p, result.FateDelete) && p.Planned }},
 	{"Accepted", mostOtherRows, func(p result.Prediction) bool { return p.Accepted != "" }},
 }
@@ -35,13 +38,19 @@ func isOpen(p result.Prediction, fate result.Fate) bool { return p.Fate == fate 
 
 func preflightDocument(r *result.Result, format Format) *document {
 	d := &document{title: "Pre-flight check"}
-	d.verdict(r, mergeAdvice(r))
-	findings, gaps := r.Findings, r.Gaps
+	if r.Verdict == result.VerdictClean && slices.ContainsFunc(r.Plans, losesUnprotected) {
+		d.add(callout{styleWarn, passesWithLoss, line{plain(r.Summary.Headline), strong(" Merge only if that loss is meant.")}})
+	} else {
+		d.verdict(r, mergeAdvice(r))
+	}
+	d.plans(r.Plans, format)
+	findings, gaps := withPlans(r), r.Gaps
 	if format == Markdown {
 		findings, gaps = withinSnippetBudget(findings[:min(len(findings), mostPreflightIssues)]), gaps[:min(len(gaps), mostPreflightIssues)]
 	}
 	d.findings(findings)
 	d.rest(len(r.Findings)-len(findings), "finding")
+	d.allowEntries(r.Findings, format)
 	d.gaps(gaps)
 	d.rest(len(r.Gaps)-len(gaps), "gap")
 	for _, section := range predictionTables {
@@ -61,6 +70,82 @@ func preflightDocument(r *result.Result, format Format) *document {
 	}
 	return d
 }
+
+// passesWithLoss stands in for "Clean", which nobody should read above a loss of data.
+const passesWithLoss = "Passes, with a loss"
+
+func losesUnprotected(p result.PlanVerdict) bool { return p.Unprotected > 0 }
+
+// plans gives a row to each of several plans, the worst first.
+func (d *document) plans(plans []result.PlanVerdict, format Format) {
+	if len(plans) < 2 {
+		return
+	}
+	var failing, passing [][]span
+	for _, p := range plans {
+		row := []span{mono(p.File), {"Clean", styleGood}, plainf("%s to add, %s to change, %s to destroy", number(p.Add), number(p.Change), number(p.Destroy))}
+		switch {
+		case p.Verdict == result.VerdictFindings:
+			row[1] = span{count(p.Findings, "finding"), styleBad}
+		case p.Verdict != result.VerdictClean:
+			row[1] = span{"Inconclusive", styleWarn}
+			if p.Add+p.Change+p.Destroy == 0 {
+				row[2] = span{}
+			}
+		case losesUnprotected(p):
+			row[1] = span{passesWithLoss, styleWarn}
+		default:
+			passing = append(passing, row)
+			continue
+		}
+		failing = append(failing, row)
+	}
+	rows := slices.Concat(failing, passing)
+	if format == Markdown {
+		rows = rows[:min(len(rows), mostPlanRows)]
+	}
+	d.table([]string{"Plan", "Verdict", "Changes"}, rows)
+	d.rest(len(plans)-len(rows), "plan")
+}
+
+// planOf names a row's plan, when there are several.
+func planOf(r *result.Result, file string) string {
+	if len(r.Plans) < 2 {
+		return ""
+	}
+	return file
+}
+
+func withPlans(r *result.Result) []result.Finding {
+	findings := slices.Clone(r.Findings)
+	for i, f := range findings {
+		if plan := planOf(r, f.Plan); plan != "" {
+			findings[i].Message = plan + ": " + f.Message
+		}
+	}
+	return findings
+}
+
+// allowEntries prints what would accept the findings, ready to paste.
+func (d *document) allowEntries(findings []result.Finding, format Format) {
+	var entries []string
+	for _, f := range findings {
+		entries = append(entries, f.AllowEntries...)
+	}
+	if len(entries) == 0 {
+		return
+	}
+	shown, size := 0, 0
+	for shown < len(entries) && shown < mostEntries && (format != Markdown || size+len(entries[shown]) <= mostEntryBytes) {
+		shown, size = shown+1, size+len(entries[shown])
+	}
+	d.paragraph(plain(`To accept a loss, add its line to "accepted" in the allow-list, with your reason:`))
+	d.code("json", strings.Join(entries[:shown], "\n"))
+	d.rest(len(entries)-shown, "line")
+}
+
+// mostEntries is more losses than anyone should accept without mending their cause.
+const mostEntries = 10
 
 // withinSnippetBudget leaves long snippets out whole, since half of the moved blocks would save half of the objects.
 func withinSnippetBudget(findings []result.Finding) []result.Finding {
@@ -95,16 +180,18 @@ func (d *document) predictions(r *result.Result, section predictionTable) {
 			holds = span{"STATE", styleBad}
 		} else if p.HoldsData {
 			holds = span{"data", styleWarn}
+		} else if p.Protected != "" {
+			holds = span{"protected", styleWarn}
 		}
 		rows = append(rows, []span{
-			mono(cmp.Or(shortName(valueOf(p.ResourceID)), p.Name)), plain(shortType(p.ResourceType)), holds,
+			mono(planOf(r, p.Plan)), mono(cmp.Or(shortName(valueOf(p.ResourceID)), p.Name)), plain(shortType(p.ResourceType)), holds,
 			mono(p.TerraformAddress), plain(cmp.Or(p.Accepted, p.Explanation)),
 		})
 		if !p.Planned {
 			attached = append(attached, p.Attached...)
 		}
 	}
-	d.table([]string{"Resource", "Type", "Holds", "Terraform address", "Why"}, rows)
+	d.table([]string{"Plan", "Resource", "Type", "Holds", "Terraform address", "Why"}, rows)
 	d.rest(len(held)-section.most, "resource")
 	if len(attached) > 0 {
 		d.paragraph(plain("With them go: "), mono(some(attached, 8)))

@@ -100,12 +100,12 @@ func writeSARIF(w io.Writer, r *result.Result) error {
 		entry.Fingerprints = map[string]string{"azforensics/v1": fmt.Sprintf("%.16x:%d", sha256.Sum256([]byte(identity)), seen[identity])}
 		run.Results = append(run.Results, entry)
 	}
-	for _, f := range r.Findings {
+	for _, f := range withPlans(r) {
 		add(sarifResult{
 			RuleID: f.Rule, Level: cmp.Or(sarifLevels[f.Severity], "warning"), Message: sarifMessage(f.Message, f.Remedy),
 			Locations:  sarifLocations(cmp.Or(bestCitation(f.Evidence), fallback), cmp.Or(f.TerraformAddress, f.ResourceID)),
 			Properties: sarifProperties{f.Severity, f.Resources, f.Snippet},
-		}, f.TerraformAddress, f.ResourceID)
+		}, f.TerraformAddress, f.ResourceID+planOf(r, f.Plan))
 	}
 	for _, gap := range r.Gaps {
 		add(sarifResult{

@@ -1,16 +1,21 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/azforensics/azforensics/forensics"
+	"github.com/azforensics/azforensics/internal/auditconfig"
 )
 
 func preflightCommands() []*cli.Command {
@@ -24,7 +29,7 @@ Exits 0 when clean, 2 for findings and 3 when it cannot tell.
 
 Examples:
    azforensics preflight --example
-   azforensics preflight plan.json resources.json --output preflight.sarif
+   azforensics preflight plan.json resources.json --protect data --output preflight.sarif
    azforensics preflight --template main.json --mode Complete --scope "$GROUP_ID" resources.json`,
 		Flags: slices.Concat([]cli.Flag{
 			exampleFlag(),
@@ -34,9 +39,13 @@ Examples:
 			&cli.StringFlag{Name: "scope", Category: bare, Usage: "`ID` of its group, subscription or management group, or / for the tenant", DefaultText: "the only group in the evidence"},
 			&cli.StringFlag{Name: "name", Category: bare, Usage: "`NAME` of the deployment or stack"},
 			&cli.StringFlag{Name: "location", Category: bare, Usage: "`LOCATION` of the group, or of a deployment above one"},
-			&cli.StringFlag{Name: "source", Category: terraform, Usage: "`DIR` of the root module, for file lines and the backend", DefaultText: "the plan's folder, or this one"},
+			&cli.StringFlag{Name: "action-on-unmanage", Aliases: []string{"aou"}, Category: bare, Usage: "check it as a stack's update with this `ACTION`: deleteAll, deleteResources or detachAll", DefaultText: "the stack's last"},
+			&cli.StringSliceFlag{Name: "linked", Usage: "`LINK=PATH`: the local folder or file for the start of a URL, or for a template spec's id; repeatable"},
+			&cli.StringFlag{Name: "source", Category: terraform, Usage: "`DIR` of the root module, for file lines, the backend and provisioners", DefaultText: "the plan's folder, or this one"},
 			&cli.StringSliceFlag{Name: "backend-config", Category: terraform, Usage: "`FILE` of backend settings, as given to terraform init; repeatable"},
 			&cli.StringSliceFlag{Name: "state-account", Category: terraform, Usage: "`NAME` or id of a storage account that holds state; repeatable"},
+			&cli.StringSliceFlag{Name: "protect", Usage: "stop even a planned loss of `WHAT`: data, an Azure type, or a pattern of ids or addresses; repeatable"},
+			&cli.StringFlag{Name: "fail-on", Usage: "least `SEVERITY` that exits 2: critical, high, medium or low", DefaultText: "low"},
 			&cli.StringFlag{Name: "allow-list", Aliases: []string{"allow"}, Usage: "`FILE` of accepted deletions"},
 		}, livePreflightFlags(), outputFlags()),
 		Action: preflight,
@@ -82,15 +91,28 @@ func loadPreflightEvidence(c *cli.Context, paths []string, options forensics.Pre
 	if len(paths) == 0 && options.Template != nil {
 		return forensics.Load(c.Context, nil, forensics.LoadOptions{})
 	}
-	return loadEvidence(c, paths, nil)
+	evidence, err := loadEvidence(c, paths, nil)
+	if err == nil && !c.IsSet("source") {
+		err = options.Configuration.AddNeighbours(evidence)
+	}
+	return evidence, err
 }
 
 func readPreflightOptions(c *cli.Context) (forensics.PreflightOptions, error) {
 	options := forensics.PreflightOptions{
 		Mode: c.String("mode"), Scope: c.String("scope"), Name: c.String("name"), Location: c.String("location"),
 		StateAccounts: c.StringSlice("state-account"), Now: time.Now(),
+		ActionOnUnmanage: c.String("action-on-unmanage"), Protect: c.StringSlice("protect"), ReadFile: readReferenced,
 	}
 	var err error
+	if c.IsSet("fail-on") {
+		if options.FailOn, err = auditconfig.ParseSeverity(c.String("fail-on")); err != nil {
+			return options, fmt.Errorf("--fail-on: %w", err)
+		}
+	}
+	if options.Linked, err = readLinked(c.StringSlice("linked")); err != nil {
+		return options, err
+	}
 	if options.AllowList, err = readInput(c.String("allow-list")); err != nil {
 		return options, err
 	}
@@ -98,7 +120,35 @@ func readPreflightOptions(c *cli.Context) (forensics.PreflightOptions, error) {
 	return options, err
 }
 
-// sourceDir finds the root module: beside the evidence, or in the working directory.
+func readLinked(values []string) (map[string]string, error) {
+	copies := map[string]string{}
+	for _, value := range values {
+		// A URL's signature holds equals signs too.
+		at := strings.LastIndexByte(value, '=')
+		if at <= 0 {
+			return nil, errors.New("--linked takes LINK=PATH\nhint: as in --linked https://example.com/templates=infra/templates")
+		}
+		if _, err := os.Stat(value[at+1:]); err != nil {
+			return nil, fmt.Errorf("--linked: %w", err)
+		}
+		copies[value[:at]] = filepath.ToSlash(value[at+1:])
+	}
+	return copies, nil
+}
+
+// readReferenced reads a file that the change under review names, which must not be a pipe or a device.
+func readReferenced(path string) ([]byte, error) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil, cmp.Or(err, fs.ErrInvalid)
+	}
+	file, err := readInput(path)
+	if err != nil {
+		return nil, err
+	}
+	return file.Content, nil
+}
+
+// sourceDir finds the root module of a plan that has none beside it: with other evidence, or in the working directory.
 func sourceDir(c *cli.Context) string {
 	if c.IsSet("source") {
 		return c.String("source")

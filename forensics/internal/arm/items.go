@@ -26,6 +26,9 @@ func (r *Records) readItem(item gjson.Result, place result.Citation, inventory *
 	case properties.Get("mode").Exists() && properties.Get("timestamp").Exists() && (id.IsZero() || id.Is(DeploymentType) || properties.Get("correlationId").Exists()):
 		r.Deployments = append(r.Deployments, readDeployment(id, properties, place))
 		return KindDeployments
+	case properties.Get("deploymentStackResourceId").Exists():
+		// A list of a stack's what-if results holds no changes, and is no record of the stack.
+		return ""
 	case properties.Get("actionOnUnmanage").Exists() || id.Is(StackType) && properties.Get("provisioningState").Exists():
 		r.Stacks = append(r.Stacks, readStack(id, item, properties, place))
 		return KindStacks

@@ -21,6 +21,9 @@ const (
 	KindTemplate    = "template"
 	KindParameters  = "template-parameters"
 	KindWhatIf      = "what-if"
+	// KindStackWhatIf is a stack's what-if result, and KindTemplateSpec one version of a template spec.
+	KindStackWhatIf  = "stack-what-if"
+	KindTemplateSpec = "template-spec"
 	// KindEmpty is a list with nothing in it, which does not say what was listed.
 	KindEmpty = "empty-list"
 )
@@ -148,6 +151,12 @@ func (r *Records) readDocument(file, text string, documents []jsondoc.Document) 
 	case match != nil, top.Get("contentVersion").Exists() && top.Get("resources").Exists():
 		r.Templates = append(r.Templates, Document{File: file, Text: []byte(text)})
 		return KindTemplate
+	case top.Get("properties.deploymentStackResourceId").Exists(), top.Get("deploymentStackResourceId").Exists():
+		r.StackWhatIfs = append(r.StackWhatIfs, Document{File: file, Text: []byte(top.Raw)})
+		return KindStackWhatIf
+	case top.Get("properties.mainTemplate").IsObject(), top.Get("mainTemplate").IsObject():
+		r.TemplateSpecs = append(r.TemplateSpecs, Document{File: file, Text: []byte(top.Raw)})
+		return KindTemplateSpec
 	case top.Get("template.resources").Exists():
 		r.Templates = append(r.Templates, Document{File: file, Text: []byte(top.Get("template").Raw)})
 		return KindTemplate

@@ -32,6 +32,8 @@ type Records struct {
 	Deleted      []Deleted
 	Asked        []Asked
 	Descriptions []Description
+	// StackWhatIfs and TemplateSpecs are as Azure or az returns them.
+	StackWhatIfs, TemplateSpecs []Document
 }
 
 // Mode is a deployment's mode. The zero Mode is not known.

@@ -27,6 +27,14 @@ const (
 // RetentionsOf returns the retention settings of an Azure type.
 func RetentionsOf(resourceType string) []Retention { return retentions[strings.ToLower(resourceType)] }
 
+// TypeWrittenBy is the Azure type that a Terraform type makes, or whose settings it takes over. It may be "".
+func TypeWrittenBy(terraformType string) string {
+	if terraformType == "azurerm_log_analytics_workspace_table" {
+		return "Microsoft.OperationalInsights/workspaces/tables"
+	}
+	return OfTerraform(terraformType).Makes
+}
+
 // LifecyclePolicy is the type whose rules delete a storage account's blobs by their age.
 const LifecyclePolicy = "Microsoft.Storage/storageAccounts/managementPolicies"
 

@@ -1,6 +1,7 @@
 package effect
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -33,13 +34,8 @@ func DiscardsOf(view *estate.View, c *terraform.Change) []Discard {
 	if !c.Writes() || c.JSON == nil {
 		return nil
 	}
-	resourceType, _ := c.AzapiType()
-	if resourceType == "" {
-		resourceType = catalog.OfTerraform(c.Type).Makes
-	}
-	if resourceType == "" {
-		resourceType = c.Before.ID("id").Type()
-	}
+	azapiType, _ := c.AzapiType()
+	resourceType := cmp.Or(azapiType, catalog.TypeWrittenBy(c.Type), c.Before.ID("id").Type())
 	if strings.EqualFold(resourceType, catalog.LifecyclePolicy) {
 		return lifecycleDiscards(c)
 	}
@@ -95,10 +91,6 @@ func shortens(view *estate.View, c *terraform.Change, retention catalog.Retentio
 			id = parentOf(c)
 		}
 		inherited = spanOfParent(view, parentOf(c), retention)
-		// A longer total retention keeps what leaves the interactive one.
-		if total := longestAt(newSettings.Result, "total_retention_in_days", retention, span{}); total.isSet && total.length >= inherited.length {
-			return Discard{}, false
-		}
 	}
 	// What is replaced loses everything, which its destroy tells.
 	if path == "" || id.IsZero() || c.Actions.Replace() {
@@ -107,12 +99,18 @@ func shortens(view *estate.View, c *terraform.Change, retention catalog.Retentio
 	before, after := longestAt(oldSettings.Result, path, retention, inherited), longestAt(newSettings.Result, path, retention, inherited)
 	switch {
 	case !before.isSet || before.length == 0:
+	case retention.Unset == catalog.AsParent && archivesFor(newSettings) >= before.length:
 	case after.isUnknown && !c.LeavesOut(argument):
 		return Discard{id, path, fmt.Sprintf("%s is known only after apply, and a value below %s discards %s", path, before.text, retention.Keeps), false}, true
 	case after.isSet && after.length < before.length:
 		return Discard{id, path, fmt.Sprintf("%s goes from %s to %s, which discards the %s that it no longer covers", path, before.text, after.text, retention.Keeps), true}, true
 	}
 	return Discard{}, false
+}
+
+// archivesFor is a table's total retention, which keeps the logs that leave its interactive one.
+func archivesFor(table deployment.Body) float64 {
+	return max(table.Get("total_retention_in_days").Num, table.Get("totalRetentionInDays").Num)
 }
 
 func spanOfParent(view *estate.View, id resourceid.ID, retention catalog.Retention) span {

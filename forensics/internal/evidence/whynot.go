@@ -20,6 +20,8 @@ var errEmpty = &unseen{"the file is empty", "the command that wrote it probably 
 var (
 	// printedLog finds an export that az printed as a table or as YAML.
 	printedLog = regexp.MustCompile(`(?m)^[- ]*eventTimestamp: |\bEventDataId {2,}|\tMicrosoft\.\S+/(?:write|delete)\t`)
+	// printedWhatIf finds the legend or the last line of what az and PowerShell print for a what-if.
+	printedWhatIf = regexp.MustCompile(`Resource and property changes are indicated with|(?m)^Resource changes: (?:\d+|no change)`)
 	// evidenceRemains are what is left of a plan, a state, a template or one of Azure's replies.
 	evidenceRemains = regexp.MustCompile(`"(?:format_version|terraform_version|lineage|resource_changes|contentVersion)"|(?i:"/subscriptions/)`)
 	// reshapedLog finds an operation's name, which with a time and an id is an export that was given other columns.
@@ -40,6 +42,8 @@ func whyNot(file, text string) error {
 		return errEmpty
 	case printedLog.MatchString(start):
 		return errors.New("an Activity Log export printed as a table or as YAML\nhint: export it again with --output json")
+	case printedWhatIf.MatchString(start):
+		return errors.New("a what-if result printed as text\nhint: run what-if again with --no-pretty-print, which gives JSON")
 	case strings.HasPrefix(start, "ERROR: "), isJSON && strings.Contains(start, "90 days in the past"):
 		return errors.New("this is an error message from Azure, not evidence\nhint: read it, then run the export again")
 	case isJSON:

@@ -5,124 +5,129 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/azforensics/azforensics/forensics/internal/estate"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
+	"github.com/azforensics/azforensics/forensics/internal/preflight/allow"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
-// accept marks the outcomes that the allow-list covers. An entry also covers the
-// resource's children, unless they hold data: those need their own.
+// entryLifetime is how long a printed entry holds: enough to merge and apply, and too short to be forgotten.
+const entryLifetime = 30 * 24 * time.Hour
+
+// acceptance is an entry of the allow-list with the losses that it names.
+type acceptance struct {
+	allow.Entry
+	covers []*outcome
+	plans  []string
+}
+
+func lossKey(resource string, cause result.Cause) string {
+	return string(cause) + " " + cmp.Or(resourceid.From(resource).Key(), resource)
+}
+
+func (o *outcome) canBeAccepted() bool { return o.Fate != result.FateKeep || o.Discards }
+
+// accept marks the outcomes that the allow-list covers.
 func (a *analysis) accept() {
 	if len(a.options.Allowed) == 0 {
 		return
 	}
-	keyOf := func(resource string, cause result.Cause) string {
-		if id := resourceid.From(resource); !id.IsZero() {
-			resource = id.Key()
-		}
-		return string(cause) + " " + resource
+	entries, byLoss := make([]*acceptance, len(a.options.Allowed)), map[string][]*acceptance{}
+	for i, entry := range a.options.Allowed {
+		key := lossKey(entry.Resource, entry.Cause)
+		entries[i] = &acceptance{Entry: entry}
+		byLoss[key] = append(byLoss[key], entries[i])
 	}
-	reasons, used := map[string]string{}, map[string]bool{}
-	for _, entry := range a.options.Allowed {
-		reasons[keyOf(entry.Resource, entry.Cause)] = entry.Reason
-	}
-	var reasonFor func(o *outcome) string
-	reasonFor = func(o *outcome) string {
-		for _, key := range []string{keyOf(o.label(), o.Cause), keyOf(o.TerraformAddress, o.Cause)} {
-			if reasons[key] != "" {
-				used[key] = true
-				return reasons[key]
+	a.eachLoss(func(t *threat, o *outcome) {
+		for _, entry := range slices.Concat(byLoss[lossKey(o.label(), o.Cause)], byLoss[lossKey(o.TerraformAddress, o.Cause)]) {
+			if entry.IsFor(t.plan) && (entry.Rule == "" || entry.Rule == t.rule) {
+				entry.covers, entry.plans = append(entry.covers, o), append(entry.plans, t.plan)
 			}
 		}
-		if o.with != nil && o.Via == result.ViaParent && !o.HoldsData && !o.with.Planned {
-			return reasonFor(o.with)
-		}
-		return ""
+	})
+	for _, entry := range entries {
+		a.apply(entry)
 	}
-	for _, t := range a.threats {
-		for _, o := range t.outcomes {
-			if o.Fate != result.FateKeep {
-				o.Accepted = reasonFor(o)
-			}
-		}
-	}
+	a.eachLoss(func(_ *threat, o *outcome) { o.Accepted = o.acceptance() })
 	// A loss that is accepted for one cause must not hide the same loss to another.
-	for _, t := range a.threats {
-		for _, o := range t.outcomes {
-			if shown := a.outcomes[o.slot]; shown != nil && shown.Accepted != "" && o.Accepted == "" && o.Fate != result.FateKeep {
-				a.outcomes[o.slot] = o
-			}
+	a.eachLoss(func(_ *threat, o *outcome) {
+		if shown := a.outcomes[o.slot]; shown != nil && shown.Accepted != "" && o.Accepted == "" {
+			a.outcomes[o.slot] = o
 		}
-	}
-	for _, entry := range a.options.Allowed {
-		if !used[keyOf(entry.Resource, entry.Cause)] {
+	})
+	for _, entry := range entries {
+		if len(entry.covers) == 0 {
 			a.note(fmt.Sprintf("The allow-list's entry for %s (%s) matches nothing%s.", entry.Resource, entry.Cause, a.nearMiss(entry.Resource)))
 		}
 	}
 }
 
+func (a *analysis) eachLoss(visit func(*threat, *outcome)) {
+	for _, t := range a.threats {
+		for _, o := range t.outcomes {
+			if o.canBeAccepted() {
+				visit(t, o)
+			}
+		}
+	}
+}
+
+func (a *analysis) apply(entry *acceptance) {
+	slices.Sort(entry.plans)
+	plans := slices.Compact(entry.plans)
+	switch {
+	case len(plans) == 0:
+	case entry.HasExpired(a.options.Now):
+		a.note(fmt.Sprintf("The allow-list's entry for %s expired after %s, and accepts nothing.", entry.Resource, entry.Expires))
+	case len(plans) > 1 && resourceid.From(entry.Resource).IsZero():
+		// Environments made from one module share their addresses.
+		a.note(fmt.Sprintf(`The allow-list's entry for %s accepts nothing, as it fits a loss in each of %s. Name one as its "plan".`, entry.Resource, phrase.Some(plans, mostNamed)))
+	default:
+		for _, o := range entry.covers {
+			o.Accepted = entry.Reason
+		}
+	}
+}
+
+// acceptance is the reason for which o may go. An entry also covers the resource's children,
+// except those that hold data, and those that a plan shows as staying.
+func (o *outcome) acceptance() string {
+	if o.Accepted != "" || o.with == nil || o.Via != result.ViaParent {
+		return o.Accepted
+	}
+	if o.HoldsData || (o.with.Planned && o.TerraformAddress != "") {
+		return ""
+	}
+	return o.with.acceptance()
+}
+
 // nearMiss says what an entry that matched nothing probably meant.
 func (a *analysis) nearMiss(resource string) string {
-	for _, t := range a.threats {
-		for _, o := range t.outcomes {
-			if o.Fate != result.FateKeep && o.Accepted == "" && slices.ContainsFunc([]string{o.label(), o.TerraformAddress, o.Name}, func(name string) bool { return strings.EqualFold(name, resource) }) {
-				return fmt.Sprintf(". To accept that loss, give the resource as %s and the cause as %s", cmp.Or(o.TerraformAddress, o.label()), o.Cause)
-			}
+	advice := ""
+	a.eachLoss(func(t *threat, o *outcome) {
+		isNamed := slices.ContainsFunc([]string{o.label(), o.TerraformAddress, o.Name}, func(name string) bool { return strings.EqualFold(name, resource) })
+		if isNamed && o.Accepted == "" && advice == "" {
+			advice = ". To accept that loss, write " + strings.TrimSuffix(a.entryFor(t, o), ",")
 		}
-	}
-	return ", and can be removed"
+	})
+	return cmp.Or(advice, ", and can be removed")
 }
 
-const storageAccountType = "Microsoft.Storage/storageAccounts"
-
-// stateAccounts are those named by the caller, the backend and remote-state data sources.
-func (a *analysis) stateAccounts() []string {
-	accounts := slices.Concat(a.options.StateAccounts, a.options.Sources.StateAccounts)
-	for _, p := range a.plans {
-		for _, data := range p.Data {
-			config := data.Values.Block("config")
-			if name := config.Text("storage_account_name"); data.Type == "terraform_remote_state" && name != "" {
-				accounts = append(accounts, name)
-			}
-		}
+// entryFor is the line of an allow-list that would accept one loss. It names an id where
+// it can, since an address is the same when the state is another environment's.
+func (a *analysis) entryFor(t *threat, o *outcome) string {
+	entry := allow.Entry{Resource: o.label(), Cause: o.Cause, Reason: "Accepted in review."}
+	if t.plan != "-" {
+		entry.Plan = withSlashes(t.plan)
 	}
-	return accounts
-}
-
-// stateLosses is the loudest finding, and is raised even when the plan shows the destroy.
-func (a *analysis) stateLosses() []result.Finding {
-	accounts := a.stateAccounts()
-	var findings []result.Finding
-	reported := map[*estate.Resource]bool{}
-	losesAccount, holdsState := false, false
-	for _, t := range a.threats {
-		for _, o := range t.outcomes {
-			if o.resource == nil || !o.resource.Is(storageAccountType) {
-				continue
-			}
-			o.HoldsState = slices.ContainsFunc(accounts, func(account string) bool {
-				return strings.EqualFold(account, o.Name) || resourceid.From(account).Equal(o.resource.ID)
-			})
-			if o.Fate == result.FateDelete && !o.Planned && len(accounts) == 0 {
-				a.note("A plan does not name the storage account that holds its state. Name it with --state-account, and its loss is reported first.")
-			}
-			losesAccount, holdsState = losesAccount || o.Fate == result.FateDelete, holdsState || o.HoldsState
-			if !o.HoldsState || o.Fate != result.FateDelete || o.Accepted != "" || reported[o.resource] {
-				continue
-			}
-			reported[o.resource] = true
-			findings = append(findings, result.Finding{
-				Rule: RuleStateStorage, Severity: result.SeverityCritical, ResourceID: *o.ResourceID, TerraformAddress: t.address,
-				Message:   fmt.Sprintf("The storage account %s holds Terraform state, and would be deleted (%s). Terraform would lose track of everything that it manages.", o.Name, o.Explanation),
-				Resources: []string{*o.ResourceID}, Evidence: t.evidence,
-				Remedy: "Do not apply. Keep state in a resource group of its own, under a CanNotDelete lock.",
-			})
-		}
+	if o.Discards {
+		// Otherwise the entry would let a later change destroy the resource.
+		entry.Rule = t.rule
 	}
-	if losesAccount && !holdsState && len(accounts) > 0 {
-		a.note("None of the storage accounts at stake has the name given for the state's, so check it: " + phrase.Some(accounts, mostNamed) + ".")
+	if !a.options.Now.IsZero() {
+		entry.Expires = a.options.Now.UTC().Add(entryLifetime).Format(time.DateOnly)
 	}
-	return findings
+	return entry.String()
 }

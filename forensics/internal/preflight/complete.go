@@ -30,13 +30,12 @@ func (a *analysis) newSweep(t *threat, d *Deployment, condition string) sweep {
 }
 
 func (a *analysis) completeMode(d *Deployment) {
-	t := a.raise(&threat{
+	t := a.raiseBy(d, &threat{
 		rule: RuleCompleteMode, cause: result.CauseCompleteMode, severity: result.SeverityHigh,
-		address: d.Address, subject: d.ID(), evidence: a.citations(d),
 		action: fmt.Sprintf("%s deploys to %s in Complete mode", d.title(), d.Scope.Name()),
 		remedy: "Deploy in Incremental mode, or give the template a resource group of its own.",
 	})
-	if d.Address != "" {
+	if d.Address != "" && !d.byCommand {
 		t.snippet = `deployment_mode = "Incremental"`
 		if strings.Contains(d.Address, "azapi_") {
 			t.snippet = `mode = "Incremental"`
@@ -62,15 +61,20 @@ func (a *analysis) completeMode(d *Deployment) {
 	}
 }
 
+// remedies are for the unknowns that waiting for an apply would not settle.
+var remedies = map[string]string{
+	deployment.NotInText:  "Check the plan as JSON: terraform show -json PLANFILE > plan.json",
+	deployment.NotFetched: "Name the local copy with --linked LINK=PATH, or add the output of az ts show for the spec's version.",
+	notAtHand:             "Deploy in Incremental mode, or give the folder that the command runs in as --source.",
+}
+
 func (a *analysis) gapForUnknowns(d *Deployment) {
 	var parts []string
 	remedy := "Make the value known at plan time, or apply what it depends on first (terraform apply -target) and plan again."
 	for _, unknown := range d.Unknowns {
-		if parts = append(parts, unknown.Expression+": "+unknown.Reason); unknown.Reason == deployment.NotInText {
-			remedy = "Check the plan as JSON: terraform show -json PLANFILE > plan.json"
-		}
+		parts, remedy = append(parts, unknown.Expression+": "+unknown.Reason), cmp.Or(remedies[unknown.Reason], remedy)
 	}
-	a.gap(result.Gap{
+	a.gap(d.plan(), result.Gap{
 		Code: GapUnknownValue, File: d.Place.File,
 		Message: fmt.Sprintf("What %s deletes cannot be told. %s.", d.title(), cmp.Or(strings.Join(parts, "; "), "Its template is not known")),
 		Remedy:  remedy,
@@ -80,7 +84,7 @@ func (a *analysis) gapForUnknowns(d *Deployment) {
 func (s sweep) run() {
 	d := s.deployment
 	if !d.ScopeUnknown {
-		s.requireListing(d.Scope)
+		s.requireListing(s.threat, d.Scope)
 		s.threat.Complete(s.CompleteRun, s.estate.Node(d.Scope))
 	} else {
 		for _, r := range s.estate.Standing() {
@@ -109,9 +113,8 @@ func (a *analysis) rollback(d *Deployment) {
 	if earlier.Name != "" {
 		name = "the deployment " + earlier.Name
 	}
-	t := a.raise(&threat{
+	t := a.raiseBy(d, &threat{
 		rule: RuleRollback, cause: result.CauseCompleteMode, severity: result.SeverityHigh,
-		address: d.Address, subject: d.ID(), evidence: a.citations(d),
 		action: fmt.Sprintf("If %s (deployment %s) fails, its onErrorDeployment runs %s again in Complete mode", d.title(), d.Name, name),
 		remedy: "Remove onErrorDeployment. It does not undo the failed deployment: it deletes what the earlier one did not declare.",
 		alarms: func(o *outcome) bool { return o.Fate != result.FateKeep },

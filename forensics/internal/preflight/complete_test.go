@@ -155,5 +155,5 @@ func TestAllowListIsForOneResourceAndCause(t *testing.T) {
 	planned(byAddress, database).expect(t, "", "sql delete accepted", "office delete parent accepted", "orders delete parent accepted")
 	database.Cause = result.CauseTerraform
 	r := planned(byAddress, database).expect(t, RuleCompleteMode, "sql delete accepted", "office delete parent accepted", "orders delete parent")
-	mustContain(t, text(r.Summary.Notes), "matches nothing", "and the cause as complete-mode")
+	mustContain(t, text(r.Summary.Notes), "matches nothing", `\"cause\":\"complete-mode\"`)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -19,23 +20,69 @@ import (
 // conclude turns threats into findings and gaps, and gives each resource its worst outcome.
 func (a *analysis) conclude() *result.Result {
 	a.accept()
-	r := &result.Result{Templates: a.templates, Findings: a.stateLosses()}
-	var others []result.Finding
+	r := &result.Result{Templates: a.templates}
 	for _, t := range a.threats {
-		if finding, ok := t.finding(); ok {
-			others = append(others, finding)
+		if finding, ok := a.finding(t); ok {
+			r.Findings = append(r.Findings, finding)
 		}
 		a.gapForDoubts(t)
 	}
-	slices.SortStableFunc(others, func(x, y result.Finding) int { return cmp.Compare(y.Severity.Rank(), x.Severity.Rank()) })
-	r.Findings = append(r.Findings, others...)
+	slices.SortStableFunc(r.Findings, func(x, y result.Finding) int { return cmp.Compare(y.Severity.Rank(), x.Severity.Rank()) })
 	for _, o := range slices.SortedFunc(maps.Values(a.outcomes), compareOutcomes) {
 		r.Predictions = append(r.Predictions, o.Prediction)
 	}
-	r.Gaps, r.Verdict = a.gaps, ledger.Verdict(len(r.Findings) > 0, a.gaps, a.set.Gaps)
-	r.Summary.Plan = a.planSummary()
+	r.Gaps, r.Verdict = a.gaps, ledger.Verdict(a.fails(r.Findings), a.gaps, a.set.Gaps)
+	r.Plans, r.Summary.Plan = a.planVerdicts(r.Findings), a.planSummary()
 	r.Summary.Headline, r.Summary.Notes = a.headline(r), a.notes
 	return r
+}
+
+// fails reports whether any of some findings reaches --fail-on.
+func (a *analysis) fails(findings []result.Finding) bool {
+	return slices.ContainsFunc(findings, func(f result.Finding) bool { return f.Severity.Rank() >= a.options.FailOn.Rank() })
+}
+
+// planVerdicts gives each plan's file an answer of its own, also one that could not be read.
+func (a *analysis) planVerdicts(findings []result.Finding) []result.PlanVerdict {
+	byFile := map[string]result.PlanVerdict{}
+	for _, p := range a.plans {
+		v := byFile[p.File]
+		v.Add, v.Change, v.Destroy = v.Add+p.Totals.Add, v.Change+p.Totals.Change, v.Destroy+p.Totals.Destroy
+		byFile[p.File] = v
+	}
+	for _, gap := range a.set.Gaps {
+		a.gapsByPlan[gap.File] = append(a.gapsByPlan[gap.File], gap)
+		if _, isRead := byFile[gap.File]; !isRead && strings.Contains(strings.ToLower(path.Base(withSlashes(gap.File))), "plan") {
+			byFile[gap.File] = result.PlanVerdict{}
+		}
+	}
+	own, unprotected := map[string][]result.Finding{}, map[string]int{}
+	for _, f := range findings {
+		own[f.Plan] = append(own[f.Plan], f)
+	}
+	for _, o := range a.unprotected() {
+		unprotected[o.Plan]++
+	}
+	var verdicts []result.PlanVerdict
+	for _, file := range slices.Sorted(maps.Keys(byFile)) {
+		v := byFile[file]
+		v.File, v.Verdict, v.Findings, v.Unprotected = file, ledger.Verdict(a.fails(own[file]), a.gapsByPlan[file]), len(own[file]), unprotected[file]
+		verdicts = append(verdicts, v)
+	}
+	return verdicts
+}
+
+// unprotected returns the losses that pass only because --protect data was not given.
+func (a *analysis) unprotected() []*outcome {
+	var losses []*outcome
+	for _, o := range a.outcomes {
+		isOpen := !o.isReported && o.Accepted == ""
+		if o.isUnprotected && o.Planned && isOpen && (o.isLoss() || o.Discards) {
+			losses = append(losses, o)
+		}
+	}
+	slices.SortFunc(losses, compareOutcomes)
+	return losses
 }
 
 // compareOutcomes puts the worst fate first, and within it state, data, and what the plan hides.
@@ -70,7 +117,7 @@ func (o *outcome) label() string {
 	return cmp.Or(o.TerraformAddress, o.Name)
 }
 
-func (t *threat) finding() (result.Finding, bool) {
+func (a *analysis) finding(t *threat) (result.Finding, bool) {
 	var lost []*outcome
 	for _, o := range t.outcomes {
 		if t.alarms(o) && o.Accepted == "" {
@@ -83,12 +130,16 @@ func (t *threat) finding() (result.Finding, bool) {
 	slices.SortFunc(lost, compareOutcomes)
 	f := result.Finding{
 		Rule: t.rule, Severity: t.severity, Message: cmp.Or(t.message, t.action+". "+describeLosses(lost)),
-		ResourceID: t.subject.String(), TerraformAddress: t.address, Remedy: t.remedy, Snippet: t.snippet, Evidence: t.evidence,
+		ResourceID: t.subject.String(), TerraformAddress: t.address, Remedy: t.remedy, Snippet: t.snippet, Evidence: t.evidence, Plan: t.plan,
+	}
+	if t.describe != nil {
+		f.Message = t.describe(lost)
 	}
 	for _, o := range lost {
-		f.Resources = append(f.Resources, o.label())
-		if o.HoldsData {
-			f.Severity = raised[t.severity]
+		o.isReported = true
+		f.Resources, f.AllowEntries = append(f.Resources, o.label()), append(f.AllowEntries, a.entryFor(t, o))
+		if o.HoldsData || o.Protected != "" {
+			f.Severity = cmp.Or(raised[t.severity], t.severity)
 		}
 	}
 	return f, true
@@ -123,18 +174,29 @@ func describeLosses(lost []*outcome) string {
 
 // gapForDoubts makes sure that no cannot-tell passes for clean.
 func (a *analysis) gapForDoubts(t *threat) {
-	names := map[string][]string{}
+	names, entries := map[string][]string{}, map[string]string{}
 	for _, o := range t.outcomes {
-		if o.Fate == result.FateCannotTell && o.doubt != "" && o.Accepted == "" && !t.alarms(o) {
-			names[o.doubt] = append(names[o.doubt], cmp.Or(o.Name, o.TerraformAddress))
+		switch {
+		case o.Accepted != "":
+		case o.Fate == result.FateCannotTell && o.doubt != "" && !t.alarms(o):
+			names[o.doubt], entries[o.doubt] = append(names[o.doubt], cmp.Or(o.Name, o.TerraformAddress)), a.entryFor(t, o)
+		case o.isUnlisted && o.isLoss():
+			a.gap(t.plan, result.Gap{
+				Code: GapNoResourceList, Remedy: listCommand(o.resource.ID),
+				Message: fmt.Sprintf("The group %s goes with %s, and no resource list shows what it holds, such as the disks of volumes. To let it go unseen, accept it: %s",
+					o.Name, t.subject.Name(), a.entryFor(t, o)),
+			})
 		}
 	}
 	for _, doubt := range slices.Sorted(maps.Keys(names)) {
-		slices.Sort(names[doubt])
-		a.gap(result.Gap{
+		remedy := "Make the value known before the apply, add a saved what-if result, or accept the loss in the allow-list."
+		if slices.Sort(names[doubt]); len(names[doubt]) == 1 {
+			remedy = strings.TrimSuffix(remedy, ".") + ": " + entries[doubt]
+		}
+		a.gap(t.plan, result.Gap{
 			Code: GapCannotTell, File: t.evidence[len(t.evidence)-1].File,
 			Message: fmt.Sprintf("Whether %s deletes %s cannot be told: %s.", cmp.Or(t.address, t.evidence[0].File), phrase.Some(names[doubt], mostNamed), doubt),
-			Remedy:  "Make the value known before the apply, add a saved what-if result, or accept the loss in the allow-list.",
+			Remedy:  remedy,
 		})
 	}
 }
@@ -159,68 +221,4 @@ func (a *analysis) planSummary() *result.PlanSummary {
 		}
 	}
 	return summary
-}
-
-func (a *analysis) headline(r *result.Result) string {
-	var hidden, atRisk, doubtful, moved, accepted int
-	state := ""
-	for _, p := range r.Predictions {
-		switch {
-		case p.Fate == result.FateKeep:
-			continue
-		case p.Accepted != "":
-			accepted++
-			continue
-		case p.Fate == result.FateCannotTell:
-			doubtful++
-		case p.Fate == result.FateAtRisk:
-			atRisk++
-		case p.MovedTo != "":
-			moved++
-		case !p.Planned:
-			hidden++
-		}
-		if p.HoldsState && p.Fate == result.FateDelete && state == "" {
-			state = "The storage account " + p.Name + ", which holds Terraform state, would be deleted. "
-		}
-	}
-	subject, beyond := "This deployment", ""
-	if r.Summary.Plan != nil {
-		subject, beyond = "This apply", " beyond the "+phrase.Count(r.Summary.Plan.Destroy, "destroy")+" in the plan"
-		if r.Summary.Plan.Destroy == 0 {
-			beyond = ", although the plan shows no destroy"
-		}
-	}
-	switch {
-	case r.Verdict == result.VerdictInconclusive && doubtful > 0:
-		return fmt.Sprintf("%s may delete %s, whose fate cannot be told from this evidence.", subject, phrase.Count(doubtful, "resource"))
-	case r.Verdict == result.VerdictInconclusive:
-		return "No hidden deletion was found, but the evidence has gaps that could hide one."
-	case r.Verdict == result.VerdictClean:
-		return cleanHeadline(subject, r.Summary.Plan, hidden, accepted)
-	case hidden > 0:
-		return fmt.Sprintf("%s%s would delete %s%s.", state, subject, phrase.Count(hidden, "resource"), beyond)
-	case atRisk > 0:
-		return fmt.Sprintf("%s%s creates %s that its own Complete-mode deployment may then delete.", state, subject, phrase.Count(atRisk, "resource"))
-	case moved > 0:
-		return fmt.Sprintf("%s%s would destroy %s that merely moved.", state, subject, phrase.Count(moved, "resource"))
-	}
-	return r.Findings[0].Message
-}
-
-func cleanHeadline(subject string, plan *result.PlanSummary, incidental, accepted int) string {
-	var parts []string
-	if plan != nil && plan.Destroy > 0 {
-		parts = append(parts, "the "+phrase.Count(plan.Destroy, "destroy")+" in the plan")
-	}
-	if incidental > 0 {
-		parts = append(parts, phrase.Count(incidental, "part")+" of what it destroys")
-	}
-	if accepted > 0 {
-		parts = append(parts, phrase.Count(accepted, "accepted deletion"))
-	}
-	if len(parts) == 0 {
-		return subject + " deletes nothing."
-	}
-	return subject + " deletes nothing beyond " + strings.Join(parts, " and ") + "."
 }

@@ -188,9 +188,11 @@ func (s sweep) lostParent(made creation, names map[string]*outcome, changes map[
 }
 
 func (s sweep) predictCreation(made creation, v effect.Verdict, via result.Via) *outcome {
-	return s.predictUnmade(s.threat, "new "+made.plan.File+" "+made.Address, result.Prediction{
+	o := s.predictUnmade(s.threat, "new "+made.plan.File+" "+made.Address, result.Prediction{
 		Name: made.name, ResourceType: cmp.Or(made.resourceType, made.Type), Fate: unmadeFate(v), Via: via, TerraformAddress: made.Address, Explanation: v.Why,
 	})
+	o.isUnmade = true
+	return o
 }
 
 func unmadeFate(v effect.Verdict) result.Fate {
@@ -210,7 +212,7 @@ func (s sweep) creationsOf(other *Deployment) {
 			v.Why = "deployed by " + other.title() + " in this apply, and not in this template"
 		}
 		if v = s.Hedge(v); v.Fate != result.FateKeep {
-			s.predictUnmade(s.threat, "new "+id.Key(), result.Prediction{Name: id.Name(), ResourceType: id.Type(), Fate: unmadeFate(v), Explanation: v.Why})
+			s.predictUnmade(s.threat, "new "+id.Key(), result.Prediction{Name: id.Name(), ResourceType: id.Type(), Fate: unmadeFate(v), Explanation: v.Why}).isUnmade = true
 		}
 	}
 }

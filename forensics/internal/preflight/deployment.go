@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -22,6 +23,8 @@ type Deployment struct {
 	preview  *preview
 	// expanded is set once the template has been expanded, or has failed to be.
 	expanded bool
+	// byCommand says that a provisioner starts it.
+	byCommand bool
 }
 
 // Bare is a template outside any plan.
@@ -29,11 +32,21 @@ type Bare struct {
 	Template, Parameters arm.Document
 	// Scope is the id of the deployment's scope, "/" for the tenant, or "" to take the resource list's group.
 	Scope, Mode, Name, Location string
+	// ActionOnUnmanage, if not "", says that it updates a stack with this setting, in the words of az.
+	ActionOnUnmanage string
 	// Compiled says that Template's text is not the file's own, so that its lines point nowhere.
 	Compiled bool
 }
 
 func (d *Deployment) title() string { return cmp.Or(d.Address, d.Place.File, d.Name) }
+
+// plan is the file of the plan that runs it, or "".
+func (d *Deployment) plan() string {
+	if d.Address == "" {
+		return ""
+	}
+	return d.Place.File
+}
 
 func (a *analysis) findDeployments() error {
 	for _, c := range a.changes {
@@ -41,16 +54,17 @@ func (a *analysis) findDeployments() error {
 			continue
 		}
 		if d := deployment.Read(a.estate.Estate, deployment.After(c.Change)); d != nil {
-			a.deployments = append(a.deployments, &Deployment{Deployment: *d})
+			a.deployments = append(a.deployments, a.toRun(d))
 		}
 	}
+	a.readCommands()
 	if a.options.Bare != nil {
 		d, err := a.bareDeployment(a.options.Bare)
 		if err != nil {
 			return err
 		}
 		a.deployments = append(a.deployments, d)
-	} else if len(a.plans) == 0 && len(a.set.ARM.WhatIfs) == 0 {
+	} else if len(a.plans) == 0 && len(a.set.ARM.WhatIfs)+len(a.set.ARM.StackWhatIfs) == 0 {
 		return errors.New("the evidence holds no plan, template or what-if result\nhint: save a plan with terraform show -json PLANFILE > plan.json, or name a template with --template")
 	}
 	return nil
@@ -58,13 +72,16 @@ func (a *analysis) findDeployments() error {
 
 func (a *analysis) bareDeployment(bare *Bare) (*Deployment, error) {
 	d := &Deployment{Deployment: deployment.Deployment{
-		Input: template.Input{Template: bare.Template.Text, Parameters: bare.Parameters.Text, Name: bare.Name, Location: bare.Location},
-		Mode:  arm.ParseMode(cmp.Or(bare.Mode, string(arm.Incremental))), Place: result.Citation{File: bare.Template.File},
+		Input: template.Input{
+			Template: bare.Template.Text, Parameters: bare.Parameters.Text, Name: bare.Name, Location: bare.Location,
+			Library: a.library(), Origin: template.Origin{Path: path.Clean(withSlashes(bare.Template.File))},
+		},
+		Mode: arm.ParseMode(cmp.Or(bare.Mode, string(arm.Incremental))), Place: result.Citation{File: bare.Template.File},
 	}}
 	if d.Mode == "" {
 		return nil, fmt.Errorf("the mode is Complete or Incremental, not %q", bare.Mode)
 	}
-	if bare.Mode == "" {
+	if bare.Mode == "" && bare.ActionOnUnmanage == "" && len(a.set.ARM.Stacks) == 0 {
 		a.note("No mode was given, so the template was checked as Incremental. Pass --mode Complete if that is how it is deployed.")
 	}
 	var err error
@@ -93,6 +110,10 @@ func (a *analysis) bareScope(text string) (resourceid.ID, error) {
 	const form = "/subscriptions/ID/resourceGroups/NAME"
 	if text == "" {
 		groups := slices.DeleteFunc(a.estate.Standing(), func(r *estate.Resource) bool { return !r.ID.IsGroup() })
+		if stacks := a.set.ARM.Stacks; len(stacks) == 1 && (len(groups) == 0 || a.options.Bare.Mode == "") {
+			a.note("No scope was given, so the template was checked at that of the stack " + stacks[0].ID.Name() + ".")
+			return stacks[0].ID.Parent(), nil
+		}
 		if len(groups) != 1 {
 			return resourceid.ID{}, errors.New("the template needs a scope to deploy to\nhint: pass --scope " + form)
 		}
@@ -121,7 +142,7 @@ func (a *analysis) expand(d *Deployment) {
 			what = "parameters"
 		}
 		d.Unknowns = append(d.Unknowns, template.Unresolved{Expression: what, Reason: err.Error()})
-		a.gap(result.Gap{
+		a.gap(d.plan(), result.Gap{
 			Code: GapBrokenTemplate, File: d.Place.File, Remedy: "Mend it and plan again.",
 			Message: fmt.Sprintf("The %s of %s cannot be expanded: %v.", what, d.title(), err),
 		})
@@ -152,6 +173,7 @@ func (a *analysis) describe(d *Deployment) {
 	}
 	unresolved := d.Unknowns
 	if d.contents.Expansion != nil {
+		a.noteCopies(d, d.contents.Expansion.Linked...)
 		for _, id := range d.contents.Expansion.Declared {
 			entry.Declared = append(entry.Declared, id.String())
 		}

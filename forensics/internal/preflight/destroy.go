@@ -3,12 +3,14 @@ package preflight
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
-	"github.com/azforensics/azforensics/forensics/internal/deployment"
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/azforensics/azforensics/forensics/internal/catalog"
 	"github.com/azforensics/azforensics/forensics/internal/effect"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
-	"github.com/azforensics/azforensics/forensics/internal/template"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -16,7 +18,11 @@ import (
 // plannedDestroys lists what the plan shows, with what each takes that it does not show.
 func (a *analysis) plannedDestroys() {
 	for _, c := range a.changes {
-		if !c.Destroys() || c.effect == terraform.EditsAnother || c.target.IsGroup() {
+		if !c.Destroys() || c.effect == terraform.EditsAnother {
+			continue
+		}
+		if c.target.IsGroup() {
+			a.predictPlanned(a.raiseFor(c, groupThreat(c)), c)
 			continue
 		}
 		t := a.raiseFor(c, &threat{
@@ -26,13 +32,11 @@ func (a *analysis) plannedDestroys() {
 		if !c.Actions.Replace() {
 			t.remedy = "Back the children up or move them first. If they are meant to go, remove them from the configuration or accept them in the allow-list."
 		}
-		o := a.predictPlanned(t, c)
-		if o.resource != nil {
+		if o := a.predictPlanned(t, c); o.resource != nil {
 			t.TakeChildren(t.Of(o.resource))
+			a.takeItems(t, o)
 			a.dependantsOf(c, t.Of(o.resource))
-			a.sharedID(c, o)
 		}
-		a.purge(c, o)
 	}
 }
 
@@ -43,9 +47,11 @@ func isMissed(o *outcome) bool {
 
 func (a *analysis) predictPlanned(t *threat, c *change) *outcome {
 	why := "the plan " + strings.Replace(c.verb()+" ", " ", " it ", 1)
+	c.threats = append(c.threats, t)
 	var o *outcome
 	if c.target.IsZero() {
-		o = a.predictUnmade(t, plannedKey(c), result.Prediction{Name: c.Before.Text("name"), ResourceType: c.Type, Fate: result.FateDelete})
+		o = a.predictUnmade(t, plannedKey(c), result.Prediction{Name: c.Before.Text("name"), ResourceType: cmp.Or(catalog.OfTerraform(c.Type).Makes, c.Type), Fate: result.FateDelete})
+		o.HoldsData = o.HoldsData && !isDeployedContent(c.Before)
 	} else {
 		o = a.fromEffect[t.Set(a.estate.Node(c.target), effect.Goes(""), effect.Itself)]
 		// The plan's own word outranks any guess at the same loss.
@@ -55,50 +61,93 @@ func (a *analysis) predictPlanned(t *threat, c *change) *outcome {
 	return o
 }
 
+// isDeployedContent reports whether a blob, file or table entity is only a copy of what its code gives.
+func isDeployedContent(item terraform.Values) bool {
+	return slices.ContainsFunc([]string{"source", "source_content", "source_uri", "entity"}, func(name string) bool { return encode(item[name]) != "" })
+}
+
+// takeItems adds the secrets and the like that go with a destroyed vault or account, while Terraform means to keep them.
+func (a *analysis) takeItems(t *threat, holder *outcome) {
+	for _, item := range a.estate.Attached(holder.resource) {
+		if itemType := catalog.OfTerraform(item.Type).Makes; catalog.HoldsData(itemType) && !a.destroyed[item.Address] {
+			a.predictUnmade(t, "item "+item.Values.Text("id"), result.Prediction{
+				Name: item.Values.Text("name"), ResourceType: itemType, Fate: result.FateDelete, TerraformAddress: item.Address,
+				Via: result.ViaParent, DeletedWith: holder.label(), Explanation: "goes with its parent " + holder.Name,
+			}).with = holder
+		}
+	}
+}
+
 // plannedKey is the key of the outcome for a change's old object.
 func plannedKey(c *change) string { return cmp.Or(c.target.Key(), "old "+c.plan.File+" "+c.Address) }
 
 func (a *analysis) dependantsOf(c *change, owner *effect.Outcome) {
-	dependants := a.estate.Dependants(owner.Resource)
-	if len(dependants) == 0 {
+	dependants, hasUnnamedDisk := a.estate.Dependants(owner.Resource), c.deletesUnnamedDisk()
+	if len(dependants) == 0 && !hasUnnamedDisk {
 		return
 	}
+	keep, _ := c.howToAvoid()
 	t := a.raiseFor(c, &threat{
 		rule: RuleOwnerDestroy, action: fmt.Sprintf("The plan %s %s", c.verb(), c.Address), alarms: isMissed,
-		remedy: "Take a snapshot or backup first. For a machine's disk, delete_os_disk_on_deletion = false in the provider's features keeps it.",
+		remedy: keep + " If it must go, take a snapshot or backup first. For a machine's disk, delete_os_disk_on_deletion = false in the provider's features keeps it.",
 	})
+	c.threats = append(c.threats, t)
 	t.DestroyDependants(c.Change, owner)
-	for _, owned := range dependants {
-		if id := owned.Dependant.ID; id.IsGroup() && len(a.estate.ListsOf(id)) == 0 {
-			a.note(fmt.Sprintf("The group %s goes with %s. No resource list shows what it holds, such as the disks of volumes.", id.Name(), owner.Resource.ID.Name()))
+	name := owner.Resource.ID.Name()
+	if hasUnnamedDisk {
+		a.predictUnmade(t, "disk "+c.target.Key(), result.Prediction{
+			Name: "the OS disk of " + name, ResourceType: diskType, Fate: result.FateDelete, TerraformAddress: c.Address,
+			Via: result.ViaOwner, DeletedWith: c.target.String(), Explanation: "goes with its owner " + name,
+		})
+	}
+	for _, o := range t.outcomes {
+		o.isUnlisted = o.resource != nil && o.resource.ID.IsGroup() && len(a.estate.ListsOf(o.resource.ID)) == 0
+	}
+}
+
+const diskType = "Microsoft.Compute/disks"
+
+// deletesUnnamedDisk reports whether the provider deletes a machine's disk whose name the state lacks.
+func (c *change) deletesUnnamedDisk() bool {
+	return c.Before.Block("os_disk") != nil && slices.ContainsFunc(c.Old().ExtraDeletes(tfjson.ActionDelete, c.Change), func(extra terraform.ExtraDelete) bool {
+		return extra.Sure && !extra.IsExact() && extra.ID.Is(diskType)
+	})
+}
+
+// sharedIDs catches one resource under two addresses, or in two plans, of which only one destroys it.
+func (a *analysis) sharedIDs() {
+	staying := map[string][]*change{}
+	for _, c := range a.changes {
+		if !c.target.IsZero() && !c.Destroys() && !c.Actions.Forget() {
+			staying[c.target.Key()] = append(staying[c.target.Key()], c)
+		}
+	}
+	for _, c := range a.changes {
+		var others []string
+		for _, other := range staying[c.target.Key()] {
+			if other.plan != c.plan {
+				others = append(others, other.Address+" in "+other.plan.File)
+			} else if other.Address != c.Address {
+				others = append(others, other.Address)
+			}
+		}
+		if c.Destroys() && len(others) > 0 {
+			a.flag(c, &threat{
+				rule: RuleSharedID, severity: result.SeverityHigh,
+				message: fmt.Sprintf("The plan %s %s, which is the same resource as %s. That one is shown as staying, and goes too.", c.verb(), c.Address, phrase.Some(others, mostNamed)),
+				remedy:  "Make Terraform forget the address instead of destroying it, with a removed block that sets destroy = false.",
+			}, a.outcomes[plannedKey(c)])
 		}
 	}
 }
 
-// sharedID catches one resource under two addresses, of which the plan destroys only one.
-func (a *analysis) sharedID(c *change, o *outcome) {
-	if len(a.estate.Addresses(o.resource)) < 2 {
-		return
-	}
-	var others []string
-	for _, other := range a.changes {
-		if other.target.Equal(c.target) && !other.Destroys() && !other.Actions.Forget() && other.Address != c.Address {
-			others = append(others, other.Address)
+// purges covers the destroys after which the provider empties the soft delete.
+func (a *analysis) purges() {
+	for _, c := range a.changes {
+		if len(c.threats) > 0 {
+			a.purge(c, a.outcomes[plannedKey(c)])
 		}
 	}
-	if len(others) > 0 {
-		a.flag(c, &threat{
-			rule: RuleSharedID, severity: result.SeverityHigh,
-			message: fmt.Sprintf("The plan %s %s, which is the same resource as %s. That one is shown as staying, and goes too.", c.verb(), c.Address, phrase.Some(others, mostNamed)),
-			remedy:  "Make Terraform forget the address instead of destroying it, with a removed block that sets destroy = false.",
-		}, o)
-	}
-}
-
-// flag raises a finding about losses that the plan shows, but not for what they are.
-func (a *analysis) flag(c *change, t *threat, outcomes ...*outcome) {
-	t.outcomes, t.alarms = outcomes, (*outcome).isLoss
-	a.raiseFor(c, t)
 }
 
 func (a *analysis) purge(c *change, o *outcome) {
@@ -119,38 +168,15 @@ func (a *analysis) purge(c *change, o *outcome) {
 		certainty = "may"
 	}
 	o.Explanation += ", and the provider " + certainty + " purge it"
-	a.flag(c, &threat{
-		rule:    RulePurge,
-		message: fmt.Sprintf("The plan %s %s, and the provider %s then purge it (%s), which leaves no recovery.", c.verb(), c.Address, certainty, setting.Name),
-		remedy:  "Turn the purge off in the provider's features, so that the resource stays recoverable.",
-		snippet: fmt.Sprintf("features {\n  %s {\n    %s = false\n  }\n}", setting.Block, setting.Name),
-	}, o)
-}
-
-// deleteActions finds azapi actions that send DELETE while the plan shows a create.
-func (a *analysis) deleteActions() {
-	for _, c := range a.changes {
-		if c.Type != "azapi_resource_action" {
-			continue
-		}
-		values, when := c.After, "apply"
-		if c.Destroys() && c.Before.Text("when") == "destroy" {
-			values, when = c.Before, "destroy"
-		} else if !c.Writes() {
-			continue
-		}
-		if !strings.EqualFold(values.Text("method"), "DELETE") || values.Text("action") != "" || cmp.Or(values.Text("when"), "apply") != when {
-			continue
-		}
-		id := values.ID("resource_id")
-		if id.IsZero() {
-			unknown := template.Unresolved{Expression: c.DescribeUnknown("resource_id"), Reason: deployment.UntilApply}
-			a.gapForUnknowns(&Deployment{Deployment: deployment.Deployment{Address: c.Address, Place: c.Place, Unknowns: []template.Unresolved{unknown}}})
-			continue
-		}
-		t := a.raiseFor(c, &threat{rule: RuleDeleteAction, action: c.Address + " sends a DELETE", remedy: "If that is meant, accept it in the allow-list."})
-		t.Delete(a.estate.Assume(id, c.Place), effect.Goes("an azapi action deletes it"), effect.Itself)
+	remedy := "Turn the purge off in the provider's features, so that the resource stays recoverable."
+	if _, isProtected := a.options.Protect.Covers(a.asProtected(o)); isProtected {
+		keep, _ := c.howToAvoid()
+		remedy = keep + " If it must go, turn" + strings.TrimPrefix(remedy, "Turn")
 	}
+	a.flag(c, &threat{
+		rule: RulePurge, remedy: remedy, snippet: featureBlock(setting, false),
+		message: fmt.Sprintf("The plan %s %s, and the provider %s then purge it (%s), which leaves no recovery.", c.verb(), c.Address, certainty, setting.Name),
+	}, o)
 }
 
 // groupChanges finds destroys in one group that are paired with creates in another:
@@ -159,21 +185,22 @@ func (a *analysis) groupChanges() {
 	made := map[string]*change{}
 	for _, c := range a.changes {
 		if c.Creates() && c.After.Text("resource_group_name") != "" && c.After.Text("name") != "" {
-			made[c.Type+" "+c.After.Text("name")] = c
+			made[c.plan.File+" "+c.Type+" "+c.After.Text("name")] = c
 		}
 	}
-	type move struct{ from, to string }
+	type move struct{ plan, from, to string }
 	var moves []move
 	moved := map[move][]*change{}
 	for _, c := range a.changes {
 		from, twin := c.Before.Text("resource_group_name"), c
 		if !c.Actions.Replace() {
-			twin = made[c.Type+" "+c.Before.Text("name")]
+			twin = made[c.plan.File+" "+c.Type+" "+c.Before.Text("name")]
 		}
-		if !c.Destroys() || from == "" || twin == nil || c.target.IsZero() || a.outcomes[plannedKey(c)].MovedTo != "" {
+		isUnexplained := len(c.threats) > 0 && !c.target.IsZero() && !a.outcomes[plannedKey(c)].isFlagged
+		if !isUnexplained || from == "" || twin == nil {
 			continue
 		}
-		if m := (move{from, twin.After.Text("resource_group_name")}); m.to != "" && !strings.EqualFold(m.from, m.to) {
+		if m := (move{c.plan.File, from, twin.After.Text("resource_group_name")}); m.to != "" && !strings.EqualFold(m.from, m.to) {
 			if moved[m] = append(moved[m], c); len(moved[m]) == 1 {
 				moves = append(moves, m)
 			}

@@ -15,7 +15,7 @@ func TestOrdinaryDestroysAreListedAndAreNoFindings(t *testing.T) {
 		destroys("azurerm_subnet_route_table_association.a", values(network+"/subnets/a")).
 		destroys("random_string.s", object{"id": "its-value"}).
 		expect(t, "", "vm delete planned", "agent delete parent", "data delete planned", "random_string.s delete planned")
-	mustContain(t, text(r.Summary), "azurerm_subnet_route_table_association.a", "deletes nothing beyond the 4 destroys")
+	mustContain(t, text(r.Summary), "azurerm_subnet_route_table_association.a", "loses data: data. --protect data would stop it")
 }
 
 func TestRemovingAModuleTakesTheGroupItQuietlyDeclared(t *testing.T) {
@@ -117,11 +117,21 @@ func TestParentUpdateDropsInlineChildren(t *testing.T) {
 	planned := func(next any) *scene {
 		return newScene().plan("update", "azurerm_network_security_group.g", old, with(old, object{"security_rule": next}))
 	}
-	planned(named("name", "inline")).expect(t, RuleInlineDrop, "separate delete parent")
-	planned(named("name", "inline")).destroys("azurerm_network_security_rule.r", values(rules+"/securityRules/separate")).expect(t, "", "separate delete planned")
-	planned(unknown{}).expect(t, "gap:"+GapCannotTell, "inline cannot-tell parent", "separate cannot-tell parent")
-	newScene().plan("update", "azurerm_key_vault.v", values(vault, object{"access_policy": named("object_id", "app")}), values(vault, object{"access_policy": named("")})).
-		expect(t, RuleInlineDrop, "app delete parent")
+	separate := values(rules + "/securityRules/separate")
+	planned(named("name", "inline")).keeps("azurerm_network_security_rule.r", separate).expect(t, RuleInlineDrop, "separate delete parent")
+	planned(named("name", "inline")).destroys("azurerm_network_security_rule.r", separate).expect(t, "", "separate delete planned")
+	planned(unknown{}).keeps("azurerm_network_security_rule.r", separate).expect(t, "gap:"+GapCannotTell, "separate cannot-tell parent")
+	// With nothing else to manage it, a rule is the parent's own, unless it appeared since the last apply.
+	planned(named("name", "inline")).expect(t, "", "separate delete parent planned")
+	planned(unknown{}).expect(t, "")
+	planned(named("name", "inline")).drifts("azurerm_network_security_group.g", with(old, object{"security_rule": named("name", "inline")}), old).
+		expect(t, RuleInlineDrop, "separate delete parent")
+
+	policies := func() *scene {
+		return newScene().plan("update", "azurerm_key_vault.v", values(vault, object{"access_policy": named("object_id", "app")}), values(vault, object{"access_policy": named("")}))
+	}
+	policies().expect(t, "", "app delete parent planned")
+	policies().keeps("azurerm_key_vault_access_policy.p", object{"id": id(vault + "/objectId/app"), "object_id": "app"}).expect(t, RuleInlineDrop, "app delete parent")
 }
 
 func TestIncrementalTemplateWipesSubnets(t *testing.T) {

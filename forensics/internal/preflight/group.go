@@ -4,43 +4,49 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/azforensics/azforensics/forensics/internal/catalog"
 	"github.com/azforensics/azforensics/forensics/internal/effect"
 	"github.com/azforensics/azforensics/forensics/internal/estate"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
-// groupDestroys covers each destroyed or replaced group and what it holds.
+func groupThreat(c *change) *threat {
+	t := &threat{
+		rule: RuleGroupDestroy, severity: result.SeverityHigh,
+		action: fmt.Sprintf("The plan %s the group %s (%s)", c.verb(), c.target.Name(), c.Address),
+		remedy: "Move what should stay out of the group, or make Terraform forget the group with a removed block.",
+	}
+	if c.Type == "azurerm_resource_group" {
+		t.snippet = featureBlock(catalog.GroupGuard, true)
+	}
+	return t
+}
+
+// groupDestroys covers what each destroyed or replaced group holds.
 func (a *analysis) groupDestroys() {
 	for _, c := range a.changes {
 		if c.Destroys() && c.target.IsGroup() {
-			a.groupDestroy(c)
+			a.groupDestroy(c, c.threats[0])
 		}
 	}
 }
 
-func (a *analysis) groupDestroy(c *change) {
-	group := a.estate.Node(c.target)
-	t := a.raiseFor(c, &threat{
-		rule: RuleGroupDestroy, severity: result.SeverityHigh,
-		action: fmt.Sprintf("The plan %s the group %s (%s)", c.verb(), c.target.Name(), c.Address),
-		remedy: "Move what should stay out of the group, or make Terraform forget the group with a removed block.",
-		alarms: func(o *outcome) bool { return isMissed(o) || (isHiddenLoss(o) && effect.IsContent(o.resource)) },
-	})
-	if c.Type == "azurerm_resource_group" {
-		t.snippet = fmt.Sprintf("features {\n  resource_group {\n    %s = true\n  }\n}", effect.GroupGuard)
-	}
-	o := a.predictPlanned(t, c)
-	a.sharedID(c, o)
-	end := t.DestroyGroup(c.Change, t.Of(group), func(r *estate.Resource) bool {
+func (a *analysis) groupDestroy(c *change, t *threat) {
+	group := t.Of(a.estate.Node(c.target))
+	own := a.fromEffect[group]
+	end := t.DestroyGroup(c.Change, group, func(r *estate.Resource) bool {
 		earlier := a.outcomes[r.ID.Key()]
 		return earlier != nil && earlier.Fate == result.FateDelete
 	})
+	// What something else removes first, such as an endpoint's interface, is not the group's doing.
+	t.outcomes = slices.DeleteFunc(t.outcomes, func(o *outcome) bool { return o != own && a.outcomes[o.slot] != o && a.outcomes[o.slot].isLoss() })
+	t.alarms = func(o *outcome) bool { return isMissed(o) || (isHiddenLoss(o) && effect.IsContent(o.resource)) }
 	if end.MayTakeUnseen {
-		a.requireListing(c.target)
+		a.requireListing(t, c.target)
 	}
 	if end.StoppedBy != "" {
-		a.spareGroup(o, end)
+		a.spareGroup(own, end)
 	}
 }
 

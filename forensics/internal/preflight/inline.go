@@ -3,9 +3,12 @@ package preflight
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
+	"github.com/azforensics/azforensics/forensics/internal/deployment"
 	"github.com/azforensics/azforensics/forensics/internal/effect"
+	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
@@ -20,10 +23,69 @@ func dropThreat(writer string, w effect.ParentWrite) *threat {
 // inlineDrops covers updates whose new list lacks children that exist.
 func (a *analysis) inlineDrops() {
 	for _, c := range a.changes {
-		if w, mayDrop := effect.UpdateOf(a.estate, c.Change); mayDrop {
-			a.raiseFor(c, dropThreat(c.Address, w)).Write(w, c.Place)
+		w, mayDrop := effect.UpdateOf(a.estate, c.Change)
+		if !mayDrop {
+			continue
+		}
+		own := a.ownElements(c, w)
+		if !w.Next.Known {
+			// The reviewer of the code sees what becomes of these, although the plan cannot.
+			w.Old = slices.DeleteFunc(w.Old, func(key string) bool { return own[strings.ToLower(key)] })
+		}
+		t := a.raiseFor(c, dropThreat(c.Address, w))
+		a.write(t, w, c.Place)
+		for _, o := range t.outcomes {
+			if own[strings.ToLower(o.Name)] {
+				o.Planned, o.isInlineEdit = true, true
+			}
 		}
 	}
+}
+
+// ownElements holds, in lower case, the rules, routes and access policies that a change's own
+// code declared and that nothing else manages. Taking one out is an edit that the plan shows.
+func (a *analysis) ownElements(c *change, w effect.ParentWrite) map[string]bool {
+	own := map[string]bool{}
+	// A subnet is more than a line of its network: others are placed in it.
+	if w.Parent.Is("Microsoft.Network/virtualNetworks") {
+		return own
+	}
+	// What appeared since the last apply was added by someone else.
+	applied := c.Change
+	if drift := c.drift(); drift != nil {
+		applied = drift
+	}
+	keys, _ := applied.Before.InlineKeys(w.List)
+	for _, key := range append(keys, effect.ListIn(deployment.Before(applied).Body(), w.List).Keys...) {
+		child := a.estate.Node(w.List.ChildID(w.Parent.ID, key))
+		own[strings.ToLower(key)] = child == nil || len(a.estate.Addresses(child)) == 0
+	}
+	for _, entry := range a.estate.Attached(w.Parent) {
+		if key := entry.Values.Text(w.List.AttributeKey); key != "" {
+			own[strings.ToLower(key)] = a.destroyed[entry.Address]
+		}
+	}
+	return own
+}
+
+// write takes the children that a write drops, and doubts those that no evidence could show.
+func (a *analysis) write(t *threat, w effect.ParentWrite, place result.Citation) {
+	t.Write(w, place)
+	_, v := w.Dropped()
+	dropsAll := w.List.KeptIfOmittedSince != "" && len(w.Next.Keys) == 0 && v.Fate == result.FateDelete
+	// A resource list never shows these children. Only azurerm's attributes and a what-if do.
+	if _, isListed := a.estate.Values(w.Parent)[w.List.Attribute]; dropsAll && !isListed && len(t.outcomes) == 0 && !a.isPreviewed(w.Parent.ID) {
+		name := w.Parent.ID.Name()
+		a.predictUnmade(t, "unseen "+w.Parent.ID.Key(), result.Prediction{
+			Name: "the " + w.List.Property + " of " + name, ResourceType: w.Parent.Type + "/" + w.List.Segment, Fate: result.FateCannotTell,
+			Via: result.ViaParent, DeletedWith: w.Parent.ID.String(),
+			Explanation: name + " is written with no " + w.List.Property + ", which drops any that it has, and nothing lists them",
+		})
+	}
+}
+
+func (a *analysis) isPreviewed(id resourceid.ID) bool {
+	return slices.ContainsFunc(a.previews, func(p *preview) bool { return p.kinds[id.Key()] != "" })
 }
 
 // templateDrops is the same for a template that declares an existing parent, in either mode.
@@ -48,13 +110,13 @@ func (a *analysis) templateDrops(d *Deployment) {
 			return again
 		})
 		t := dropThreat(d.title(), w)
-		t.address, t.subject, t.evidence = d.Address, parent.ID, a.citations(d)
+		t.subject, t.evidence = parent.ID, a.citations(d)
 		if d.Address == "" {
 			t.cause = result.CauseDirect
 		}
 		if t.evidence[0].Line > 0 {
 			t.evidence[0].Line = declared.Line
 		}
-		a.raise(t).Write(w, d.Place)
+		a.write(a.raiseBy(d, t), w, d.Place)
 	}
 }

@@ -14,11 +14,11 @@ import (
 )
 
 // requireListing raises a gap unless everything in the group is in sight.
-func (a *analysis) requireListing(group resourceid.ID) {
+func (a *analysis) requireListing(t *threat, group resourceid.ID) {
 	lists := a.estate.ListsOf(group)
 	if len(lists) == 0 {
 		if !slices.ContainsFunc(a.estate.Lists, func(list *estate.List) bool { return list.Whole }) || !a.createsGroup(group) {
-			a.gap(result.Gap{
+			a.gap(t.plan, result.Gap{
 				Code: GapNoResourceList, Remedy: listCommand(group),
 				Message: fmt.Sprintf("No resource list covers the group %s, so what Terraform does not manage there cannot be seen.", group.Name()),
 			})
@@ -34,15 +34,15 @@ func (a *analysis) requireListing(group resourceid.ID) {
 		}
 	}
 	if slices.Sort(missing); len(missing) > 0 {
-		a.gapForUnlisted(group, phrase.Some(missing, mostNamed)+", which Terraform has there")
+		a.gapForUnlisted(t, group, phrase.Some(missing, mostNamed)+", which Terraform has there")
 	}
 }
 
 // gapForUnlisted doubts a saved list that lacks something known from elsewhere. A live one is believed.
-func (a *analysis) gapForUnlisted(group resourceid.ID, what string) {
+func (a *analysis) gapForUnlisted(t *threat, group resourceid.ID, what string) {
 	lists := a.estate.ListsOf(group)
 	if !slices.ContainsFunc(lists, (*estate.List).Collected) {
-		a.gap(result.Gap{
+		a.gap(t.plan, result.Gap{
 			Code: GapStaleResourceList, File: lists[0].File, Remedy: listCommand(group),
 			Message: fmt.Sprintf("The list of %s lacks %s. It may be old or filtered, and lack more.", group.Name(), what),
 		})

@@ -26,8 +26,8 @@ func (f *family) movedBlocks(keys stableKeys) (remedy, blocks string) {
 	var out []string
 	written := map[string]bool{}
 	write := func(from, to string) {
-		if block := fmt.Sprintf("moved {\n  from = %s\n  to   = %s\n}", from, to); !written[from] {
-			out, written[from] = append(out, block), true
+		if !written[from] {
+			out, written[from] = append(out, movedBlock(from, to)), true
 		}
 	}
 	if !slices.ContainsFunc(f.moves, func(m move) bool { return m.to.Before != nil || m.from.After != nil }) {
@@ -65,6 +65,10 @@ func (f *family) movedBlocks(keys stableKeys) (remedy, blocks string) {
 	remedy = "Use for_each with keys that do not depend on position, such as these, and add the blocks. " +
 		"Terraform refuses blocks from one index to another while both are in use."
 	return remedy, strings.Join(out, "\n\n")
+}
+
+func movedBlock(from, to string) string {
+	return fmt.Sprintf("moved {\n  from = %s\n  to   = %s\n}", from, to)
 }
 
 // shiftedStep says which of an address's keys changes: a module's, or the resource's own.

@@ -20,6 +20,10 @@ type change struct {
 	plan   *terraform.Plan
 	target resourceid.ID
 	effect terraform.Effect
+	// threats are those that say what its destroy takes.
+	threats []*threat
+	// isShifted says that an index shift accounts for it.
+	isShifted bool
 }
 
 func checkedPlans(set *evidence.Set) []*terraform.Plan {
@@ -27,12 +31,33 @@ func checkedPlans(set *evidence.Set) []*terraform.Plan {
 	for i := range set.Terraform.Plans {
 		all = append(all, &set.Terraform.Plans[i])
 	}
-	// A text plan beside a JSON one is taken for the same plan.
-	if isJSON := func(p *terraform.Plan) bool { return p.JSON != nil }; slices.ContainsFunc(all, isJSON) {
-		all = slices.DeleteFunc(all, func(p *terraform.Plan) bool { return !isJSON(p) })
-	}
+	whole := slices.DeleteFunc(slices.Clone(all), func(p *terraform.Plan) bool { return p.JSON == nil })
+	all = slices.DeleteFunc(all, func(p *terraform.Plan) bool {
+		return p.JSON == nil && slices.ContainsFunc(whole, func(other *terraform.Plan) bool { return isTextOf(p, other) })
+	})
 	slices.SortStableFunc(all, func(x, y *terraform.Plan) int { return cmp.Compare(x.File, y.File) })
 	return all
+}
+
+// isTextOf reports whether a text plan shows the same changes, to the same objects, as a JSON plan.
+func isTextOf(text, whole *terraform.Plan) bool {
+	if text.Totals != whole.Totals {
+		return false
+	}
+	byAddress := map[string]*terraform.Change{}
+	for i, c := range whole.Changes {
+		byAddress[c.Address] = &whole.Changes[i]
+	}
+	agree := func(printed, values terraform.Values) bool {
+		return !slices.ContainsFunc([]string{"id", "name", "resource_group_name"}, func(name string) bool {
+			shown := printed.Text(name)
+			return shown != "" && !terraform.NewMask(shown).Matches(values.Text(name))
+		})
+	}
+	return !slices.ContainsFunc(text.Changes, func(c terraform.Change) bool {
+		twin := byAddress[c.Address]
+		return twin == nil || twin.Destroys() != c.Destroys() || !agree(c.Before, twin.Before) || (c.Creates() && !agree(c.After, twin.After))
+	})
 }
 
 func (a *analysis) readPlans() {
@@ -41,7 +66,11 @@ func (a *analysis) readPlans() {
 		a.notePlanGaps(p)
 		for i := range p.Changes {
 			c := &change{Change: &p.Changes[i], plan: p}
-			c.target, c.effect = c.Old().Target()
+			if c.target, c.effect = c.Old().Target(); c.Destroys() {
+				// A feature of the provider can turn the destroy into a write.
+				destruction := c.Old().Destruction(c.Change)
+				c.target, c.effect = destruction.Target, destruction.Effect
+			}
 			a.changes = append(a.changes, c)
 		}
 	}
@@ -82,12 +111,12 @@ func (a *analysis) viewEstate() {
 func (a *analysis) notePlanGaps(p *terraform.Plan) {
 	switch {
 	case p.JSON == nil:
-		a.gaps = append(a.gaps, result.Gap{
+		a.gap(p.File, result.Gap{
 			Code: GapTextPlan, File: p.File, Remedy: "terraform show -json PLANFILE > plan.json",
 			Message: p.File + " is a plan as text, which leaves out unchanged attributes, templates and provider settings.",
 		})
 	case p.JSON.Complete != nil && !*p.JSON.Complete && len(p.JSON.DeferredChanges) > 0:
-		a.gaps = append(a.gaps, result.Gap{
+		a.gap(p.File, result.Gap{
 			Code: GapPartialPlan, File: p.File, Remedy: "Check the plan that follows this one too.",
 			Message: fmt.Sprintf("%s defers %s to a later plan.", p.File, phrase.Count(len(p.JSON.DeferredChanges), "change")),
 		})
@@ -103,4 +132,20 @@ func (c *change) verb() string {
 		return "replaces (forced by " + strings.Join(c.ForcedBy, ", ") + ")"
 	}
 	return "replaces"
+}
+
+func (c *change) isDeposed() bool { return c.JSON != nil && c.JSON.DeposedKey != "" }
+
+// isStateless reports whether making the object again does nothing at all: it is a mere trigger, with no provisioner.
+func (c *change) isStateless() bool {
+	isTrigger := c.Type == "terraform_data" || c.Type == "null_resource"
+	return isTrigger && (c.Block() == nil || len(c.Block().Provisioners) == 0)
+}
+
+// drift returns what the plan's refresh found changed in the old object, or nil.
+func (c *change) drift() *terraform.Change {
+	if i := slices.IndexFunc(c.plan.Drift, func(drift terraform.Change) bool { return drift.Address == c.Address }); i >= 0 {
+		return &c.plan.Drift[i]
+	}
+	return nil
 }

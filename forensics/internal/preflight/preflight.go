@@ -7,6 +7,7 @@ package preflight
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/azforensics/azforensics/forensics/internal/deployment"
 	"github.com/azforensics/azforensics/forensics/internal/effect"
@@ -14,6 +15,8 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
 	"github.com/azforensics/azforensics/forensics/internal/preflight/allow"
 	"github.com/azforensics/azforensics/forensics/internal/preflight/tfsource"
+	"github.com/azforensics/azforensics/forensics/internal/protect"
+	"github.com/azforensics/azforensics/forensics/internal/template"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -36,6 +39,15 @@ const (
 	RuleGroupChange     = "group-change"
 	RuleDeleteAction    = "delete-action"
 	RuleWhatIf          = "what-if-delete"
+	RuleRenamed         = "renamed-without-moved"
+	RuleProvisioner     = "provisioner-deletes"
+	RuleRecreate        = "update-recreates"
+	RuleSubscription    = "subscription-cancelled"
+
+	// These are raised only for what is protected.
+	RuleProtectedDestroy = "protected-destroy"
+	RuleLockLifted       = "lock-lifted"
+	RuleDiscard          = "update-discards-data"
 )
 
 // The codes of gaps.
@@ -49,6 +61,7 @@ const (
 	GapPartialPlan       = "partial-plan"
 	GapWhatIfIncomplete  = "what-if-incomplete"
 	GapWhatIfDisagrees   = "what-if-disagrees"
+	GapStackUnknown      = "stack-unknown"
 )
 
 // Options add to the evidence. The zero value checks its plans.
@@ -59,8 +72,20 @@ type Options struct {
 	Mode string
 	// StateAccounts are the names or ids of storage accounts that hold Terraform state.
 	StateAccounts []string
-	Allowed       []allow.Entry
-	Sources       tfsource.Configuration
+	Protect       protect.Set
+	// FailOn is the least severity that makes the verdict findings.
+	FailOn  result.Severity
+	Allowed []allow.Entry
+	// Now is what the allow-list's expiry is held against.
+	Now time.Time
+
+	// Sources is the root module of every plan that has none in PlanSources, which is by the plan's file.
+	Sources     tfsource.Configuration
+	PlanSources map[string]tfsource.Configuration
+	// Open returns the text of a file that a template links to or a command runs. It may be nil.
+	Open func(path string) (text []byte, found bool)
+	// Linked maps the start of a URL, or a template spec's id, to its local copy.
+	Linked map[string]string
 }
 
 type analysis struct {
@@ -75,11 +100,16 @@ type analysis struct {
 	destroyed   map[string]bool
 	// deployments are those about to run.
 	deployments []*Deployment
+	commands    []*command
 	previews    []*preview
 	// creations is nil until a sweep needs it.
 	creations []creation
 	// armTypes maps Terraform's types to Azure's, as the evidence shows them. It is made with creations.
 	armTypes map[string]string
+	// These are filled in when first needed.
+	links   *template.Library
+	modules map[side]map[string]bool
+	blocks  map[*terraform.Plan]map[string]any
 
 	threats []*threat
 	// outcomes holds the worst one so far for each resource.
@@ -89,12 +119,15 @@ type analysis struct {
 	templates  []result.Template
 	gaps       []result.Gap
 	notes      []string
+	// gapsByPlan holds the gaps that leave a plan's answer open, by its file.
+	gapsByPlan map[string][]result.Gap
 }
 
 func newAnalysis(set *evidence.Set, options Options) *analysis {
 	a := &analysis{
 		set: set, options: options, outcomes: map[string]*outcome{}, fromEffect: map[*effect.Outcome]*outcome{},
-		destroyedBy: map[*estate.Resource]*change{}, destroyed: map[string]bool{},
+		destroyedBy: map[*estate.Resource]*change{}, destroyed: map[string]bool{}, gapsByPlan: map[string][]result.Gap{},
+		modules: map[side]map[string]bool{}, blocks: map[*terraform.Plan]map[string]any{},
 	}
 	a.readPlans()
 	a.viewEstate()
@@ -109,10 +142,19 @@ func Check(set *evidence.Set, options Options) (*result.Result, error) {
 	}
 	a.readPreviews()
 
+	// A planned loss is flagged once, so the rule that explains it best comes first.
 	a.plannedDestroys()
+	a.sharedIDs()
 	a.indexShifts()
+	a.renames()
 	a.groupChanges()
-	a.deleteActions()
+	a.purges()
+
+	a.discards()
+	a.sideEffects()
+	a.recreations()
+	a.azapiActions()
+	a.commandDeletes()
 	a.inlineDrops()
 	a.templateDestroys()
 	a.stacks()
@@ -120,8 +162,13 @@ func Check(set *evidence.Set, options Options) (*result.Result, error) {
 		a.run(d)
 	}
 	a.checkPreviews()
-	// Last, since a guarded group is deleted only if the rest empties it.
+	// After the rest, since a guarded group is deleted only if they empty it.
 	a.groupDestroys()
+
+	a.markProtected()
+	a.stateLosses()
+	a.protectedDestroys()
+	a.noteProtection()
 	return a.conclude(), nil
 }
 
@@ -140,6 +187,11 @@ func Planned(set *evidence.Set, options Options) ([]*Deployment, []resourceid.ID
 	}
 	for _, d := range a.deployments {
 		note(d.Scope)
+	}
+	for _, c := range a.commands {
+		for _, action := range c.Actions {
+			note(a.groupOf(c, action))
+		}
 	}
 	for _, c := range a.changes {
 		if c.Destroys() {

@@ -77,10 +77,10 @@ func templateOf(resources ...object) object {
 
 // scene is a small plan with the evidence beside it.
 type scene struct {
-	changes, blocks []object
-	features        object
-	files           fstest.MapFS
-	options         Options
+	changes, drift, blocks []object
+	features               object
+	files                  fstest.MapFS
+	options                Options
 }
 
 func newScene() *scene { return &scene{files: fstest.MapFS{}, features: object{}} }
@@ -104,6 +104,12 @@ func (s *scene) plan(actions, address string, before, after object, forcedBy ...
 	s.changes = append(s.changes, object{"address": address, "mode": "managed", "type": steps[len(steps)-2], "change": object{
 		"actions": strings.Split(actions, ","), "before": before, "after": after, "after_unknown": marks, "replace_paths": paths,
 	}})
+	return s
+}
+
+// drifts adds what the plan's refresh found changed.
+func (s *scene) drifts(address string, before, after object) *scene {
+	s.drift = append(s.drift, newScene().plan("update", address, before, after).changes...)
 	return s
 }
 
@@ -167,15 +173,19 @@ func (s *scene) bare(mode string, resources ...object) *scene {
 	return s
 }
 
+func (s *scene) document() object {
+	return object{"format_version": "1.2", "resource_changes": s.changes, "resource_drift": s.drift, "configuration": object{
+		"provider_config": object{"azurerm": object{"name": "azurerm", "expressions": object{
+			"features": []object{s.features}, "subscription_id": object{"constant_value": resourceid.From(subscription).Name()},
+		}}},
+		"root_module": object{"resources": s.blocks},
+	}}
+}
+
 func (s *scene) load(t testing.TB) *evidence.Set {
 	t.Helper()
 	if len(s.changes) > 0 {
-		s.file("plan.json", object{"format_version": "1.2", "resource_changes": s.changes, "configuration": object{
-			"provider_config": object{"azurerm": object{"name": "azurerm", "expressions": object{
-				"features": []object{s.features}, "subscription_id": object{"constant_value": resourceid.From(subscription).Name()},
-			}}},
-			"root_module": object{"resources": s.blocks},
-		}})
+		s.file("plan.json", s.document())
 	}
 	set, err := evidence.Load(t.Context(), slices.Sorted(maps.Keys(s.files)), evidence.Options{FS: s.files})
 	if err != nil {

@@ -24,6 +24,8 @@ type move struct {
 	from, to *change
 	// follows is the moved object that this one, an attachment, refers to.
 	follows *change
+	// fromModule and toModule are set when the whole of a module moved.
+	fromModule, toModule string
 }
 
 // indexShifts finds objects that the plan destroys only because their key changed.
@@ -31,7 +33,7 @@ func (a *analysis) indexShifts() {
 	var families []*family
 	byAddress := map[string]*family{}
 	for _, c := range a.changes {
-		if !strings.Contains(c.Address, "[") || c.JSON != nil && c.JSON.DeposedKey != "" {
+		if !strings.Contains(c.Address, "[") || c.isDeposed() || c.isStateless() {
 			continue
 		}
 		address := terraform.BlockAddress(c.Address)
@@ -115,8 +117,8 @@ func (f *family) identifying() []string {
 func (f *family) forcing() []string {
 	found := map[string]bool{}
 	for _, c := range f.instances {
-		for _, path := range c.ForcedBy {
-			found[path[:strings.IndexAny(path+".", ".[")]] = true
+		for _, name := range c.forcing() {
+			found[name] = true
 		}
 	}
 	return slices.Sorted(maps.Keys(found))
@@ -171,7 +173,7 @@ func (f *family) follow(movedIDs map[string]move) {
 				continue
 			}
 			if to := byKeys[keysOf(leader.to)]; to != nil && to.Writes() {
-				f.moves, matched[c] = append(f.moves, move{c, to, leader.from}), true
+				f.moves, matched[c] = append(f.moves, move{from: c, to: to, follows: leader.from}), true
 			}
 		}
 	}
@@ -182,19 +184,24 @@ func (a *analysis) reportShift(f *family, keys stableKeys) {
 	var outcomes []*outcome
 	var moved []string
 	for _, m := range f.moves {
-		if !m.from.Destroys() {
+		if m.from.isShifted, m.to.isShifted = true, true; !m.from.Destroys() {
 			continue
 		}
-		o := a.outcomes[plannedKey(m.from)]
-		if o == nil {
-			// An attachment has no prediction, but the finding and the allow-list still cover it.
-			o = &outcome{Prediction: result.Prediction{Fate: result.FateDelete, Cause: result.CauseTerraform, Planned: true, TerraformAddress: m.from.Address}}
-		}
-		o.MovedTo, o.Explanation = m.to.Address, "it merely moved to "+m.to.Address+", and is destroyed and made again"
-		outcomes = append(outcomes, o)
+		outcomes = append(outcomes, a.merelyMoved(m))
 		moved = append(moved, strings.TrimSpace(fmt.Sprintf("%s from %s to %s", m.from.Before.Text("name"), keysOf(m.from), keysOf(m.to))))
 	}
 	t.message = fmt.Sprintf("The keys of %s shifted, so the plan destroys %s that merely moved: %s.", f.address, phrase.Count(len(moved), "object"), phrase.Some(moved, mostNamed))
 	t.remedy, t.snippet = f.movedBlocks(keys)
 	a.flag(f.moves[0].from, t, outcomes...)
+}
+
+// merelyMoved marks the outcome of a move's old object.
+func (a *analysis) merelyMoved(m move) *outcome {
+	o := a.outcomes[plannedKey(m.from)]
+	if o == nil {
+		// An attachment has no prediction, but the finding and the allow-list still cover it.
+		o = &outcome{Prediction: result.Prediction{Fate: result.FateDelete, Cause: result.CauseTerraform, Planned: true, TerraformAddress: m.from.Address}}
+	}
+	o.MovedTo, o.Explanation = m.to.Address, "it merely moved to "+m.to.Address+", and is destroyed and made again"
+	return o
 }

@@ -21,12 +21,17 @@ type threat struct {
 	address  string
 	subject  resourceid.ID
 	evidence []result.Citation
+	// plan is the file of the plan that it is from, or "".
+	plan string
+	// placedAt, if set, is the address whose source is cited, when address has none left.
+	placedAt string
 	// action opens the finding's message, as in "X deploys to G in Complete mode".
 	action          string
 	remedy, snippet string
-	// message, if set, is the whole message.
-	message string
-	// severity is raised one step when data is lost.
+	// message or describe, if set, gives the whole message.
+	message  string
+	describe func(lost []*outcome) string
+	// severity is raised one step when data, or anything protected, is lost.
 	severity result.Severity
 	// alarms picks the outcomes that a reviewer must hear of. The default is the losses that the plan does not show.
 	alarms func(*outcome) bool
@@ -47,6 +52,14 @@ type outcome struct {
 	with *outcome
 	// doubt says what leaves a cannot-tell open, when no gap of its own does.
 	doubt string
+	// isUnmade marks what the apply has yet to create, and isInlineEdit an element that it takes out of a list in plain sight.
+	isUnmade, isInlineEdit bool
+	// isUnlisted marks a group that goes while no list shows what it holds.
+	isUnlisted bool
+	// isFlagged says that a rule has already explained this planned loss, and isReported that a finding lists it.
+	isFlagged, isReported bool
+	// isUnprotected says that --protect data would cover it, and nothing that was given does.
+	isUnprotected bool
 }
 
 func (o *outcome) isLoss() bool { return o.Fate == result.FateDelete || o.Fate == result.FateAtRisk }
@@ -59,8 +72,9 @@ func (a *analysis) raise(t *threat) *threat {
 	if t.alarms == nil {
 		t.alarms = isHiddenLoss
 	}
-	if source, ok := a.options.Sources.Place(terraform.BlockAddress(t.address)); ok {
-		t.evidence = append([]result.Citation{source.Showing("declares " + terraform.BlockAddress(t.address))}, t.evidence...)
+	block := terraform.BlockAddress(cmp.Or(t.placedAt, t.address))
+	if source, ok := a.sourcesOf(t.plan).Place(block); ok {
+		t.evidence = append([]result.Citation{source.Showing("declares " + block)}, t.evidence...)
 	}
 	t.Action = effect.On(a.estate)
 	t.Observe = func(taken *effect.Outcome) { a.predict(t, taken) }
@@ -71,7 +85,26 @@ func (a *analysis) raise(t *threat) *threat {
 // raiseFor registers a threat that a planned change sets off.
 func (a *analysis) raiseFor(c *change, t *threat) *threat {
 	t.address, t.subject, t.evidence = c.Address, c.target, []result.Citation{c.Place.Showing("plans " + c.Address)}
+	t.plan = c.plan.File
 	return a.raise(t)
+}
+
+// raiseBy registers a threat that a deployment sets off.
+func (a *analysis) raiseBy(d *Deployment, t *threat) *threat {
+	t.address, t.subject, t.plan = d.Address, cmp.Or(t.subject, d.ID()), d.plan()
+	if t.evidence == nil {
+		t.evidence = a.citations(d)
+	}
+	return a.raise(t)
+}
+
+// flag raises a finding about losses that the plan shows, but not for what they are, unless another already has.
+func (a *analysis) flag(c *change, t *threat, outcomes ...*outcome) {
+	t.outcomes, t.alarms = slices.DeleteFunc(outcomes, func(o *outcome) bool { return o.isFlagged }), (*outcome).isLoss
+	for _, o := range t.outcomes {
+		o.isFlagged = true
+	}
+	a.raiseFor(c, t)
 }
 
 // predict reports one of a threat's effects, in place of any milder one on the same resource.
@@ -84,7 +117,7 @@ func (a *analysis) predict(t *threat, taken *effect.Outcome) {
 	r := taken.Resource
 	*o = outcome{resource: r, with: a.fromEffect[taken.Follows], Prediction: result.Prediction{
 		ResourceID: new(r.ID.String()), Name: r.ID.Name(), ResourceType: r.Type, Fate: taken.Fate, Explanation: taken.Why,
-		Cause: t.cause, Via: taken.Via, DeletedWith: taken.With.String(), TerraformAddress: a.addressOf(r), TriggeredBy: t.address,
+		Cause: t.cause, Via: taken.Via, DeletedWith: taken.With.String(), TerraformAddress: a.addressOf(r), TriggeredBy: t.address, Plan: t.plan,
 		HoldsData: catalog.HoldsData(r.Type) && !effect.IsSystemDatabase(r.ID, r.Type),
 	}}
 	if o.with != nil {
@@ -127,7 +160,7 @@ func (a *analysis) attachedTo(r *estate.Resource) []string {
 
 // predictUnmade records an outcome for something that has no Azure id, under a key of its own.
 func (a *analysis) predictUnmade(t *threat, key string, p result.Prediction) *outcome {
-	p.Cause, p.TriggeredBy, p.Via = t.cause, t.address, cmp.Or(p.Via, result.ViaItself)
+	p.Cause, p.TriggeredBy, p.Plan, p.Via = t.cause, t.address, t.plan, cmp.Or(p.Via, result.ViaItself)
 	p.HoldsData = catalog.HoldsData(p.ResourceType)
 	o := &outcome{Prediction: p}
 	if p.Fate == result.FateCannotTell {
@@ -145,7 +178,9 @@ func (a *analysis) keepWorst(key string, o *outcome) {
 	}
 }
 
-func (a *analysis) gap(gap result.Gap) {
+// gap records a hole in the answer for the plan in a file, which may be "".
+func (a *analysis) gap(plan string, gap result.Gap) {
+	a.gapsByPlan[plan] = append(a.gapsByPlan[plan], gap)
 	if !slices.Contains(a.gaps, gap) {
 		a.gaps = append(a.gaps, gap)
 	}

@@ -58,19 +58,13 @@ func readPreview(document arm.Document) *preview {
 		}
 		return top.Get(name)
 	}
-	if status := top.Get("status").Str; !strings.EqualFold(status, "Succeeded") {
-		p.holes = append(p.holes, strings.TrimSpace("its status is "+status+" "+top.Get("error.code").Str))
-	}
-	// Only codes are quoted: messages can hold parameter values.
-	for _, diagnostic := range field("diagnostics").Array() {
-		p.holes = append(p.holes, strings.TrimSuffix("it reports "+diagnostic.Get("code").Str+" for "+resourceid.From(diagnostic.Get("target").Str).Name(), " for "))
-	}
+	p.holes = holesIn(top.Get("status").Str, top.Get("error"), field("diagnostics"))
 	for _, list := range []string{"changes", "potentialChanges"} {
 		for _, entry := range field(list).Array() {
 			row := previewRow{entry, resourceid.From(entry.Get("resourceId").Str), strings.ToLower(entry.Get("changeType").Str), result.Citation{File: p.file, Record: len(p.rows) + 1}}
 			switch {
 			case row.kind == changeUnsupported || row.id.IsZero():
-				p.holes = append(p.holes, "it could not work out a resource")
+				p.holes = append(p.holes, unworkedResource)
 				continue
 			case list != "changes" && row.kind != changeDelete:
 				continue
@@ -82,6 +76,28 @@ func readPreview(document arm.Document) *preview {
 	}
 	p.holes = slices.Compact(p.holes)
 	return p
+}
+
+const unworkedResource = "it could not work out a resource"
+
+// holesIn gives the reasons why a what-if may not have seen the whole template. Only codes are quoted: messages can hold parameter values.
+func holesIn(status string, failure, diagnostics gjson.Result) (holes []string) {
+	if !strings.EqualFold(status, "Succeeded") {
+		holes = append(holes, strings.TrimSpace("its status is "+status+" "+failure.Get("code").Str))
+	}
+	for _, diagnostic := range diagnostics.Array() {
+		holes = append(holes, strings.TrimSuffix("it reports "+diagnostic.Get("code").Str+" for "+resourceid.From(diagnostic.Get("target").Str).Name(), " for "))
+	}
+	return holes
+}
+
+func (a *analysis) gapForHoles(plan, file string, holes []string, remedy string) {
+	if len(holes) > 0 {
+		a.gap(plan, result.Gap{
+			Code: GapWhatIfIncomplete, File: file, Remedy: remedy,
+			Message: fmt.Sprintf("The what-if result %s does not show that the rest is safe: %s.", file, strings.Join(holes, "; ")),
+		})
+	}
 }
 
 // readPreviews ties each result to its deployment, and adds what it shows to exist.
@@ -139,23 +155,18 @@ func (a *analysis) reconcile(d *Deployment, r *estate.Resource, v effect.Verdict
 // checkPreviews reports what each result adds to the offline answer, and where it cannot be trusted.
 func (a *analysis) checkPreviews() {
 	for _, p := range a.previews {
-		mode := arm.ParseMode(a.options.Mode)
+		mode, plan := arm.ParseMode(a.options.Mode), ""
 		if p.deployment != nil {
-			mode = p.deployment.Mode
+			mode, plan = p.deployment.Mode, p.deployment.plan()
 		}
 		a.previewDeletes(p, mode)
 		a.previewDrops(p)
 		if ignored := a.previewIgnores(p, mode); len(ignored) > 0 {
 			p.holes = append(p.holes, "it marks "+phrase.Some(ignored, mostNamed)+" as Ignore, which a result for Complete mode does only if it was run as Incremental or gave up")
 		}
-		if len(p.holes) > 0 {
-			a.gap(result.Gap{
-				Code: GapWhatIfIncomplete, File: p.file, Message: fmt.Sprintf("The what-if result %s does not show that the rest is safe: %s.", p.file, strings.Join(p.holes, "; ")),
-				Remedy: "Run what-if again with the deployment's real --mode and a current az. For a result of an Incremental deployment alone, pass --mode Incremental.",
-			})
-		}
+		a.gapForHoles(plan, p.file, p.holes, "Run what-if again with the deployment's real --mode and a current az. For a result of an Incremental deployment alone, pass --mode Incremental.")
 		if slices.Sort(p.disagreements); len(p.disagreements) > 0 {
-			a.gap(result.Gap{
+			a.gap(plan, result.Gap{
 				Code: GapWhatIfDisagrees, File: p.file, Message: fmt.Sprintf("The what-if result %s disagrees with the offline answer on %s.", p.file, phrase.Some(p.disagreements, mostNamed)),
 				Remedy: "Check that it was run with the same template, parameters and mode, and treat the resources as at risk until the two agree.",
 			})
@@ -166,7 +177,7 @@ func (a *analysis) checkPreviews() {
 func (a *analysis) previewThreat(p *preview, t *threat) *threat {
 	t.evidence = []result.Citation{{File: p.file, Shows: "is Azure's what-if result"}}
 	if p.deployment != nil {
-		t.address, t.subject = p.deployment.Address, p.deployment.ID()
+		return a.raiseBy(p.deployment, t)
 	}
 	return a.raise(t)
 }

@@ -2,6 +2,7 @@
 package protect
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -27,6 +28,8 @@ type Resource struct {
 	Type string
 	// Addresses are those under which Terraform manages it.
 	Addresses []string
+	// HoldsData, unless nil, overrules its type: a shorter backup policy loses data, and a blob that is deployed again does not.
+	HoldsData *bool
 	// Locked says that a lock guards it, or did until the change in question.
 	Locked bool
 }
@@ -64,10 +67,10 @@ func (s Set) Covers(r Resource) (why string, covered bool) {
 	if r.Type == "" {
 		r.Type = r.ID.Type()
 	}
-	switch {
-	case s.data && catalog.HoldsData(r.Type):
+	switch record := catalog.Of(r.Type); {
+	case s.data && *cmp.Or(r.HoldsData, &record.HoldsData):
 		return "holds data", true
-	case s.data && catalog.Of(r.Type).Irreplaceable:
+	case s.data && record.Irreplaceable:
 		return "cannot be replaced", true
 	case s.data && r.Locked:
 		return "is locked", true

@@ -141,7 +141,7 @@ func (c *Configuration) readModule(m *module) error {
 		return err
 	}
 	for _, entry := range entries {
-		if entry.IsDir() || !IsSource(entry.Name()) {
+		if !isSource(entry) {
 			continue
 		}
 		path := filepath.Join(m.dir, entry.Name())
@@ -156,8 +156,15 @@ func (c *Configuration) readModule(m *module) error {
 	return nil
 }
 
-// IsSource reports whether a file's name is that of Terraform's or OpenTofu's source.
-func IsSource(name string) bool { return filepath.Ext(name) == ".tf" || filepath.Ext(name) == ".tofu" }
+func isSource(entry os.DirEntry) bool {
+	return !entry.IsDir() && slices.Contains([]string{".tf", ".tofu"}, filepath.Ext(entry.Name()))
+}
+
+// IsModule reports whether dir is a folder that holds Terraform's or OpenTofu's source.
+func IsModule(dir string) bool {
+	entries, _ := os.ReadDir(dir) // a file has none
+	return slices.ContainsFunc(entries, isSource)
+}
 
 func (c *Configuration) readBlock(block *hclsyntax.Block, m *module) {
 	switch {
