@@ -32,7 +32,7 @@ func forbidden(from, to string, own bool) string {
 		return "analysis does not depend on collection"
 	case own && to == "report" && under(from, "forensics"):
 		return "analysis does not depend on rendering"
-	case own && (to == "internal/scenario" || to == "internal/sharedtest" || path.Base(to) == "estatetest" || under(to, "forensics/azure/azuretest")) && !under(from, "internal") && !under(from, "forensics/azure/azuretest"):
+	case own && (to == "internal/scenario" || to == "internal/simulation" || to == "internal/sharedtest" || path.Base(to) == "estatetest" || under(to, "forensics/azure/azuretest")) && !under(from, "internal") && !under(from, "forensics/azure/azuretest"):
 		return "the product does not link its test helpers"
 	case isAnalysis && slices.Contains([]string{"os", "os/exec", "net", "net/http", "math/rand", "math/rand/v2"}, to):
 		return "analysis is pure"

@@ -13,7 +13,6 @@ import (
 
 // What preflight predicts, what audit says is at stake and what investigate then finds are all the truth.
 func TestCommandsAgree(t *testing.T) {
-	skipUnlessPending(t)
 	t.Parallel()
 	counts := newTally(t)
 	for c := range cases(t, simulation.Standing, 40) {

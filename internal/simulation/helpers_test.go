@@ -24,14 +24,7 @@ var (
 	oneSeed   = flag.Uint64("seed", 0, "play only this seed")
 	saveTo    = flag.String("save", "", "save each case's files and truth under this `folder`")
 	shown     = flag.Int("show", 10, "print at most this many faults in each test")
-	pending   = flag.Bool("pending", false, "run the tests that the product does not pass yet")
 )
-
-func skipUnlessPending(t *testing.T) {
-	if !*pending {
-		t.Skip("the product does not pass this yet: run it with -pending")
-	}
-}
 
 // cases plays the seeds that the flags ask for, or else the first few.
 func cases(t *testing.T, play func(uint64) *simulation.Case, few uint64) iter.Seq[*simulation.Case] {

@@ -123,7 +123,8 @@ func (r Ruling) distance() time.Duration {
 	if r.Answer.Outcome != r.Truth.Outcome {
 		distance = day
 	}
-	if r.Answer.Time != nil {
+	// An answer with no caller has its time from the pipeline's clock, which may be hours off.
+	if r.Answer.Time != nil && r.Answer.Caller != "" {
 		return distance + r.Answer.Time.Sub(r.Truth.Time).Abs()
 	}
 	if r.Answer.Cause != r.Truth.Cause {

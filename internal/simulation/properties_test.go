@@ -13,7 +13,6 @@ import (
 
 // An unrelated file is one of another subscription's story, or one of the case's own strays.
 func TestUnrelatedFileHidesNothing(t *testing.T) {
-	skipUnlessPending(t)
 	t.Parallel()
 	counts := newTally(t)
 	for c := range cases(t, simulation.Troubled, 24) {
@@ -69,7 +68,6 @@ func isSameDeletion(a, b result.Deletion) bool {
 
 // Less evidence never confirms a false cause, and is never falsely clean. The judge excuses the loss of an only trace.
 func TestRemovingAFileProvesNothing(t *testing.T) {
-	skipUnlessPending(t)
 	t.Parallel()
 	counts := newTally(t)
 	for c := range cases(t, simulation.Troubled, 24) {

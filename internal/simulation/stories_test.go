@@ -8,7 +8,6 @@ import (
 )
 
 func TestTroubledStories(t *testing.T) {
-	skipUnlessPending(t)
 	t.Parallel()
 	counts, marks := newTally(t), map[simulation.Mark]int{}
 	for c := range cases(t, simulation.Troubled, 120) {
@@ -24,7 +23,6 @@ func TestTroubledStories(t *testing.T) {
 }
 
 func TestCalmStories(t *testing.T) {
-	skipUnlessPending(t)
 	t.Parallel()
 	counts, marks, total := newTally(t), map[simulation.Mark]int{}, 0
 	for c := range cases(t, simulation.Calm, 60) {

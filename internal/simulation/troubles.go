@@ -182,6 +182,10 @@ func madeAgain(w *world) bool {
 	chosen := some(w, w.lost(), 1, 1)
 	for _, old := range chosen {
 		at := later(w.settled(old.group), old.gone).Add(w.seconds(250, 900))
+		// The apply was played as finding it gone, so it cannot be back by then.
+		if slices.Contains(w.targets, old) && old.gone.Before(w.start) {
+			at = later(at, w.start.Add(time.Hour))
+		}
 		next := w.nextLife(old)
 		next.address = ""
 		next.made = w.write(next, at, sender{who: pick(w, w.pipeline, w.person(portal))})

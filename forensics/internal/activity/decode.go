@@ -139,8 +139,8 @@ func (r decoder) decodeAuthorization(e *Event, authorization string) (scope stri
 	for name, value := range entries(authorization) {
 		switch strings.ToLower(name) {
 		case "action":
-			authorized, _ := splitOperation(r.known.lower.of(value))
-			e.AuthorizedType = authorized
+			authorized, action := splitOperation(r.known.lower.of(value))
+			e.AuthorizedType, e.AuthorizedAsMove = authorized, verbOf(authorized, action) == Move
 		case "scope":
 			scope = value
 		}

@@ -40,6 +40,8 @@ type Event struct {
 	// type". It differs from the resource's own type when a group deletion or a
 	// deployment sent the request.
 	AuthorizedType string
+	// AuthorizedAsMove marks an event that is part of a move to another group.
+	AuthorizedAsMove bool
 	// AuthorizedScope is authorization.scope.
 	AuthorizedScope resourceid.ID
 

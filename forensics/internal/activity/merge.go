@@ -91,6 +91,7 @@ func (e *Event) absorb(other Event) {
 	e.ClientIP = cmp.Or(e.ClientIP, other.ClientIP)
 	e.CorrelationID = cmp.Or(e.CorrelationID, other.CorrelationID)
 	e.AuthorizedType = cmp.Or(e.AuthorizedType, other.AuthorizedType)
+	e.AuthorizedAsMove = e.AuthorizedAsMove || other.AuthorizedAsMove
 	e.AuthorizedScope = cmp.Or(e.AuthorizedScope, other.AuthorizedScope)
 }
 

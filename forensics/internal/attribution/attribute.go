@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/azforensics/azforensics/forensics/internal/activity"
 	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/estate"
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
@@ -119,6 +120,9 @@ func (a *Analysis) readLogs() {
 	for _, logged := range a.Estate.Timeline.Removals {
 		a.addLogged(logged)
 	}
+	for _, event := range a.Estate.Timeline.Moved {
+		a.NonDeletions = append(a.NonDeletions, NonDeletion{[]*activity.Event{event}, ReasonMoved})
+	}
 	a.sent, a.debugged = map[string][]terraform.Request{}, map[string]bool{}
 	for _, debug := range a.set.Terraform.Debugs {
 		for _, request := range debug.Deletes {
@@ -204,11 +208,12 @@ var (
 // WasDeleted reports whether anything tried to delete a resource, at any time.
 func (a *Analysis) WasDeleted(id resourceid.ID) bool { return len(a.byKey[removal.Key(id)]) > 0 }
 
-// logReachesBackTo reports whether the Activity Log of a resource's subscription would show what happened from a moment on.
+// logReachesBackTo reports whether the Activity Log would show what anybody did to a resource from a moment on.
 func (a *Analysis) logReachesBackTo(id resourceid.ID, moment time.Time) bool {
-	// An export shows only its first event, and the time before that may just have been quiet.
-	const quiet = time.Hour
 	return slices.ContainsFunc(a.set.Log.Coverage, func(read result.Coverage) bool {
-		return read.Subscription == id.Subscription() && read.From != nil && read.From.Before(moment.Add(quiet))
+		return read.Subscription == id.Subscription() && read.From != nil && !read.From.After(moment)
 	})
 }
+
+// mayHaveBeenQuiet is how long before an export's first event nothing need have happened.
+const mayHaveBeenQuiet = time.Hour

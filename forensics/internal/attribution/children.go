@@ -176,7 +176,8 @@ func (one *inference) mayBeOfRebuild() bool {
 func (a *Analysis) isShownUntil(id resourceid.ID, one *inference) bool {
 	written := a.lastWrite(id, one.parent.Time)
 	isOfThisLife := !written.IsZero() && (one.parent.Made == nil || written.After(one.parent.Made.Start))
-	return isOfThisLife || a.isDatedWithinLog(id, one.seen)
+	isDated := one.seen.Source != estate.InList && !one.seen.Since.IsZero()
+	return isOfThisLife || (isDated && a.logReachesBackTo(id, one.seen.Since.Add(mayHaveBeenQuiet)))
 }
 
 func (a *Analysis) plannedBefore(moment time.Time) bool {

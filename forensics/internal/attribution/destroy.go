@@ -86,6 +86,8 @@ func (p *Apply) indexUnmatched() {
 	}
 }
 
+func (d *Destroy) isDone() bool { return d.Step != nil && d.Step.Done }
+
 func (d *Destroy) isTimed() bool { return d.Step != nil && !d.Step.Start.IsZero() }
 
 func (d *Destroy) candidate(rule string) *candidate {

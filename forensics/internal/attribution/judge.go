@@ -60,6 +60,8 @@ func (a *Analysis) noDeletion(d *Deletion, _ *candidate) ruling {
 		return stands("it may still exist: this success could be Azure's repeat of the earlier delete", theResourceList)
 	case d.Unproven:
 		return stands("it may have been gone already: it was deleted before, and no write since is logged", theWholeLog)
+	case d.Outcome == result.OutcomeInProgress && d.destroy != nil && d.destroy.isDone():
+		return stands("it may have been gone already: the destroy completed, and the Activity Log lacks its outcome", theWholeLog)
 	case d.gotNoContent() && !a.wasSeenBefore(d):
 		return stands("it may have been gone already: Azure answered 204, as it does when there is nothing to delete", theEarlierPlan)
 	}
@@ -125,12 +127,11 @@ func (a *Analysis) anotherRun(d *Deletion, c *candidate) ruling {
 
 // logShowsItDone reports whether the apply log excludes a run that would have sent the very same delete.
 func (d *Deletion) logShowsItDone(other *Run) bool {
-	apply, step := d.destroy.Apply, d.destroy.Step
 	// An earlier log of the same pipeline has the same writes, and may have destroyed what this time the template took.
-	isOfThatTime := !other.sharesCorrelation(d.Request) || (other.Apply == apply && other.tied)
+	isOfThatTime := !other.sharesCorrelation(d.Request) || (other.Apply == d.destroy.Apply && other.tied)
 	// A template's delete of the new object looks just like the destroy of the old.
 	isOfOldObject := !d.destroy.Replaced || d.Recreated
-	return step != nil && step.Done && isOfThatTime && isOfOldObject
+	return d.destroy.isDone() && isOfThatTime && isOfOldObject
 }
 
 // runBeside returns another run that fits a delete as well as the given one does.

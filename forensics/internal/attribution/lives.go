@@ -63,7 +63,7 @@ func (a *Analysis) whyIdle(d *Deletion) string {
 	}
 	for above := d.Resource.Parent(); !above.IsZero() && !catalog.Of(d.Type).OutlivesParent; above = above.Parent() {
 		for _, parent := range a.around(above, request.Start()) {
-			if parent.Outcome == result.OutcomeDeleted && within(parent.Time, since, request.Start()) && !parent.wasRemadeBy(request.Start()) {
+			if parent.Outcome == result.OutcomeDeleted && within(parent.Time, since, request.Start()) {
 				return ReasonAlreadyGone
 			}
 		}
@@ -136,18 +136,20 @@ func (a *Analysis) wasSeenBefore(d *Deletion) bool {
 	seen := a.lastWrite(d.Resource, sent)
 	if known := a.Estate.Find(d.Resource); known != nil {
 		for _, sighting := range known.Sightings {
-			if a.isDatedWithinLog(d.Resource, sighting) && within(sighting.Since, seen, sent) {
+			if sighting.Source != estate.InList && within(sighting.Since, seen, sent) {
 				seen = sighting.Since
 			}
 		}
 	}
 	move, _ := a.Estate.MoveOf(d.Resource, seen, sent)
-	return !seen.IsZero() && move == nil
+	// An export of one caller's events would not show who got there first.
+	showsEveryone := a.logReachesBackTo(d.Resource, seen) && a.logShowsOthers()
+	return !seen.IsZero() && move == nil && showsEveryone
 }
 
-// isDatedWithinLog reports whether the log would show whatever became of a resource after a sighting.
-func (a *Analysis) isDatedWithinLog(id resourceid.ID, seen estate.Sighting) bool {
-	return seen.Source != estate.InList && !seen.Since.IsZero() && a.logReachesBackTo(id, seen.Since)
+func (a *Analysis) logShowsOthers() bool {
+	wasQueried := slices.ContainsFunc(a.set.Log.Coverage, func(read result.Coverage) bool { return read.Queried })
+	return wasQueried || slices.ContainsFunc(a.set.Log.Extents, func(export activity.Extent) bool { return export.OnlyCaller == "" })
 }
 
 // findSweptAgain looks twice at a replaced resource whose success was logged again during a

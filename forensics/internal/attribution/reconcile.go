@@ -2,6 +2,7 @@ package attribution
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -33,7 +34,7 @@ func (a *Analysis) gatherApplies() {
 	applied := map[*terraform.Plan]bool{}
 	differing := map[*Apply][]*terraform.Plan{}
 	for i := range files.Applies {
-		apply := a.onAzuresClock(&files.Applies[i])
+		apply := a.onAzuresClock(a.withLostIDs(&files.Applies[i]))
 		hasSavedPlan := false
 		for _, plan := range plans {
 			switch plan.agreementWith(apply.Log) {
@@ -66,6 +67,29 @@ func (a *Analysis) gatherApplies() {
 		apply.gatherDestroys(a.Estate)
 		apply.gatherDeployments(a.Estate)
 	}
+}
+
+// withLostIDs returns a log in which a destroy whose first line is cut off has its id again, where files
+// of several environments share its address and the Activity Log has a delete of just one of their ids.
+func (a *Analysis) withLostIDs(original *terraform.Apply) *terraform.Apply {
+	log := *original
+	log.Steps = slices.Clone(log.Steps)
+	for i := range log.Steps {
+		step := &log.Steps[i]
+		if step.ID != "" || step.Action != tfjson.ActionDelete {
+			continue
+		}
+		deleted := map[string]string{}
+		for _, resource := range a.Estate.AtAddress(step.Address) {
+			if target, _ := resource.Target(); a.WasDeleted(target) {
+				deleted[target.Key()] = resource.Values.Text("id")
+			}
+		}
+		if len(deleted) == 1 {
+			step.ID = slices.Collect(maps.Values(deleted))[0]
+		}
+	}
+	return &log
 }
 
 // indexedPlan holds a plan's changes by address. One address has several when old objects were deposed.

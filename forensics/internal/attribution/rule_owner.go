@@ -89,9 +89,8 @@ func (r owner) weighProvider(d, taker *Deletion) *candidate {
 
 // stepOutlasted reports whether the owner's destroy took long enough to include the dependant's delete.
 func stepOutlasted(taker, dependant *Deletion) bool {
-	step := taker.destroy.Step
-	isDone := step != nil && step.Done
-	return isDone && dependant.Request.HasStart() && step.Elapsed+time.Second >= dependant.Request.End().Sub(taker.Request.Start())
+	both := dependant.Request.End().Sub(taker.Request.Start())
+	return taker.destroy.isDone() && dependant.Request.HasStart() && taker.destroy.Step.Elapsed+time.Second >= both
 }
 
 func ownedBy(taker *Deletion) *candidate {

@@ -155,7 +155,8 @@ func standsFor(other *Deletion, destroy *Destroy) bool {
 	const sameAttempt = time.Hour
 	moment := destroy.Step.Start
 	apart := other.Time.Sub(moment).Abs()
-	isOnAnotherClock := other.destroy == nil && destroy.Apply.from.IsZero() && apart < widestSkew
+	hasNoStep := other.destroy == nil || other.destroy.Step == nil
+	isOnAnotherClock := hasNoStep && destroy.Apply.from.IsZero() && apart < widestSkew
 	wasGoneByThen := other.Outcome == result.OutcomeDeleted && other.Time.Before(moment) && !other.wasRemadeBy(moment)
 	foundNothing := wasGoneByThen && destroy.Step.Elapsed < rounding
 	isUndated := moment.IsZero() || other.Time.IsZero()

@@ -209,7 +209,7 @@ func (a *Analysis) tieByPlanDate(apply *Apply) {
 		}
 		deletes := slices.Concat(destroy.outputsTaken, a.candidates(destroy))
 		isAccountedFor := destroy.Deletion != nil || len(destroy.outputsTaken) > 0
-		if !isAccountedFor || !a.logReachesBackTo(destroy.Target, apply.Plan.Time) {
+		if !isAccountedFor || !a.logReachesBackTo(destroy.Target, apply.Plan.Time.Add(mayHaveBeenQuiet)) {
 			return
 		}
 		sent, tookTime = append(sent, deletes...), tookTime || destroy.Step.Elapsed >= rounding

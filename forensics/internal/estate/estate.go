@@ -119,6 +119,9 @@ func (e *Estate) AtAddress(address string) []terraform.Resource { return e.byAdd
 // Describe returns the fullest account of the resource behind a step, which recovers what a log masks or leaves out.
 func (e *Estate) Describe(step terraform.Step) terraform.Resource {
 	best := step.Resource()
+	if step.ID == "" && e.isSharedAddress(step.Address) {
+		return best
+	}
 	printed := terraform.NewMask(step.ID)
 	for _, resource := range e.byAddress[step.Address] {
 		id := resource.Values.Text("id")
@@ -131,6 +134,17 @@ func (e *Estate) Describe(step terraform.Step) terraform.Resource {
 		}
 	}
 	return best
+}
+
+// isSharedAddress reports whether an address has ids in several groups, as it has in the files of two environments.
+func (e *Estate) isSharedAddress(address string) bool {
+	groups := map[string]bool{}
+	for _, resource := range e.byAddress[address] {
+		if id := resource.Values.Text("id"); !terraform.IsMasked(id) {
+			groups[resourceid.From(id).Group().Key()] = true
+		}
+	}
+	return len(groups) > 1
 }
 
 // HasWholeState reports whether a resource's absence shows that Terraform did not manage it.

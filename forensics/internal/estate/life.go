@@ -45,6 +45,10 @@ func (e *Estate) ReadLog(log *activity.Log, callers *identity.Directory) {
 		t.link(t.Removals[first:end])
 	}
 	t.findPurges(log.Events)
+	for _, event := range t.Moved {
+		group := event.Resource.Group().Key()
+		t.moves[group] = append(t.moves[group], Move{event, &activity.MoveRequest{Resources: []resourceid.ID{event.Resource}}})
+	}
 	e.Timeline = t
 }
 

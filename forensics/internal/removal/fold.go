@@ -1,6 +1,7 @@
 package removal
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -24,6 +25,8 @@ const (
 type Log struct {
 	// Removals are in order of resource and time. Deletes of deployment history are among them.
 	Removals []*Removal
+	// Moved are the delete events that a move logged for an old id. Whether Azure logs any is not known.
+	Moved []*activity.Event
 
 	callers     *identity.Directory
 	writeEvents map[string][]*activity.Event
@@ -44,25 +47,8 @@ type resourceLog struct {
 // Fold joins events, which are oldest first.
 func Fold(log *activity.Log, callers *identity.Directory) *Log {
 	l := &Log{callers: callers, writeEvents: map[string][]*activity.Event{}, writes: map[string]Writes{}, deploying: map[string]bool{}, holdsWrites: log.HoldsWrites}
-	deletes := map[string][]*activity.Event{}
-	var keys []string
-	for i := range log.Events {
-		event := &log.Events[i]
-		switch key := Key(event.Resource); {
-		case key == "":
-		case event.Verb == activity.Delete:
-			if deletes[key] == nil {
-				keys = append(keys, key)
-			}
-			deletes[key] = append(deletes[key], event)
-		case event.Verb == activity.Write:
-			l.writeEvents[key] = append(l.writeEvents[key], event)
-			if strings.Contains(key, "/microsoft.resources/deployments/") && event.CorrelationID != "" {
-				l.deploying[event.CorrelationID] = true
-			}
-		}
-	}
-	slices.Sort(keys)
+	deletes := l.sortOut(log.Events)
+	keys := slices.Sorted(maps.Keys(deletes))
 	l.Removals = make([]*Removal, 0, len(keys))
 	for _, key := range keys {
 		var id resourceid.ID
@@ -76,6 +62,32 @@ func Fold(log *activity.Log, callers *identity.Directory) *Log {
 		}
 	}
 	return l
+}
+
+// sortOut files the writes and what moves logged, and returns the deletes by resource.
+func (l *Log) sortOut(events []activity.Event) map[string][]*activity.Event {
+	deletes, moving := map[string][]*activity.Event{}, map[string]bool{}
+	for i := range events {
+		event := &events[i]
+		switch key, correlation := Key(event.Resource), event.CorrelationID; {
+		case key == "":
+		case event.Verb == activity.Move:
+			moving[correlation] = correlation != ""
+		case event.Verb == activity.Write:
+			l.writeEvents[key] = append(l.writeEvents[key], event)
+			if strings.Contains(key, "/microsoft.resources/deployments/") && correlation != "" {
+				l.deploying[correlation] = true
+			}
+		case event.Verb != activity.Delete:
+		case event.AuthorizedAsMove || (moving[correlation] && event.Status != activity.Started):
+			l.Moved = append(l.Moved, event)
+		default:
+			// A client that gives all its requests one correlation id has gone on to a delete of its own.
+			delete(moving, correlation)
+			deletes[key] = append(deletes[key], event)
+		}
+	}
+	return deletes
 }
 
 // Writes returns an id's successful writes.

@@ -16,7 +16,7 @@ func (p *Plan) Enabled(feature catalog.Feature) (on, known bool) {
 	if feature.OppositeIn != 0 && p.azurermMajor() == feature.OppositeIn {
 		byDefault = !byDefault
 	}
-	return p.Feature(feature.Block, feature.Name, byDefault)
+	return p.feature(feature.Block, feature.Name, byDefault)
 }
 
 // Enabled is [Plan.Enabled] for the provider blocks that may carry out c. Without a change it is not known.
@@ -62,10 +62,10 @@ func (p *Plan) azurermBlocks() []*tfjson.ProviderConfig {
 	return blocks
 }
 
-// Feature returns a setting of azurerm's features block, such as
+// feature returns a setting of azurerm's features block, such as
 // ("template_deployment", "delete_nested_items_during_deletion"). It is not known
 // in a text plan, when an expression sets it, or when provider aliases disagree.
-func (p *Plan) Feature(block, name string, byDefault bool) (value, known bool) {
+func (p *Plan) feature(block, name string, byDefault bool) (value, known bool) {
 	if p.JSON == nil || p.JSON.Config == nil {
 		return byDefault, false
 	}
