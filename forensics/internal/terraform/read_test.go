@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/azforensics/azforensics/forensics/internal/catalog"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/internal/sharedtest"
 )
@@ -227,7 +228,7 @@ func FuzzRead(f *testing.F) {
 			t.Errorf("%d things were kept from a file of no kind", found)
 		}
 		for _, plan := range files.Plans {
-			plan.Feature("resource_group", "prevent_deletion_if_contains_resources", true)
+			plan.Enabled(catalog.Feature{Block: "resource_group", Name: "prevent_deletion_if_contains_resources", Default: true})
 			for _, resource := range plan.Prior {
 				resource.Dependants()
 			}
