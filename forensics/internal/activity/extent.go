@@ -66,6 +66,7 @@ type survey struct {
 	requests                                   int
 	hasSuccess                                 bool
 	status, group, caller, provider, operation common
+	callerTell                                 string
 	active                                     []Tick
 }
 
@@ -81,7 +82,7 @@ func (s *survey) see(r *record, moment time.Time, id string, op *operation, know
 		s.group.see(groupOf(id))
 	}
 	if !s.caller.varies {
-		s.caller.see(r.text(fieldCaller, fieldInitiator))
+		s.seeCaller(r, known)
 	}
 	if op == nil {
 		return
@@ -95,6 +96,16 @@ func (s *survey) see(r *record, moment time.Time, id string, op *operation, know
 		// An export without statuses shows a delete all the same.
 		s.hasSuccess = s.hasSuccess || status == Succeeded || status == StatusUnknown
 		s.status.see(statusNames[status])
+	}
+}
+
+// seeCaller decodes an archive's claims, in which the caller lies, only when they differ from the last record's.
+func (s *survey) seeCaller(r *record, known *vocabulary) {
+	if tell := r.callerTell(); tell == "" || tell != s.callerTell {
+		var e Event
+		decoder{r, known}.decode(&e)
+		s.callerTell = strings.Clone(tell)
+		s.caller.see(e.Caller)
 	}
 }
 

@@ -11,13 +11,11 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
 	"github.com/azforensics/azforensics/forensics/internal/azcli"
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
-	"github.com/azforensics/azforensics/forensics/internal/deployment"
 	"github.com/azforensics/azforensics/forensics/internal/effect"
 	"github.com/azforensics/azforensics/forensics/internal/estate"
 	"github.com/azforensics/azforensics/forensics/internal/history"
 	"github.com/azforensics/azforensics/forensics/internal/identity"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
-	"github.com/azforensics/azforensics/forensics/internal/template"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -28,15 +26,25 @@ const GapParentWritten = "parent-was-written"
 
 // isParentWrite is true of a write that replaced a list of children whole, which drops some with no delete logged.
 func isParentWrite(event *activity.Event) bool {
-	return event.Verb == activity.Write && event.Status == activity.Succeeded && catalog.Of(event.Resource.Type()).Inline != nil
+	return event.Verb == activity.Write && event.Status == activity.Succeeded && holdsList(event.Resource)
 }
+
+func holdsList(id resourceid.ID) bool { return catalog.Of(id.Type()).Inline != nil }
 
 func (b *Book) findParentWrites() {
 	b.parentWrites = map[string]*activity.Event{}
 	var names []string
-	for i := range b.set.Log.Events {
-		if event := &b.set.Log.Events[i]; isParentWrite(event) && b.holdsEvent(event) {
-			b.parentWrites[event.Resource.Key()], names = event, append(names, event.Resource.Name())
+	isWanted := func(event *activity.Event) bool { return isParentWrite(event) && b.holdsEvent(event) }
+	logs := [][]activity.Event{b.set.Log.Events}
+	if len(b.askedIDs) > 0 {
+		// Of a parent that no file names, the events have only the latest write, which may be after the window.
+		logs = slices.Insert(logs, 0, b.set.Log.OtherWrites(isWanted))
+	}
+	for _, events := range logs {
+		for i := range events {
+			if event := &events[i]; isWanted(event) {
+				b.parentWrites[event.Resource.Key()], names = event, append(names, event.Resource.Name())
+			}
 		}
 	}
 	if len(names) > 0 && len(b.listed) == 0 {
@@ -71,8 +79,10 @@ func (b *Book) findDroppedChildren() {
 			b.findDroppedByUpdates(view, apply)
 		}
 	}
+	// Expanding a template takes time, and shows no loss unless some list of children is known.
+	knowsAList := slices.ContainsFunc(b.analysis.Estate.All(), func(known *estate.Resource) bool { return holdsList(known.ID) || holdsList(known.ID.Parent()) })
 	for _, run := range b.analysis.Runs {
-		if b.asked.Overlaps(run.Start, cmp.Or(run.End, run.Start)) {
+		if knowsAList && b.asked.Overlaps(run.Start, cmp.Or(run.End, run.Start)) {
 			b.findDroppedByTemplate(view, run)
 		}
 	}
@@ -102,7 +112,7 @@ func completes(log *terraform.Apply, address string) bool {
 }
 
 func (b *Book) findDroppedByTemplate(view *estate.View, run *attribution.Run) {
-	expansion := b.templateOf(run)
+	expansion := b.analysis.TemplateOf(run)
 	if expansion == nil {
 		return
 	}
@@ -125,18 +135,6 @@ func (b *Book) findDroppedByTemplate(view *estate.View, run *attribution.Run) {
 	}
 }
 
-func (b *Book) templateOf(run *attribution.Run) *template.Expansion {
-	templates := b.set.ARM.Templates
-	for _, document := range templates {
-		isOnlyPair := document.Deployment.IsZero() && len(templates) == 1 && len(b.set.ARM.Deployments) == 1
-		if run.Record != nil && (isOnlyPair || document.Deployment.Equal(run.ID)) {
-			exported := deployment.Deployment{Input: template.Input{Template: document.Text, Parameters: run.Record.Parameters}}
-			return exported.ExpandAs(run.ID)
-		}
-	}
-	return nil
-}
-
 func (b *Book) settleDrop(write drop) {
 	parent := write.Parent.ID
 	keys, verdict := write.Dropped()
@@ -144,7 +142,6 @@ func (b *Book) settleDrop(write drop) {
 	for _, key := range keys {
 		if child := write.List.ChildID(parent, key); b.couldDrop(write, child) {
 			names, ids = append(names, key), append(ids, child.String())
-			b.droppedChildren[child.Key()] = verdict.Fate == result.FateDelete
 		}
 	}
 	switch {
@@ -153,6 +150,9 @@ func (b *Book) settleDrop(write drop) {
 		b.parentGap(parent, fmt.Sprintf("%s may have dropped %s from its %s, with no delete logged: %s.", write.writer, phrase.Some(names, mostNamed), write.List.Noun, verdict.Why))
 	default:
 		b.writeEndings[parent.Key()] = dropped
+		for _, id := range ids {
+			b.droppedChildren[resourceid.From(id).Key()] = true
+		}
 		logged := cmp.Or(b.parentWrites[parent.Key()], new(activity.Event))
 		b.Losses = append(b.Losses, Loss{Time: logged.Time, Actor: write.actor, Finding: result.Finding{
 			Rule: RuleDropped, Severity: result.SeverityHigh, ResourceID: parent.String(), TerraformAddress: write.address, Resources: ids,

@@ -98,6 +98,12 @@ func (b *Book) endingOfDeparture(left departure, explained map[string]ending) en
 	if d := b.deletionOfObject(left.Resource, left.id); d != nil {
 		return b.endingOf(d)
 	}
+	// An item, such as a key, goes with the vault or account that it names.
+	for _, holder := range left.Values.Mentions() {
+		if d := b.deletions().took(holder); d != nil && left.effect == terraform.DataPlane {
+			return b.endingOf(d)
+		}
+	}
 	isBeforeWindow := !left.time.IsZero() && b.asked.From != nil && left.time.Before(*b.asked.From)
 	end, isExplained := explained[left.Address]
 	switch {

@@ -72,7 +72,7 @@ func (b *Book) endingOfDestroy(destroy *attribution.Destroy, isNextPlan bool) en
 	if end, isHarmless := removesNothing(destroy.Resource, destroy.Target, destroy.Effect); isHarmless {
 		return end
 	}
-	if other := b.deletionOfObject(destroy.Resource, destroy.Target); other != nil && !destroy.Unlogged {
+	if other := b.deletionOfObject(destroy.Resource, destroy.Target); other != nil {
 		return b.endingOf(other)
 	}
 	switch {

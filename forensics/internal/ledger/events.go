@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/azforensics/azforensics/forensics/internal/activity"
-	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -66,9 +65,11 @@ func (b *Book) endingsOfDeletes() map[*activity.Event]ending {
 		for _, event := range d.Events() {
 			endings[event] = end
 		}
-		for _, idle := range d.Idle {
-			for _, event := range idle.Events {
-				endings[event] = nonDeletion("already-gone")
+	}
+	for _, idle := range b.analysis.NonDeletions {
+		for _, event := range idle.Events {
+			if endings[event] = notAsked; b.holdsEvent(event) {
+				endings[event] = nonDeletion(result.Reason(idle.Reason))
 			}
 		}
 	}
@@ -87,8 +88,6 @@ func (b *Book) endingOfOther(event *activity.Event) ending {
 		return dataPurged
 	case event.Verb == activity.Write:
 		return b.endingOfWrite(event)
-	case event.Resource.Is(arm.DeploymentType):
-		return historyRecord
 	}
 	return gap(GapUnbalanced)
 }

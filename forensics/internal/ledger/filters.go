@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/azforensics/azforensics/forensics/internal/activity"
+	"github.com/azforensics/azforensics/forensics/internal/attribution"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 )
 
@@ -33,6 +35,22 @@ func blindToDeletes(export activity.Extent) string {
 		return "has only events with the status " + export.OnlyStatus
 	case export.Requests >= manyRequests:
 		return "has no event that succeeded"
+	}
+	return ""
+}
+
+// lateStart is how far into the window an export may begin, and still be taken for one of all callers.
+const lateStart = 30 * time.Minute
+
+// blindToOthers is for an export that has the apply's own events and nothing else, not even of the time before.
+func (l *subscriptionLog) blindToOthers(export activity.Extent) string {
+	caller := l.analysis.Callers.Find(export.OnlyCaller)
+	if caller == "" || l.asked.From == nil || export.From.Sub(*l.asked.From) <= lateStart {
+		return ""
+	}
+	isApplys := slices.ContainsFunc(l.asked.Listed, func(d *attribution.Deletion) bool { return d.Apply != nil && d.Actor() == caller })
+	if isApplys || caller == l.analysis.Callers.Find(l.asked.Principal) {
+		return "has only events by " + export.OnlyCaller + ", and none from the start of the window"
 	}
 	return ""
 }
@@ -64,6 +82,7 @@ func blindToResource(id resourceid.ID) blindness {
 
 func (l *subscriptionLog) checkFilters() {
 	l.checkSight(GapFiltered, "a delete that succeeded", blindToDeletes)
+	l.checkSight(GapFiltered, "what anyone else did", l.blindToOthers)
 	for _, asked := range l.asked.ResourceGroups {
 		id := resourceid.From(asked)
 		if id.IsZero() || id.Subscription() == l.subscription {

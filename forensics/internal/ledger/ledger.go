@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/azforensics/azforensics/forensics/internal/attribution"
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -95,7 +96,7 @@ func gap(code string) ending                  { return ending{result.EndsGap, re
 var (
 	notAsked      = ending{result.EndsOutOfScope, "not-asked"}
 	deleteFailed  = nonDeletion("delete-failed")
-	historyRecord = nonDeletion("history-record")
+	historyRecord = nonDeletion(attribution.ReasonHistoryRecord)
 	editsAnother  = nonDeletion("edits-another")
 	notAzure      = nonDeletion("not-azure")
 	moved         = nonDeletion("moved")

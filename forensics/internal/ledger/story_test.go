@@ -185,6 +185,8 @@ func (s *story) ask(w words) {
 			s.scope.To = new(s.at(value))
 		case "subscription":
 			s.scope.Subscriptions = []string{strings.Split(s.thing(value).id, "/")[2]}
+		case "principal":
+			s.scope.Principal = callers[value]
 		case "group":
 			s.scope.ResourceGroups = list
 		case "resource":
