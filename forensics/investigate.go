@@ -20,7 +20,7 @@ type InvestigateOptions struct {
 
 // Investigate names the cause of each deletion in scope, and advises on one incident.
 func Investigate(e *Evidence, options InvestigateOptions) *result.Result {
-	whole, lead := investigation.Investigate(e.set, options.Scope, options.Incident)
+	whole, lead := investigation.Investigate(e.set, options.Scope, options.Incident, options.Now)
 	advise(whole, lead, e, options.Now)
 	return finish(whole.Result, result.CommandInvestigate, e.set, options.Now)
 }

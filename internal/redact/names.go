@@ -85,7 +85,7 @@ func (n *names) learn(field, text string) {
 
 // Gaps and notes list things that no field holds. These find the lists.
 var (
-	listedNames   = regexp.MustCompile(`(?:: |\b(?:lacks|dropped|holds|marks|mentions|found) )([^\s,]+(?:, [^\s,]+)*?(?: and [^\s,]+)??)(?:\.$|\. | and \d+ more| from its| gone| as Ignore|, which)`)
+	listedNames   = regexp.MustCompile(`(?:: |\b(?:lacks|dropped|holds|marks|mentions|found|moved out of) )([^\s,]+(?:, [^\s,]+)*?(?: and [^\s,]+)??)(?:\.$|\. | and \d+ more| from its| gone| as Ignore| at \d{4}-|, which)`)
 	listedCallers = regexp.MustCompile(`callers (?:are|seen): (.*?)(?: and \d+ more)?\.$`)
 	listSeparator = regexp.MustCompile(`, | and `)
 	letters       = regexp.MustCompile(`^\pL+$`)

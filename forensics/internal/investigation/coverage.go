@@ -54,7 +54,7 @@ func (v *Investigation) checkCoverage() {
 		coverage := read[subscription]
 		isAsked := v.scope.holdsSubscription(subscription) && (len(subscriptions) == 0 || slices.Contains(subscriptions, subscription))
 		if isAsked && coverage.Problem == "" && (subscription != "" || len(read) == 1) {
-			v.checkSpan(coverage)
+			v.checkSpan(logSpan{coverage})
 			for _, gap := range v.Book.CheckCoverage(coverage) {
 				// Where the log does not reach the apply, that it is silent then is no news.
 				if gap.Code != ledger.GapApplyNotSeen || !v.hasGap(ledger.GapApplyNotSeen) {
@@ -89,48 +89,72 @@ func (v *Investigation) subscriptionsInQuestion() []string {
 	return slices.Sorted(maps.Keys(found))
 }
 
-func (v *Investigation) checkSpan(coverage result.Coverage) {
-	from, to := *coverage.From, *coverage.To
-	misses := func(start, end time.Time, margin time.Duration) bool {
-		return !start.IsZero() && start.Before(from.Add(-margin)) || !end.IsZero() && end.After(to.Add(margin))
-	}
-	report := func(code, what string, start, end time.Time) {
-		remedy := activity.ExportCommand(coverage.Subscription, start, end)
-		v.gap(code, remedy, activity.PortalSteps, "The Activity Log at hand runs from %s to %s, and does not cover %s.", phrase.Clock(from), phrase.Clock(to), what)
-	}
+// logSpan is the time that was read of one subscription's log.
+type logSpan struct{ result.Coverage }
+
+// misses reports whether a span reaches past the log by more than a margin. A zero bound is open.
+func (s logSpan) misses(start, end time.Time, margin time.Duration) bool {
+	startsBefore := !start.IsZero() && start.Before(s.From.Add(-margin))
+	return startsBefore || end.After(s.To.Add(margin))
+}
+
+func (v *Investigation) spanGap(code string, read logSpan, what string, start, end time.Time) {
+	v.gap(code, activity.ExportCommand(read.Subscription, start, end), activity.PortalSteps,
+		"The Activity Log at hand runs from %s to %s, and does not cover %s.", phrase.Clock(*read.From), phrase.Clock(*read.To), what)
+}
+
+// checkSpan names the first thing that the log does not reach: the apply, the window, or a run.
+func (v *Investigation) checkSpan(read logSpan) {
+	start := v.scope.from
 	if at := v.scope.At; at != nil {
+		// The hour before the apply lies within the margin.
+		start = time.Time{}
 		end := at.Add(shortestApply)
-		if v.showsTheEnd() || coverage.Queried {
+		if v.showsTheEnd() || read.Queried {
 			end = *at
 		}
-		if misses(*at, end, applyMargin) {
-			report(ledger.GapApplyNotSeen, "the apply at "+phrase.Clock(*at)+" and the time after it", v.scope.from, v.scope.to)
+		if read.misses(*at, end, applyMargin) {
+			v.spanGap(ledger.GapApplyNotSeen, read, "the apply at "+phrase.Clock(*at)+" and the time after it", v.scope.from, v.scope.to)
 			return
 		}
-	} else if misses(v.scope.from, v.scope.to, windowMargin) || !v.scope.overlaps(from, to) {
-		// A query that reached the present has said so in a gap of its own.
-		if !coverage.Queried || misses(v.scope.from, noEnd, windowMargin) || !v.scope.overlaps(from, to) {
-			report("window-outside-log", "the whole window", v.scope.from, v.scope.to)
-			return
-		}
+	}
+	if read.misses(start, v.endToCover(read), windowMargin) || !v.scope.overlaps(*read.From, *read.To) {
+		v.spanGap("window-outside-log", read, "the whole window", v.scope.from, v.scope.to)
+		return
 	}
 	for _, apply := range v.Analysis.Applies {
-		if log := apply.Log; log != nil && v.applyInWindow(apply) && misses(log.First, log.Last, applyMargin) {
-			report(ledger.GapApplyNotSeen, "the apply in "+log.File, log.First.Add(-time.Hour), log.Last.Add(time.Hour))
+		if log := apply.Log; log != nil && v.applyInWindow(apply) && read.misses(log.First, log.Last, applyMargin) {
+			v.spanGap(ledger.GapApplyNotSeen, read, "the apply in "+log.File, log.First.Add(-time.Hour), log.Last.Add(time.Hour))
 			return
 		}
 	}
+	v.checkRunsAreLogged(read)
+}
+
+// endToCover is how far the log must reach. The hours after --at need not have passed yet.
+func (v *Investigation) endToCover(read logSpan) time.Time {
+	switch {
+	case read.Queried:
+		// A query that reached the present has said so in a gap of its own.
+		return noEnd
+	case v.scope.At != nil && !v.now.IsZero() && v.now.Before(v.scope.to):
+		return v.now
+	}
+	return v.scope.to
+}
+
+func (v *Investigation) checkRunsAreLogged(read logSpan) {
 	for _, run := range v.runs {
-		if !run.MayBeComplete() || run.ID.Subscription() != coverage.Subscription && !run.ID.IsZero() {
+		if isElsewhere := !run.ID.IsZero() && run.ID.Subscription() != read.Subscription; isElsewhere || !run.MayBeComplete() {
 			continue
 		}
 		start := earlier(run.Start, time.Hour)
 		switch {
-		case run.Kind == history.Rollback && misses(noEnd, run.Start.Add(shortestApply), 0) && v.deleted[run] == 0, run.StartUnseen && run.Logged.File != "":
-			report(ledger.GapApplyNotSeen, "all of "+run.Title(), start, noEnd)
+		case run.Kind == history.Rollback && read.misses(noEnd, run.Start.Add(shortestApply), 0) && v.deleted[run] == 0, run.StartUnseen && run.Logged.File != "":
+			v.spanGap(ledger.GapApplyNotSeen, read, "all of "+run.Title(), start, noEnd)
 			return
 		case run.Kind == history.Deployment && run.Logged.File == "":
-			v.gap(ledger.GapApplyNotSeen, activity.ExportCommand(coverage.Subscription, start, noEnd), activity.PortalSteps,
+			v.gap(ledger.GapApplyNotSeen, activity.ExportCommand(read.Subscription, start, noEnd), activity.PortalSteps,
 				"The Activity Log at hand has no event of %s, so it is of another time or is filtered, and may lack what that deleted.", run.Title())
 			return
 		}

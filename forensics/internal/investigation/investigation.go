@@ -3,6 +3,8 @@
 package investigation
 
 import (
+	"time"
+
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
 	"github.com/azforensics/azforensics/forensics/internal/identity"
@@ -22,8 +24,10 @@ type Investigation struct {
 	// Book accounts for all that is in scope. Its losses are among the findings.
 	Book *ledger.Book
 
-	set       *evidence.Set
-	scope     scope
+	set   *evidence.Set
+	scope scope
+	// now is zero when it is not known.
+	now       time.Time
 	principal identity.Actor
 	// runs are the deployments and stack operations that bear on the answer.
 	runs []*attribution.Run

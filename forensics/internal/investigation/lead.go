@@ -2,6 +2,7 @@ package investigation
 
 import (
 	"slices"
+	"time"
 
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
@@ -13,8 +14,9 @@ import (
 // Investigate reports every deletion in scope, split into incidents. lead is the same
 // question put to the first incident alone, or to the one whose number is picked;
 // whole has its headline and timeline. With no other incident, the two are one.
-func Investigate(set *evidence.Set, asked result.Scope, picked int) (whole, lead *Investigation) {
+func Investigate(set *evidence.Set, asked result.Scope, picked int, now time.Time) (whole, lead *Investigation) {
 	whole = inScope(set, attribution.Attribute(set), asked, nil)
+	whole.now = now
 	everyday := whole.judgeRoutine()
 	whole.incidents = splitIntoIncidents(whole.Deletions, everyday)
 	for _, in := range whole.incidents {
@@ -58,7 +60,7 @@ func (v *Investigation) narrowToFirst() *Investigation {
 		return v
 	}
 	lead := inScope(v.set, v.Analysis, v.scope.Scope, func(d *attribution.Deletion) bool { return v.position[d] == 0 })
-	lead.incidents, lead.Book = v.incidents[:1], v.Book
+	lead.incidents, lead.Book, lead.now = v.incidents[:1], v.Book, v.now
 	lead.otherRuns, lead.otherApplies = map[*attribution.Run]bool{}, map[*attribution.Apply]bool{}
 	for _, d := range v.Deletions {
 		lead.otherRuns[d.Run], lead.otherApplies[d.Apply] = true, true

@@ -26,7 +26,7 @@ func (v *Investigation) lookForSilentLosses() {
 		isMove := event.Verb == activity.Move && event.Status == activity.Succeeded
 		if isMove && told < mostMoves && len(v.Deletions) == 0 && v.scope.holdsTime(event.Time) && v.scope.holdsGroup(event.Resource) {
 			told++
-			v.note("Resources were moved out of %s at %s. A move changes their ids and deletes nothing.", event.Resource.Group(), phrase.Clock(event.Time))
+			v.note("Resources were moved out of %s at %s. A move changes their ids and deletes nothing.", event.Resource.Group().Name(), phrase.Clock(event.Time))
 		}
 	}
 }

@@ -154,7 +154,7 @@ func (b *Book) departureGap(code string, all []departure, opening, reason string
 	for _, left := range all {
 		names = append(names, left.Address)
 		if move, _ := b.analysis.Estate.MoveOf(left.id, time.Time{}, farFuture); move != nil {
-			reason = fmt.Sprintf("Resources were moved out of %s at %s, which changes their ids and deletes nothing.", left.id.Group(), phrase.Clock(move.Event.Time))
+			reason = fmt.Sprintf("Resources were moved out of %s at %s, which changes their ids and deletes nothing.", left.id.Group().Name(), phrase.Clock(move.Event.Time))
 		}
 	}
 	if first := all[0].id; !first.IsZero() {

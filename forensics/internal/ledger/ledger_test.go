@@ -61,7 +61,7 @@ func (s *story) result() (r *result.Result) {
 	case result.CommandPreflight:
 		r, err = forensics.Preflight(s.evidence(), forensics.PreflightOptions{Now: now})
 	default:
-		r = forensics.Investigate(s.evidence(), forensics.InvestigateOptions{Scope: s.scope, Now: now})
+		r = forensics.Investigate(s.evidence(), forensics.InvestigateOptions{Scope: s.scope, Now: s.now})
 	}
 	if err != nil {
 		s.t.Fatal(err)
@@ -179,7 +179,7 @@ func TestAQueryHasNothingToProve(t *testing.T) {
 	}
 	for queried, want := range map[bool]int{false: 1, true: 0} {
 		set.Log.Coverage[0].Queried = queried
-		if whole, _ := investigation.Investigate(set, result.Scope{}, 0); len(whole.Result.Gaps) != want {
+		if whole, _ := investigation.Investigate(set, result.Scope{}, 0, now); len(whole.Result.Gaps) != want {
 			t.Errorf("queried %v: %+v", queried, whole.Result.Gaps)
 		}
 	}

@@ -69,6 +69,7 @@ type story struct {
 	apply   []string
 	command result.Command
 	scope   result.Scope
+	now     time.Time
 	wants   []string
 	says    []string
 }
@@ -80,7 +81,7 @@ type words struct {
 }
 
 func tell(t *testing.T, lines []string) *story {
-	s := &story{t: t, files: fstest.MapFS{}, logs: map[string][]object{}, file: "log.json", command: result.CommandInvestigate}
+	s := &story{t: t, files: fstest.MapFS{}, logs: map[string][]object{}, file: "log.json", command: result.CommandInvestigate, now: now}
 	for _, line := range lines {
 		verb, rest, _ := strings.Cut(line, " ")
 		w := words{named: map[string]string{}}
@@ -179,6 +180,8 @@ func (s *story) ask(w words) {
 		case "at":
 			at := s.at(value)
 			s.scope.At, s.scope.From, s.scope.To = &at, new(at.Add(-time.Hour)), new(at.Add(4*time.Hour))
+		case "now":
+			s.now = s.at(value)
 		case "from":
 			s.scope.From = new(s.at(value))
 		case "to":

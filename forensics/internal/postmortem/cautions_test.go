@@ -48,7 +48,7 @@ func record(mode, correlation string, end int) object {
 
 func investigate(t *testing.T, evidence files) *investigation.Investigation {
 	t.Helper()
-	_, lead := investigation.Investigate(evidence.Load(t), result.Scope{}, 0)
+	_, lead := investigation.Investigate(evidence.Load(t), result.Scope{}, 0, time.Time{})
 	return lead
 }
 
