@@ -34,7 +34,7 @@ type Notes struct {
 
 // file is the stored format.
 type file struct {
-	Version   int     `yaml:"azforensics_notes"`
+	Version   string  `yaml:"azforensics_notes"`
 	Reference string  `yaml:"reference"`
 	Authors   names   `yaml:"authors"`
 	Status    string  `yaml:"status"`
@@ -72,7 +72,8 @@ func Recognise(text string) bool {
 
 // Read reads text that Recognise accepts. A time with no zone is UTC.
 func Read(path, text string) (Notes, error) {
-	stored, err := decode(text)
+	// Notes are often pasted from a chat or a wiki, which puts in no-break spaces.
+	stored, err := decode(strings.ReplaceAll(text, "\u00a0", " "))
 	if err != nil {
 		return Notes{}, fmt.Errorf("%s: %w", path, err)
 	}

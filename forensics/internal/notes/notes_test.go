@@ -32,7 +32,7 @@ func TestVersion1OpensWhole(t *testing.T) {
 			{Time: time.Date(2026, 3, 12, 15, 10, 0, 0, time.UTC), Lane: Lane, Text: "Releases are frozen.", Evidence: cite(15)},
 		},
 	}
-	for _, saved := range []string{string(text), strings.ReplaceAll(string(text), "\n", "\r\n")} {
+	for _, saved := range []string{string(text), strings.NewReplacer("\n", "\r\n", ": ", ":\u00a0", "notes: 1", `notes: "1"`).Replace(string(text))} {
 		got, err := Read("notes.yaml", saved)
 		if diff := cmp.Diff(want, got); !Recognise(saved) || err != nil || diff != "" {
 			t.Errorf("%v (-want +got)\n%s", err, diff)
