@@ -61,7 +61,7 @@ func sharedReasoning(deletions []*result.Deletion) reasoning {
 	return reasoning{
 		shared(func(d *result.Deletion) string { return d.Explanation }),
 		shared(func(d *result.Deletion) string { return d.RuledOut }),
-		shared(func(d *result.Deletion) string { return rivalOf(d) }),
+		shared(rivalOf),
 	}
 }
 
