@@ -48,7 +48,8 @@ func advise(whole, lead *investigation.Investigation, e *Evidence, now time.Time
 
 func nearestDeadline(steps []result.Recovery) (nearest *time.Time) {
 	for _, step := range steps {
-		if step.Prospect.Open() && step.Deadline != nil && (nearest == nil || step.Deadline.Before(*nearest)) {
+		isUrgent := step.Need != result.NeedNothing && step.Prospect.Open() && step.Deadline != nil
+		if isUrgent && (nearest == nil || step.Deadline.Before(*nearest)) {
 			nearest = new(*step.Deadline)
 		}
 	}

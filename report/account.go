@@ -59,7 +59,7 @@ func account(r *result.Result, d *result.Deletion, step result.Recovery) facts {
 		add("Made again", plain("The same id exists again, which restores no data."))
 	}
 	if step.Prospect != "" {
-		add("Recovery", plain(prospectWords[step.Prospect]+deadlineNote(step)+". "+step.How))
+		add("Recovery", plain(standing(&step)+deadlineNote(step)+". "+step.How))
 		add("Source", span{step.Source, styleLink})
 		add("A re-apply", plain(reapplyWords[step.Reapply]))
 	}

@@ -11,10 +11,11 @@ import (
 const overviewDeadlines = 4
 
 // openDeadlines gives the steps whose way back is still open, the soonest to close first.
+// What was meant to go is left to the recovery section.
 func openDeadlines(r *result.Result) (open []*result.Recovery, expired int) {
 	for i := range r.Recovery {
 		switch step := &r.Recovery[i]; {
-		case step.WithParent:
+		case step.WithParent, step.Need == result.NeedNothing:
 		case step.Prospect.Open() && step.Deadline != nil:
 			open = append(open, step)
 		case step.Prospect == result.ProspectExpired:

@@ -87,7 +87,7 @@ func writeDeletionTable(out page, r *result.Result) {
 		out.put("</" + wrapper + "></details></td>")
 		for _, cell := range []span{
 			plain(clock(d)), outcomeSpan(d), plain(cmp.Or(causeWords[d.Cause], string(d.Cause))), plain(string(d.Confidence)),
-			plain(either(d.Planned, "planned", "unplanned")), plain(prospectWords[step.Prospect]),
+			plain(either(d.Planned, "planned", "unplanned")), plain(standing(&step)),
 		} {
 			out.put("<td>" + out.span(cell) + "</td>")
 		}

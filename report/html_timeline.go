@@ -94,7 +94,7 @@ func focusOn(r *result.Result, main causeGroup) (scale timeScale) {
 		}
 	}
 	for _, m := range r.Timeline {
-		if near.holds(m.Time) {
+		if m.Lane != "people" && near.holds(m.Time) {
 			scale.include(&m.Time)
 		}
 	}

@@ -90,11 +90,13 @@ func (d *Destroy) isDone() bool { return d.Step != nil && d.Step.Done }
 
 func (d *Destroy) isTimed() bool { return d.Step != nil && !d.Step.Start.IsZero() }
 
-func (d *Destroy) candidate(rule string) *candidate {
+func (d *Destroy) candidate(rule string, outcome result.Outcome) *candidate {
 	verb := "destroyed"
 	switch {
-	case d.Step != nil && d.Step.Failed:
+	case outcome == result.OutcomeFailed, d.Step != nil && d.Step.Failed:
 		verb = "tried to destroy"
+	case outcome == result.OutcomeInProgress:
+		verb = "began to destroy"
 	case d.Replaced:
 		verb = "replaced"
 	}

@@ -25,7 +25,7 @@ func (r direct) propose(d *Deletion) *candidate {
 	}
 	caller := r.Callers.Label(request.Actor)
 	if r.isService(request.Actor) {
-		c := own(ruleHousekeeping, result.CauseDirect, caller+" removed it, as an Azure service does with the resources that it manages.")
+		c := own(ruleHousekeeping, result.CauseDirect, caller+" sent this delete, as an Azure service does for the resources that it manages.")
 		// A service deletes a whole group only because something else was deleted, which is then unexplained.
 		isItsOwn := r.Callers.Service(request.Actor).Removes(d.Resource) || catalog.IsManagedGroup(d.Resource.Group())
 		c.Housekeeping = isItsOwn && !d.Resource.IsGroup()

@@ -32,10 +32,10 @@ func (r groupContents) propose(d *Deletion) *candidate {
 	case group == nil:
 		return nil
 	}
-	c := wentWith(ruleGroupContents, result.ViaResourceGroup, group, "It went when resource group "+group.Resource.Name()+" was deleted.")
+	c := wentWith(ruleGroupContents, result.ViaResourceGroup, group, "Its delete was part of that of resource group "+group.Resource.Name()+".")
 	if attempt != nil && attempt.Correlation() != group.Request.Correlation() {
 		c.With = r.attemptOn(group.Resource, attempt)
-		c.Explanation = "It went in another attempt to delete resource group " + group.Resource.Name() + ", which began at " + phrase.Clock(attempt.Start()) + "."
+		c.Explanation = "Its delete was part of another attempt to delete resource group " + group.Resource.Name() + ", which began at " + phrase.Clock(attempt.Start()) + "."
 	}
 	isSameRequest, isSameCaller := attempt != nil, request.Actor == c.With.Request.Actor
 	switch {

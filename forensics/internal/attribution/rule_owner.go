@@ -94,7 +94,7 @@ func stepOutlasted(taker, dependant *Deletion) bool {
 }
 
 func ownedBy(taker *Deletion) *candidate {
-	return wentWith(ruleOwner, result.ViaOwner, taker, "It belonged to "+taker.Resource.Name()+", and was removed with it.")
+	return wentWith(ruleOwner, result.ViaOwner, taker, "It belonged to "+taker.Resource.Name()+", whose delete set off its own.")
 }
 
 // mayBeDependantOf reports whether a delete fell in the time of another's, and in the life that it ended.

@@ -40,7 +40,7 @@ func mayHaveTaken(parent, child *Deletion) bool {
 
 func (r loggedChild) weigh(d, parent *Deletion) *candidate {
 	request := d.Request
-	c := wentWith(ruleParent, result.ViaParent, parent, "It went with "+parent.Resource.Name()+", which it lay under.")
+	c := wentWith(ruleParent, result.ViaParent, parent, "Its delete was part of that of "+parent.Resource.Name()+", which it lay under.")
 	isSameRequest := sharesCorrelation(request, parent.Request)
 	// Where the parent's delete is a bare outcome too, both may be a Complete run's own.
 	isToldFromASweep := parent.Request.HasStart() || !d.isSweepable()

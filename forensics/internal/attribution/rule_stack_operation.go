@@ -32,7 +32,7 @@ func (r stackOperation) propose(d *Deletion) *candidate {
 	if isOutOfReach || slices.ContainsFunc(r.completeRuns(d), func(other *Run) bool { return other.Mode == arm.Complete }) {
 		return nil
 	}
-	c := run.candidate(ruleStackOperation, "It was deleted while "+run.Title()+" was being changed, under the same identity.")
+	c := run.candidate(ruleStackOperation, "Its delete came while "+run.Title()+" was being changed, under the same identity.")
 	if request.Sender == removal.ByStack {
 		return c.linked(byAuthorization)
 	}
@@ -43,7 +43,7 @@ func (r stackOperation) propose(d *Deletion) *candidate {
 func (r stackOperation) withoutLog(d *Deletion) *candidate {
 	for _, running := range r.history.Stacks(d.Time) {
 		if run := r.runs[running]; inReach(run.ID, d.Resource) {
-			return run.candidate(ruleStackOperation, "It was deleted while "+run.Title()+" was being changed.").unless("the deployment itself", theStackRecord)
+			return run.candidate(ruleStackOperation, "Its delete came while "+run.Title()+" was being changed.").unless("the deployment itself", theStackRecord)
 		}
 	}
 	return nil

@@ -34,7 +34,7 @@ func (r suspectDeployment) propose(d *Deletion) *candidate {
 }
 
 func (r suspectDeployment) weigh(request *removal.Request, run *Run) *candidate {
-	c := run.candidate(ruleSuspectDeployment, "It was deleted while "+run.Title()+" ran, under the same identity, and no destroy of Terraform's accounts for it.")
+	c := run.candidate(ruleSuspectDeployment, "Its delete came while "+run.Title()+" ran, under the same identity, and no destroy of Terraform's accounts for it.")
 	apply, isCorrelated := r.applyBehind(request.Correlation(), request.Start()), run.sharesCorrelation(request)
 	switch {
 	case run.Unlogged && apply != nil && apply.namesEveryDestroy(), isCorrelated && apply != nil && apply.hasFewerUnseenThan(run.profile.correlated):
@@ -46,7 +46,7 @@ func (r suspectDeployment) weigh(request *removal.Request, run *Run) *candidate 
 	case !isCorrelated && run.Apply != nil && run.ModeHint != arm.Incremental:
 		return c.unless("a script or tool under the same identity", theRecord)
 	}
-	c.Cause, c.Explanation = result.CauseUnknown, "It was deleted while "+run.Title()+" ran, under the same identity, and that deployment's mode is not known."
+	c.Cause, c.Explanation = result.CauseUnknown, "Its delete came while "+run.Title()+" ran, under the same identity, and that deployment's mode is not known."
 	return c.unless(run.Title()+" in Complete mode, or Terraform or a script under the same identity", theRecord)
 }
 
@@ -61,7 +61,7 @@ func (r suspectDeployment) suspectRollback(d *Deletion) *candidate {
 	if run == nil || !run.sharesCorrelation(d.Request) || d.destroy != nil {
 		return nil
 	}
-	c := run.candidate(ruleSuspectDeployment, "It was deleted just after "+run.Title()+" failed, under the same correlation id.")
+	c := run.candidate(ruleSuspectDeployment, "Its delete came just after "+run.Title()+" failed, under the same correlation id.")
 	c.Cause = result.CauseUnknown
 	return c.unless("a rollback in Complete mode, or the client that started the deployment", theRecord)
 }

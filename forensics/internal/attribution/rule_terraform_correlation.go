@@ -23,7 +23,7 @@ func (r terraformCorrelation) propose(d *Deletion) *candidate {
 	c.Apply = apply
 	settledBy := theApplyLog
 	if apply != nil && apply.namesEveryDestroy() {
-		c.Explanation = "It carries the correlation id of a Terraform apply that did not list it: the provider or Azure removed it during another change."
+		c.Explanation = "It carries the correlation id of a Terraform apply that did not list it: the provider or Azure sent it during another change."
 		settledBy = theDebugLog
 		if open := apply.steps.placed.Latest(request.Start(), 2); len(open) == 1 {
 			c.TriggeredBy = open[0].Address

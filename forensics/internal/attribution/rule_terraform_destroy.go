@@ -12,7 +12,7 @@ func (r terraformDestroy) propose(d *Deletion) *candidate {
 	if destroy == nil || d.Request == nil {
 		return nil
 	}
-	c, step := destroy.candidate(ruleTerraformDestroy), destroy.Step
+	c, step := destroy.candidate(ruleTerraformDestroy, d.Outcome), destroy.Step
 	isTied := destroy.Apply.isTiedTo(d.Request.Correlation())
 	hasNoLine := d.match == byIDAlone && step == nil
 	c.lastResort = d.recorded != nil || (hasNoLine && r.rivalRun(d) != nil)

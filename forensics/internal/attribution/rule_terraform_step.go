@@ -22,7 +22,7 @@ func (r terraformStep) propose(d *Deletion) *candidate {
 	if step == nil {
 		return nil
 	}
-	c := own(ruleTerraformStep, result.CauseTerraform, "Terraform's provider deleted it within its step for "+step.Address+", which no plan shows.")
+	c := own(ruleTerraformStep, result.CauseTerraform, "Terraform's provider sent this delete within its step for "+step.Address+", which no plan shows.")
 	if step.destroy != nil && step.destroy.Deletion != nil {
 		c.Via, c.With, c.WithID = result.ViaOwner, step.destroy.Deletion, step.destroy.Deletion.Resource
 	}

@@ -29,7 +29,7 @@ func (r unloggedDestroy) propose(d *Deletion) *candidate {
 	if d.Inferred {
 		return destroy.ofOutput().unless("it may still exist, if delete_nested_items_during_deletion was false: no Activity Log shows the delete", theWholeLog)
 	}
-	c := destroy.candidate(ruleUnloggedDestroy)
+	c := destroy.candidate(ruleUnloggedDestroy, d.Outcome)
 	switch {
 	case destroy.sends.Doubt != "":
 		return c.unless(destroy.sends.Doubt, theResourceList)

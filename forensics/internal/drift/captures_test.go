@@ -78,6 +78,12 @@ func TestLossesToCompleteMode(t *testing.T) {
 			t.Errorf("got %+v", entry)
 		}
 	}
+	for _, entry := range r.Drift {
+		isAccount := strings.Contains(entry.TerraformAddress, "azurerm_storage_account.")
+		if entry.ReturnsEmpty != strings.HasPrefix(entry.NextApply, "Creates it again, empty") || (isAccount && !entry.ReturnsEmpty) {
+			t.Errorf("%s returns empty: %v, but %s", entry.TerraformAddress, entry.ReturnsEmpty, entry.NextApply)
+		}
+	}
 	if got := r.Summary.Cautions[0]; got.Code != "template-runs-again" || !strings.Contains(got.Message, "again in Complete mode") {
 		t.Errorf("got %+v", got)
 	}

@@ -15,7 +15,7 @@ import (
 func (p *planReader) foretell(e *entry) {
 	e.out.NextAction, e.out.NextApply = p.nextApply(e)
 	isMadeAnew := e.out.NextAction == result.NextCreate || e.out.NextAction == result.NextReplace
-	e.out.ReturnsEmpty = isMadeAnew && e.holdsData()
+	e.out.ReturnsEmpty = isMadeAnew && e.holdsData() && !e.holdsItsName()
 	switch {
 	case e.out.ReplaceCommand == "":
 	case e.out.NextAction == result.NextReplace:
@@ -31,6 +31,8 @@ func (e *entry) holdsData() bool {
 	return e.effect == terraform.Deletes && catalog.HoldsData(e.id.Type())
 }
 
+func (e *entry) holdsItsName() bool { return catalog.Of(e.id.Type()).WayBack.HoldsName }
+
 func (p *planReader) nextApply(e *entry) (result.NextAction, string) {
 	reverted := slices.DeleteFunc(slices.Clone(e.differences), func(d *difference) bool { return !e.reverts(d) })
 	switch next := e.next; {
@@ -40,6 +42,8 @@ func (p *planReader) nextApply(e *entry) (result.NextAction, string) {
 		return result.NextNothing, "Drops it from the state, and does not create it again."
 	case next == nil:
 		return result.NextUnknown, "The plan has no action for it."
+	case next.Actions.Create() && e.holdsData() && e.holdsItsName():
+		return result.NextCreate, "Creates it again. That recovers its soft-deleted copy or fails; with no such copy, it comes back empty."
 	case next.Actions.Create() && e.holdsData():
 		return result.NextCreate, "Creates it again, empty: restore it first if its data matters."
 	case next.Actions.Create() && e.effect == terraform.NotAzure && p.isInAzure(e):

@@ -24,6 +24,8 @@ func (v *Investigation) headline() string {
 	switch {
 	case len(suspects) > 0 && !v.isPicked() && isOutranked():
 		return suspectHeadline(suspects[0])
+	case main != nil && v.isRoutine(main) && !v.isPicked() && v.hasGraveFinding():
+		return v.Result.Findings[0].Message
 	case main != nil && v.isRoutine(main):
 		return v.Sentence(main) + " That looks like routine: " + v.incidents[main.position].routine + "."
 	case main != nil:
@@ -38,6 +40,11 @@ func (v *Investigation) headline() string {
 		return "Nothing was deleted within the window and scope that were asked for." + v.elsewhere()
 	}
 	return "Nothing was deleted in the span that the Activity Log covers."
+}
+
+// hasGraveFinding is true beside routine when something that is no deletion, such as a purge, was found.
+func (v *Investigation) hasGraveFinding() bool {
+	return len(v.Result.Findings) > 0 && v.Result.Findings[0].Severity.Rank() > result.SeverityLow.Rank()
 }
 
 // elsewhere keeps a wrong time zone or filter from hiding the incident.

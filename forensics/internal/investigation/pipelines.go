@@ -3,7 +3,6 @@ package investigation
 import (
 	"slices"
 
-	"github.com/azforensics/azforensics/forensics/internal/attribution"
 	"github.com/azforensics/azforensics/forensics/internal/pipeline"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -12,13 +11,13 @@ import (
 func (v *Investigation) pipelines() []result.Pipeline {
 	runs := pipeline.Runs(v.set.Pipelines)
 	var applied, untied []result.Pipeline
-	listed, seen := map[int]bool{}, map[*attribution.Apply]bool{nil: true}
+	listed, seen := map[int]bool{}, map[string]bool{}
 	for _, origin := range v.Origins {
 		for _, d := range origin.Members {
-			if seen[d.Apply] || d.Apply.Log == nil {
+			if d.Apply == nil || d.Apply.Log == nil || seen[d.Apply.Log.File] {
 				continue
 			}
-			seen[d.Apply] = true
+			seen[d.Apply.Log.File] = true
 			if at := pipeline.Holding(runs, d.Apply.Log.File, d.Apply.Log.Last); at >= 0 && !listed[at] {
 				run := runs[at].Describe(d.Apply.Log.File)
 				run.Role, listed[at] = result.PipelineApplied, true
