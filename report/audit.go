@@ -9,16 +9,32 @@ import (
 // mostAuditSources keeps the thousands of replies of a live run out of the formats that people read.
 const mostAuditSources = 20
 
+const auditTitle = "Deletion audit"
+
+// isQuietAudit is false for a first run, which should show what it takes for routine.
+func isQuietAudit(r *result.Result) bool {
+	return r.Audit != nil && !r.Audit.StartedAfresh && r.Verdict == result.VerdictClean && len(r.Findings) == 0
+}
+
+func quietAuditDocument(r *result.Result) *document {
+	d := &document{title: auditTitle}
+	d.verdict(r)
+	d.auditCounts(r, *r.Audit)
+	d.paragraph(faint("Read " + count(eventsRead(r), "event") + " of " + count(len(r.Coverage), "subscription") + ". --full lists what is counted here."))
+	d.notes(r)
+	return d
+}
+
 func auditDocument(r *result.Result) *document {
 	audit := valueOf(r.Audit)
-	d := &document{title: "Deletion audit"}
+	d := &document{title: auditTitle}
 	d.verdict(r)
 	d.auditCounts(r, audit)
 	d.findings(r.Findings)
 	d.gaps(r.Gaps)
 	d.recovery(r)
 	d.standingHazards(audit.Hazards)
-	d.routine(audit.Routine)
+	d.routine(r, audit.Routine)
 	d.suppressed(audit.Suppressed)
 	d.newDeletions(r, audit.Routine)
 	d.coverage(r)
@@ -40,6 +56,12 @@ func (d *document) auditCounts(r *result.Result, audit result.Audit) {
 			counts = append(counts, fact{label: label, value: line{plain(text)}})
 		}
 	}
+	routine := 0
+	for _, alike := range audit.Routine {
+		routine += len(alike.Resources)
+	}
+	add("Routine", routine, number(routine))
+	add("Suppressed", len(audit.Suppressed), count(len(audit.Suppressed), "finding"))
 	add("Still running", len(audit.Running), shortNames(audit.Running)+"; a later run lists how that ended")
 	add("Reported before", audit.AlreadyReported, count(audit.AlreadyReported, "deletion"))
 	add("Standing hazards", len(audit.Hazards), number(len(audit.Hazards)))
@@ -74,16 +96,21 @@ func (d *document) standingHazards(hazards []result.Hazard) {
 	}
 }
 
-func (d *document) routine(routine []result.Routine) {
+func (d *document) routine(r *result.Result, routine []result.Routine) {
 	if len(routine) == 0 {
 		return
 	}
 	d.heading("Routine deletions")
-	rows := make([][]span, len(routine))
-	for i, r := range routine {
-		rows[i] = []span{plain(r.Kind), plain(r.Caller), plain(number(len(r.Resources))), plain(shortNames(r.Resources))}
+	items := make([]item, len(routine))
+	for i, alike := range routine {
+		by := ""
+		if alike.Caller != "" {
+			by = " by " + r.CallerLabel(alike.Caller)
+		}
+		items[i] = item{lead: line{plain(number(len(alike.Resources)) + by + ": " + shortNames(alike.Resources) + " "), faint("(" + alike.Kind + ")")}}
+		items[i].detail("Why", alike.Reason)
 	}
-	d.table([]string{"Kind", "Caller", "Count", "Resources"}, rows)
+	d.list(items...)
 }
 
 func (d *document) suppressed(suppressed []result.Suppressed) {

@@ -36,6 +36,8 @@ type Options struct {
 	Width int
 	// Brief keeps to one screen, of at most 40 lines.
 	Brief bool
+	// Full lists what an audit with nothing to tell would only count.
+	Full bool
 }
 
 // ParseFormat reads a format's name.
@@ -76,9 +78,9 @@ func Write(w io.Writer, r *result.Result, format Format, options Options) error 
 	switch format {
 	case Text:
 		if options.Brief {
-			writeBrief(out, compose(r, format), options)
+			writeBrief(out, composeText(r, options), options)
 		} else {
-			writeText(out, compose(r, format).blocks, options)
+			writeText(out, composeText(r, options).blocks, options)
 		}
 	case Markdown:
 		writeMarkdown(out, compose(r, format))
@@ -101,6 +103,13 @@ func Write(w io.Writer, r *result.Result, format Format, options Options) error 
 		return err
 	}
 	return out.Flush()
+}
+
+func composeText(r *result.Result, options Options) *document {
+	if isQuietAudit(r) && !options.Full {
+		return quietAuditDocument(r)
+	}
+	return compose(r, Text)
 }
 
 // compose lays r out for the formats that people read.

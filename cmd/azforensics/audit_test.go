@@ -140,3 +140,35 @@ func TestFrozenStateFolder(t *testing.T) {
 		t.Errorf("from the saved records: %s", r.Summary.Headline)
 	}
 }
+
+func TestRoutesAreIndependent(t *testing.T) {
+	server, _ := serveCompleteMode(t)
+	rooms := map[string]*chat{"DOWN": {status: http.StatusBadRequest}, "URGENT": {status: http.StatusOK}, "OTHERS": {status: http.StatusOK}}
+	config := filepath.Join(t.TempDir(), "audit.yaml")
+	routes := `routes:
+  - {name: down, webhook_env: DOWN}
+  - {name: urgent, webhook_env: URGENT, min_severity: critical}
+  - {name: others, webhook_env: OTHERS, subscriptions: [99999999-9999-9999-9999-999999999999], gaps: false}`
+	if err := os.WriteFile(config, []byte(routes), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	command := liveAudit(server, t.TempDir(), liveNow, "--config", config)
+	command.Env = append(command.Env, "GITHUB_RUN_ID=7", "GITHUB_SERVER_URL=https://ci.example.com", "GITHUB_REPOSITORY=org/repo")
+	for variable, room := range rooms {
+		hook := httptest.NewServer(room)
+		defer hook.Close()
+		command.Env = append(command.Env, variable+"="+hook.URL)
+	}
+	output, _ := command.CombinedOutput()
+	for _, room := range rooms {
+		room.Lock()
+		defer room.Unlock()
+	}
+	urgent := strings.Join(rooms["URGENT"].texts, "")
+	if !strings.Contains(urgent, "CRITICAL") || strings.Contains(urgent, "MEDIUM") || !strings.HasSuffix(urgent, "/org/repo/actions/runs/7") {
+		t.Errorf("the urgent route got %q", urgent)
+	}
+	if len(rooms["OTHERS"].texts) > 0 || !strings.Contains(string(output), "route down: the webhook refused") {
+		t.Errorf("the other route got %q, and the output ends %q", rooms["OTHERS"].texts, output[max(0, len(output)-400):])
+	}
+}

@@ -54,7 +54,7 @@ func readOutputs(c *cli.Context) (outputs, error) {
 	if err != nil {
 		return outputs{}, fmt.Errorf("--format: %w", err)
 	}
-	out := outputs{format: format, redact: c.Bool("redact"), saved: report.Options{Width: c.Int("width"), Brief: c.Bool("brief")}}
+	out := outputs{format: format, redact: c.Bool("redact"), saved: report.Options{Width: c.Int("width"), Brief: c.Bool("brief"), Full: c.Bool("full")}}
 	if c.Bool("brief") && c.Bool("full") {
 		return outputs{}, errors.New("--brief and --full ask for opposite things: give one")
 	}
@@ -62,7 +62,8 @@ func readOutputs(c *cli.Context) (outputs, error) {
 		return outputs{}, fmt.Errorf("--width %d: expected a number of columns, or 0 to leave lines whole", out.saved.Width)
 	}
 	columns, onTerminal := terminalWidth(c.App.Writer)
-	out.screen.Brief = out.saved.Brief || (onTerminal && !c.Bool("full"))
+	out.screen.Full = out.saved.Full
+	out.screen.Brief = out.saved.Brief || (onTerminal && !out.saved.Full)
 	if out.screen.Width = out.saved.Width; !c.IsSet("width") {
 		out.screen.Width = min(columns, widestProse)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/audit/memory"
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
 	"github.com/azforensics/azforensics/forensics/internal/investigation"
+	"github.com/azforensics/azforensics/forensics/internal/ledger"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/protect"
 	"github.com/azforensics/azforensics/forensics/internal/recovery"
@@ -24,7 +25,7 @@ import (
 var Rules = []string{
 	ruleMassDeletion, ruleTemplateSweep, ruleOutsideApply, ruleUnplannedDeletion, ruleLockRemoved, ruleLockStopped,
 	ruleCompleteMode, ruleRollback, ruleDeletingStack, ruleUnlockedData, ruleHistoryNearLimit,
-	ruleProtectedDeletion, rulePurged, ruleCauseConfirmed, ruleWayBackClosing,
+	ruleProtectedDeletion, rulePurged, ruleCauseConfirmed, ruleWayBackClosing, ledger.RuleDropped, ledger.RuleDeletedWithin,
 }
 
 // Options are forensics.AuditOptions, which documents them.
@@ -95,6 +96,7 @@ func Run(given *evidence.Set, earlier *memory.Memory, options Options) (*result.
 	a.findRemovedLocks()
 	a.rememberDeadlines()
 	a.findPurges()
+	a.reportUnloggedLosses()
 	a.findConfirmedCauses()
 	a.findClosingWaysBack()
 	a.keepGaps()

@@ -163,6 +163,11 @@ func (e *busyEstate) ordinaryDay(day int) {
 	e.remove(e.kubelet, e.in(e.nodes, "Compute/disks"), sometime())
 	e.remove(e.kubelet, e.in(e.nodes, "Network/publicIPAddresses"), sometime())
 	e.remove(e.scanner, e.in(e.live, "Compute/snapshots"), sometime())
+	// A sweeper clears away what others left.
+	for range 22 {
+		e.remove(e.keeper, e.in(e.scratch, "Network/networkInterfaces"), midnight+e.between(1000, 1010))
+	}
+	e.remove(e.release, e.in(e.vaults, "Compute/virtualMachines"), sometime())
 	e.passing(e.analyst, e.in(e.scratch, "Storage/storageAccounts"), sometime(), e.between(30, 600))
 }
 
@@ -181,6 +186,11 @@ func (e *busyEstate) lose() {
 	lose("a cluster deletes outside its own group", e.kubelet, e.in(e.live, "Compute/disks"), sometime())
 	lose("a service deletes what is not its work", e.scanner, e.in(e.live, "Storage/storageAccounts"), sometime())
 	lose("an old vault is purged", e.tester, e.in(staging, "KeyVault/locations/uksouth/deletedVaults"), sometime())
+
+	at := sometime()
+	for range 20 {
+		lose("a pipeline that retires a machine a day deletes twenty", e.release, e.in(e.vaults, "Compute/virtualMachines"), at+e.between(0, 10))
+	}
 
 	at, updated := sometime(), e.in(e.scratch, "Storage/storageAccounts")
 	e.write(e.analyst, updated, "OK", at-30)

@@ -71,7 +71,7 @@ func TestFirstRunLearnsFromWhatItReads(t *testing.T) {
 	}
 }
 
-func TestOrdinaryDayIsClean(t *testing.T) {
+func TestOrdinaryDayFindsOnlyWhatItsCallersDidNotMake(t *testing.T) {
 	t.Parallel()
 	e, j := newBusyEstate(3), new(job)
 	for day := range 11 {
@@ -81,7 +81,7 @@ func TestOrdinaryDayIsClean(t *testing.T) {
 	j.run(t, e.evidence(0, 10*aDay))
 	j.options.Now = minute(11 * aDay)
 	r := j.run(t, e.evidence(9.75*aDay, 11*aDay))
-	if expect(t, r); len(r.Deletions) < 20 || len(r.Recovery) > 0 {
+	if expect(t, r, "unplanned-deletion medium 22", "unplanned-deletion low 1"); len(r.Deletions) < 20 || len(r.Recovery) != 23 {
 		t.Errorf("%d deletions, %d recovery steps", len(r.Deletions), len(r.Recovery))
 	}
 }

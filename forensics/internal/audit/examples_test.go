@@ -34,7 +34,20 @@ func plannedLoss() files {
 		"actions": []string{"delete"}, "before": record{"id": storage, "name": "stdata"},
 	}}
 	plan := record{"format_version": "1.2", "terraform_version": "1.9.0", "timestamp": minute(-2), "resource_changes": []record{change}}
-	return logOf(quiet(-60, 300), deleted(storage, pipeline, 0)).with("plan.json", plan)
+	return logOf(quiet(-60, 300), deleted(storage, pipeline, 0)).with("plan.json", plan).with("apply.log",
+		"2026-03-14T08:59:59.0000000Z azurerm_storage_account.data: Destroying... [id="+storage+"]\n"+
+			"2026-03-14T09:00:31.0000000Z azurerm_storage_account.data: Destruction complete after 32s\n"+
+			"2026-03-14T09:00:31.0000000Z Apply complete! Resources: 0 added, 0 changed, 1 destroyed.\n")
+}
+
+// droppedSubnet is a plan that finds a subnet gone, and a log with only a write of its network.
+func droppedSubnet() files {
+	const network = group + "/providers/Microsoft.Network/virtualNetworks/hub"
+	gone := record{"address": "azurerm_subnet.app", "mode": "managed", "type": "azurerm_subnet", "name": "app", "change": record{
+		"actions": []string{"delete"}, "before": record{"id": network + "/subnets/app", "name": "app"},
+	}}
+	plan := record{"format_version": "1.2", "terraform_version": "1.9.0", "timestamp": minute(50), "resource_drift": []record{gone}, "resource_changes": []record{}}
+	return logOf(quiet(0, 60), request{id: network, verb: "write", caller: person}.done(10)).with("plan.json", plan)
 }
 
 // earlierRuns are what the examples of the rules about an earlier finding follow.
@@ -65,6 +78,8 @@ func examples() map[string]files {
 		"lock-removed-before-delete": logOf(deleted(lock, person, 0), deleted(storage, person, 4)),
 		"lock-stopped-delete":        logOf(request{id: storage, caller: pipeline}.locked(0)),
 		"protected-deletion":         plannedLoss(),
+		"deleted-within":             logOf(request{id: group + "/providers/Microsoft.Compute/virtualMachineScaleSets/web", verb: "delete/action", caller: person}.done(0)),
+		"dropped-by-parent-write":    droppedSubnet(),
 		"purged":                     logOf(purged(person, 0)),
 		"cause-confirmed":            sweep(storage).with("operations.json", []record{deleteOperation}),
 		"way-back-closing":           logOf(quiet(0, 60)),

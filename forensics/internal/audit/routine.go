@@ -49,7 +49,7 @@ func (a *audit) isOverridden(d *deletion) bool {
 // known pipeline's small deletes when its Terraform files are not at hand.
 func (a *audit) expected(o *origin, deletions []*deletion) []*deletion {
 	if isAllPlanned(o) {
-		a.countRoutine(kindPlanned, "Terraform's plan or log shows them", deletions...)
+		a.countRoutine(kindPlanned, "Terraform's files account for them", deletions...)
 		return nil
 	}
 	if o.Cause != result.CauseDirect || a.identityOf(o.Actor) == nil || len(a.appliesOf(o.Actor)) > 0 {

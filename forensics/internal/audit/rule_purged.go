@@ -9,11 +9,12 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/activity"
 	"github.com/azforensics/azforensics/forensics/internal/audit/memory"
 	"github.com/azforensics/azforensics/forensics/internal/estate"
+	"github.com/azforensics/azforensics/forensics/internal/ledger"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
-const rulePurged = "purged"
+const rulePurged = ledger.RulePurged
 
 // findPurges: a soft-deleted copy was removed for good. The delete itself may be months old, or in no log at hand.
 func (a *audit) findPurges() {

@@ -45,6 +45,9 @@ func (a *audit) judgeUnplanned(finding *result.Finding, part *origin) {
 		finding.Severity = result.SeverityLow
 		finding.Message += " The caller is a known identity, but it deleted much else at about that time."
 	}
+	if part.Members[0].Unverified() {
+		finding.Remedy = "If this was that apply, give the audit its log, with times. " + remedyRecover
+	}
 	if strange >= 0 {
 		finding.Message += " That is new for this caller: " + a.stranger(part.Members[strange]) + "."
 	}

@@ -170,7 +170,3 @@ func ByService(event *activity.Event) bool {
 
 // IsPerson reports whether a caller is a user's sign-in name. [Directory.IsPerson] also reads the token.
 func IsPerson(caller string) bool { return strings.Contains(caller, "@") }
-
-// IsService reports whether a caller is the portal's name for one of Azure's own services.
-// [Directory.Service] also knows them by application id.
-func IsService(caller string) bool { return servicesBySpelling[strings.ToLower(caller)] != nil }

@@ -3,6 +3,7 @@ package routine
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/azforensics/azforensics/forensics/internal/identity"
@@ -15,7 +16,8 @@ const (
 	// timesForHabit occasions make a habit.
 	timesForHabit = 3
 	// mostRounds is enough to know the shortest and the longest lives.
-	mostRounds = 8
+	mostRounds  = 8
+	mostBatches = 5
 	// newGroups stands for all the groups of a subscription that were made along with their contents.
 	newGroups = "*"
 )
@@ -45,10 +47,18 @@ func (k habitKey) parts() keyParts {
 type habit struct {
 	First int64 `json:"first"`
 	Last  int64 `json:"last"`
-	// Made and Removed are the latest few occasions. Removed counts what others made too.
-	Made    []int64 `json:"made,omitempty"`
-	Removed []int64 `json:"removed,omitempty"`
-	Rounds  []round `json:"rounds,omitempty"`
+	// Made and Removed are the latest few occasions, oldest first. Removed counts what others made too.
+	Made    []*batch `json:"made,omitempty"`
+	Removed []*batch `json:"removed,omitempty"`
+	Rounds  []round  `json:"rounds,omitempty"`
+}
+
+// batch is what a caller made, or removed, on one occasion.
+type batch struct {
+	At   int64 `json:"at"`
+	Size int   `json:"size"`
+	// seen counts those in the evidence at hand, which an earlier run may have counted too.
+	seen int
 }
 
 // round is what a caller made, and later removed, at one go.
@@ -68,18 +78,28 @@ func (m *Memory) habit(key habitKey) *habit {
 
 func isSameOccasion(a, b int64) bool { return max(a, b)-min(a, b) < occasion }
 
-func (h *habit) noteMaking(at int64) { h.Made = h.withOccasion(h.Made, at) }
-
-func (h *habit) noteRemoval(at int64) { h.Removed = h.withOccasion(h.Removed, at) }
-
-func (h *habit) withOccasion(occasions []int64, at int64) []int64 {
+// note adds an event to the batch of its occasion in batches, which is h.Made or h.Removed.
+func (h *habit) note(batches *[]*batch, at int64) *batch {
 	h.First, h.Last = min(cmp.Or(h.First, at), at), max(h.Last, at)
-	if slices.ContainsFunc(occasions, func(known int64) bool { return isSameOccasion(known, at) }) {
-		return occasions
+	place := sort.Search(len(*batches), func(i int) bool { return (*batches)[i].At > at-occasion })
+	if place == len(*batches) || !isSameOccasion((*batches)[place].At, at) {
+		*batches = slices.Insert(*batches, place, &batch{At: at})
 	}
-	occasions = append(occasions, at)
-	slices.Sort(occasions)
-	return occasions[max(0, len(occasions)-timesForHabit):]
+	found := (*batches)[place]
+	found.seen++
+	found.Size = max(found.Size, found.seen)
+	return found
+}
+
+// latest returns copies of the last few batches, as the next run should find them.
+func latest(batches []*batch) []*batch {
+	var copies []*batch
+	for _, held := range batches[max(0, len(batches)-mostBatches):] {
+		if held != nil {
+			copies = append(copies, &batch{At: held.At, Size: held.Size})
+		}
+	}
+	return copies
 }
 
 // holds is true of all that was made together or removed together, so that one teardown is never a habit by itself.

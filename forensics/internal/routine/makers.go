@@ -89,7 +89,8 @@ func (v *Verdicts) noteWrite(write *activity.Event) {
 	}
 	made := making{By: maker, At: at, ByService: identity.ByService(write)}
 	v.memory.Makings[digest(write.Resource)] = made
-	v.memory.habit(keyOf(identity.Actor(maker), write.Resource, life{made, group}.isBornWithGroup())).noteMaking(at)
+	held := v.memory.habit(keyOf(identity.Actor(maker), write.Resource, life{made, group}.isBornWithGroup()))
+	held.note(&held.Made, at)
 }
 
 // makingOf passes over a making from before that of something above it, whose delete must have ended it unlogged.

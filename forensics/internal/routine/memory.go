@@ -60,7 +60,7 @@ func (m *Memory) Clone() *Memory {
 	maps.Copy(next.Makings, m.Makings)
 	for key, held := range m.Habits {
 		if held != nil {
-			next.Habits[key] = &habit{held.First, held.Last, slices.Clone(held.Made), slices.Clone(held.Removed), slices.Clone(held.Rounds)}
+			next.Habits[key] = &habit{held.First, held.Last, latest(held.Made), latest(held.Removed), slices.Clone(held.Rounds)}
 		}
 	}
 	return next
@@ -73,6 +73,7 @@ func (m *Memory) Trim(end time.Time) {
 		return now > cmp.Or(made.Until, made.At+makingKept)
 	})
 	maps.DeleteFunc(m.Habits, func(_ habitKey, held *habit) bool {
+		held.Made, held.Removed = latest(held.Made), latest(held.Removed)
 		held.Rounds = slices.DeleteFunc(held.Rounds, func(past round) bool { return now-past.Removed > habitKept })
 		return now-held.Last > habitKept
 	})

@@ -48,6 +48,7 @@ type Verdicts struct {
 	services []identity.Actor
 	memory   *Memory
 	lives    map[*deletion]life
+	batches  map[*deletion]*batch
 	// groupsRemoved holds the key of each deleted group, and who deleted it.
 	groupsRemoved map[string]identity.Actor
 	byRoot        map[*deletion]Verdict
@@ -58,7 +59,7 @@ type Verdicts struct {
 func Judge(set *evidence.Set, analysis *attribution.Analysis, options Options) *Verdicts {
 	v := &Verdicts{
 		analysis: analysis, callers: analysis.Callers, services: options.Services, memory: options.Memory,
-		lives: map[*deletion]life{}, groupsRemoved: map[string]identity.Actor{}, byRoot: map[*deletion]Verdict{},
+		lives: map[*deletion]life{}, batches: map[*deletion]*batch{}, groupsRemoved: map[string]identity.Actor{}, byRoot: map[*deletion]Verdict{},
 	}
 	if v.memory == nil {
 		if len(analysis.Deletions) == 0 {
@@ -97,15 +98,16 @@ func (v *Verdicts) judge(root *deletion, members []*deletion) Verdict {
 	if reason := v.housekeeping(root); reason != "" && !slices.ContainsFunc(members, v.isBeyondHousekeeping) {
 		return Verdict{Housekeeping, reason}
 	}
-	if v.lives[root].isKnown() {
-		if !v.isOwn(root) || slices.ContainsFunc(members, v.isAnothersLoss) {
-			return Verdict{}
-		}
+	if v.isOwn(root) && !slices.ContainsFunc(members, v.isAnothersLoss) {
 		return v.shortLived(root)
 	}
 	isKnownAsAnothers := func(d *deletion) bool { return v.lives[d].isKnown() && v.isAnothersLoss(d) }
-	if v.predatesLog(root) && !slices.ContainsFunc(members, isKnownAsAnothers) {
+	isGrave := func(d *deletion) bool { return isLoss(d) || !isExpendable(d) }
+	switch {
+	case !v.lives[root].isKnown() && v.predatesLog(root) && !slices.ContainsFunc(members, isKnownAsAnothers):
 		return Verdict{Reason: "it makes and removes such things there as a habit, and may have made this before the log begins"}
+	case !slices.ContainsFunc(members, isGrave) && v.isUsualCleanUp(root):
+		return Verdict{Reason: "it removes about as many such things there as a habit, and none of them is grave"}
 	}
 	return Verdict{}
 }

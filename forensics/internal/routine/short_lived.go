@@ -29,7 +29,7 @@ func (v *Verdicts) noteRemoval(d *deletion) {
 	// A group that is gone needs no habit of its own.
 	isPassing := ended.isBornWithGroup() || v.groupsRemoved[d.Resource.Group().Key()] == actor
 	held := v.memory.habit(keyOf(actor, d.Resource, isPassing))
-	held.noteRemoval(d.Time.Unix())
+	v.batches[d] = held.note(&held.Removed, d.Time.Unix())
 	if v.isOwn(d) {
 		held.noteRound(ended.made.At, d.Time.Unix())
 	}
@@ -85,7 +85,8 @@ func (h *habit) hasMadeNewer(made, removed int64) bool {
 	if h == nil || len(h.Made) < timesForHabit {
 		return false
 	}
-	return h.Made[0] > made-occasion && h.Made[len(h.Made)-1]-made > (removed-made)/2
+	newest := h.Made[len(h.Made)-timesForHabit:]
+	return newest[0].At > made-occasion && newest[len(newest)-1].At-made > (removed-made)/2
 }
 
 // predatesLog reports whether a deletion whose making is unseen fits a habit, and falls so early that its making could not be seen.
@@ -104,4 +105,24 @@ func (v *Verdicts) predatesLog(d *deletion) bool {
 	// No life of a rotation that is longer than the log has been seen whole.
 	isRotating := len(held.Made) >= timesForHabit && len(held.Removed) >= timesForHabit
 	return isRotating && isRotated(d) && len(held.Rounds) == 0
+}
+
+// isUsualCleanUp reports whether an application has removed about as many of a type from that group on other occasions.
+func (v *Verdicts) isUsualCleanUp(d *deletion) bool {
+	const about = 2
+	own, held := v.batches[d], v.memory.Habits[keyOf(d.Actor(), d.Resource, false)]
+	if own == nil || held == nil || v.callers.IsPerson(d.Actor()) {
+		return false
+	}
+	alike := 0
+	for _, other := range slices.Backward(held.Removed) {
+		// A long teardown spills into the hours around it.
+		isApart := max(other.At, own.At)-min(other.At, own.At) > brief
+		if isApart && own.Size <= about*other.Size {
+			if alike++; alike == timesForHabit-1 {
+				return true
+			}
+		}
+	}
+	return false
 }
