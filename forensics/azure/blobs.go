@@ -106,6 +106,8 @@ func (b *blobContainer) list(ctx context.Context, prefix string) ([]string, erro
 		if err != nil {
 			return nil, err
 		}
+		// The pipeline has read it all.
+		_ = response.Body.Close()
 		var page struct {
 			XMLName xml.Name `xml:"EnumerationResults"`
 			Blobs   []struct {

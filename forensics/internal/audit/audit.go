@@ -58,6 +58,8 @@ type audit struct {
 	// routineAt indexes the result's list of routine.
 	routineAt map[routineKey]int
 	protected protect.Set
+	// unlocked holds the removals of locks, by the key of their subscription.
+	unlocked map[string][]*deletion
 	// matched holds the suppressions that have hidden something.
 	matched map[*result.Suppression]bool
 	// news holds the deletions to make findings of: the new and those that have just begun, less the routine.
@@ -80,15 +82,12 @@ func Run(given *evidence.Set, earlier *memory.Memory, options Options) (*result.
 	}
 	a.r = &result.Result{Scope: a.Scope, Audit: &result.Audit{StartedAfresh: a.memory.LastRun.IsZero(), FailOn: a.FailOn}}
 	a.noteStart()
-	var err error
-	if a.protected, err = protect.Parse(a.Protect); err != nil {
-		a.gap("protect-invalid", "Correct that value.", "Nothing was protected: %v", err)
-	}
 	a.set.Log.Events = a.memory.WithoutRepeats(a.set.Log.Events)
 	a.noteAudited()
 	a.analysis = attribution.Attribute(a.set)
 	a.estate = newPresent(a.analysis)
 
+	a.readProtection()
 	a.advance()
 	a.judgeRoutine()
 	a.findNews()
@@ -161,7 +160,7 @@ func (a *audit) findNews() {
 		ended, _ := split(fresh, func(d *deletion) bool { return a.statuses[d] == memory.New })
 		listed = narrow(ended).Result
 	}
-	a.r.Deletions, a.r.Deployments = listed.Deletions, listed.Deployments
+	a.r.Deletions, a.r.Deployments, a.r.Ledger = listed.Deletions, listed.Deployments, listed.Ledger
 	summary := &a.r.Summary
 	summary.Causes, summary.InState = listed.Summary.Causes, listed.Summary.InState
 	summary.Deleted, summary.Failed, summary.InProgress = listed.Summary.Deleted, listed.Summary.Failed, listed.Summary.InProgress

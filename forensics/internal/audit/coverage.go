@@ -116,7 +116,6 @@ func (a *audit) keepGaps() {
 		return isSide
 	})
 	isQueried := slices.ContainsFunc(a.r.Coverage, func(coverage result.Coverage) bool { return coverage.Queried })
-	a.r.Ledger = a.news.Result.Ledger
 	for _, gap := range a.news.Result.Gaps {
 		matters := true
 		switch gap.Code {

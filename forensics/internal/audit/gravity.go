@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
-	"github.com/azforensics/azforensics/forensics/internal/protect"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
@@ -49,19 +48,6 @@ func (a *audit) isGraveLoss(d *deletion) bool {
 // part of a group's, or one that a deployment that may be Complete could have sent.
 func (a *audit) isWeighty(d *deletion) bool {
 	return a.isGrave(d) || d.Via == result.ViaResourceGroup || len(a.analysis.Rivals(d)) > 0
-}
-
-// whyProtected is "" unless the user protects a resource.
-func (a *audit) whyProtected(d *deletion) string {
-	if a.protected.IsEmpty() {
-		return ""
-	}
-	why, _ := a.protected.Covers(a.protectable(d))
-	return why
-}
-
-func (a *audit) protectable(d *deletion) protect.Resource {
-	return protect.Resource{ID: d.Resource, Type: d.Type, Addresses: []string{d.Address}, Locked: a.estate.isLocked(d.Resource)}
 }
 
 // whyGrave is a sentence on the first grave one among deletions, or "".

@@ -1,6 +1,7 @@
 package audit_test
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -52,6 +53,11 @@ func TestProtect(t *testing.T) {
 	known := knowingPipeline()
 	known.options.Protect = []string{"Microsoft.Network/routeTables"}
 	expect(t, known.run(t, logOf(deleted(trifle(1), pipeline, 0))), "unplanned-deletion high 1")
+
+	unlocked := logOf(deleted(trifle(1)+"/providers/Microsoft.Authorization/locks/keep", person, -50), deleted(trifle(1), pipeline, 0))
+	if r := protecting("data").run(t, unlocked); !strings.Contains(fmt.Sprint(r.Findings), "What it took is locked") {
+		t.Errorf("after its lock was removed: %+v", r.Findings)
+	}
 
 	expect(t, protecting("data").run(t, logOf(expired())))
 	expect(t, protecting("*/restorePoints/a").run(t, logOf(expired())), "unplanned-deletion high 1")

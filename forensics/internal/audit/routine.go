@@ -27,6 +27,10 @@ func (a *audit) judgeRoutine() {
 
 // setAsideRoutine takes out what the evidence shows to be routine, before any rule counts a caller's deletes.
 func (a *audit) setAsideRoutine(deletions []*deletion) (rest []*deletion) {
+	for _, d := range deletions {
+		// One that was routine when it began may not be with all that it took.
+		a.marks[d].Routine = ""
+	}
 	_, unwatched := withTheirChains(deletions, a.isOverridden)
 	isRoutine := map[*deletion]bool{}
 	for _, d := range unwatched {
@@ -39,10 +43,8 @@ func (a *audit) setAsideRoutine(deletions []*deletion) (rest []*deletion) {
 }
 
 // isOverridden reports whether the user has said that a deletion matters, however usual it is.
-// Protecting data is too broad to say so: every nightly clean-up of backups would be a finding.
 func (a *audit) isOverridden(d *deletion) bool {
-	_, isNamed := a.protected.WithoutData().Covers(a.protectable(d))
-	return isNamed || a.isForeign(d.Root())
+	return a.isProtectedByName(d) || a.isForeign(d.Root())
 }
 
 // expected sets aside what the user's own files account for: planned destroys, and a

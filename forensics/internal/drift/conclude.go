@@ -89,7 +89,7 @@ func unnoticedFinding(e *entry) result.Finding {
 	return result.Finding{
 		Rule: "drift-unnoticed", Severity: result.SeverityMedium, TerraformAddress: e.change.Address, ResourceID: e.id.String(), Resources: e.out.Gone,
 		Message: fmt.Sprintf("%s names the %s %s, which %s deleted before the plan, and its provider reports no loss.",
-			e.change.Address, noun(e.id), e.id.Name(), cmp.Or(e.out.Caller, "an unnamed caller")),
+			e.change.Address, noun(e.id), e.id.Name(), cmp.Or(e.label, "an unnamed caller")),
 		Remedy:  "Check that it is still gone: the log would not show it being made again through the data plane. Replacing the resource also destroys the parts that are left.",
 		Snippet: replaceCommand(e.change.Address), Evidence: e.out.Evidence,
 	}
@@ -108,7 +108,7 @@ func conclude(r *result.Result, set *evidence.Set, entries []*entry) {
 		if !e.out.ShownInPlan {
 			hidden++
 		}
-		callers = append(callers, e.out.Caller)
+		callers = append(callers, e.label)
 		r.Findings = append(r.Findings, e.finding())
 	}
 	var unexplained []result.Gap

@@ -51,7 +51,7 @@ func (p *planReader) explainDeleted(e *entry) {
 	}
 	e.out.Confidence, e.out.Unseen = result.ConfidenceUnknown, p.unseen(e, "delete")
 	if move := p.log.last(e.id.Group(), activity.Move); move != nil {
-		e.out.Explanation += fmt.Sprintf(" It may only have moved: %s moved resources out of its group at %s, which changes their ids.", p.log.caller(move), phrase.Clock(move.Time))
+		e.out.Explanation += fmt.Sprintf(" It may only have moved: %s moved resources out of its group at %s, which changes their ids.", p.log.label(p.log.caller(move)), phrase.Clock(move.Time))
 	}
 	// Its own writes made it. Only a later one of its parent can have dropped it.
 	if suspects := p.suspects(e, nil); len(suspects) > 0 && suspects[0].closeness == indirect {
@@ -59,7 +59,7 @@ func (p *planReader) explainDeleted(e *entry) {
 		e.out.Caller, e.out.Time, e.out.Confidence = p.log.caller(write.Event), new(write.Time), result.ConfidenceLikely
 		e.out.Evidence = append(e.out.Evidence, write.Place.Showing("its parent was written"))
 		e.out.Explanation = fmt.Sprintf("It is gone, and no delete is logged. The suspect is a write of %s by %s at %s, which can drop its children.",
-			write.Resource.Name(), e.out.Caller, phrase.Clock(write.Time))
+			write.Resource.Name(), p.log.label(e.out.Caller), phrase.Clock(write.Time))
 	}
 }
 

@@ -43,6 +43,9 @@ func Explain(set *evidence.Set, scope result.Scope) (*result.Result, *investigat
 		}
 		entries = slices.DeleteFunc(entries, outOfScope)
 		r.Summary.Cautions = append(r.Summary.Cautions, p.cautions(entries)...)
+		for _, e := range entries {
+			e.label = p.log.label(e.out.Caller)
+		}
 		p.listGaps(r, entries)
 		all = append(all, entries...)
 	}

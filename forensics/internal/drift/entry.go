@@ -28,6 +28,8 @@ type entry struct {
 	differences  []*difference
 	deletions    []*attribution.Deletion
 	out          result.Drift
+	// label is what a sentence calls its caller.
+	label string
 }
 
 // A planReader explains the drift of one plan.

@@ -127,6 +127,11 @@ func (r *record) caller(event *activity.Event) string {
 	return r.analysis.Callers.Name(r.analysis.Callers.Of(event))
 }
 
+// label is what a sentence calls a caller.
+func (r *record) label(caller string) string {
+	return r.analysis.Callers.Label(r.analysis.Callers.Find(caller))
+}
+
 // span returns what was read of a subscription's log, or of any when none is named.
 func (r *record) span(subscription string) (from, to time.Time) {
 	for _, coverage := range r.set.Log.Coverage {

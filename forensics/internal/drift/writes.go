@@ -149,12 +149,12 @@ func (p *planReader) nameWriter(e *entry, changed []*difference) {
 	} else if prime.Verb == activity.Other && reconfigures(prime.Event) {
 		verb = fmt.Sprintf("ran %q on", actionOf(prime.Event))
 	}
-	e.out.Explanation += fmt.Sprintf(" %s %s %s at %s.", e.out.Caller, verb, what, phrase.Clock(prime.Time))
+	e.out.Explanation += fmt.Sprintf(" %s %s %s at %s.", p.log.label(e.out.Caller), verb, what, phrase.Clock(prime.Time))
 	var others []string
 	for i, s := range suspects {
 		caller := p.log.caller(s.Event)
 		if caller != e.out.Caller {
-			others = append(others, caller)
+			others = append(others, p.log.label(caller))
 		}
 		if i < mostWrites {
 			e.out.Writes = append(e.out.Writes, result.DriftWrite{Time: s.Time, Caller: caller, Operation: s.Operation, ResourceID: s.Resource.String(), CorrelationID: s.CorrelationID})

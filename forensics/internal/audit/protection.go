@@ -1,0 +1,51 @@
+package audit
+
+import (
+	"slices"
+
+	"github.com/azforensics/azforensics/forensics/internal/arm"
+	"github.com/azforensics/azforensics/forensics/internal/effect"
+	"github.com/azforensics/azforensics/forensics/internal/protect"
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+func (a *audit) readProtection() {
+	var err error
+	if a.protected, err = protect.Parse(a.Protect); err != nil {
+		a.gap("protect-invalid", "Correct that value.", "Nothing was protected: %v", err)
+	}
+	a.unlocked = map[string][]*deletion{}
+	for _, d := range a.analysis.Deletions {
+		if subscription := d.Resource.Subscription(); d.Outcome == result.OutcomeDeleted && d.Resource.Is(arm.LockType) {
+			a.unlocked[subscription] = append(a.unlocked[subscription], d)
+		}
+	}
+}
+
+// whyProtected is "" unless the user protects a resource.
+func (a *audit) whyProtected(d *deletion) string {
+	if a.protected.IsEmpty() {
+		return ""
+	}
+	resource := protectable(d)
+	resource.Locked = a.estate.isLocked(d.Resource) || a.wasJustUnlocked(d)
+	why, _ := a.protected.Covers(resource)
+	return why
+}
+
+// isProtectedByName leaves out --protect data, which covers every nightly clean-up of backups.
+func (a *audit) isProtectedByName(d *deletion) bool {
+	_, isCovered := a.protected.WithoutData().Covers(protectable(d))
+	return isCovered
+}
+
+func protectable(d *deletion) protect.Resource {
+	return protect.Resource{ID: d.Resource, Type: d.Type, Addresses: []string{d.Address}}
+}
+
+func (a *audit) wasJustUnlocked(d *deletion) bool {
+	return slices.ContainsFunc(a.unlocked[d.Resource.Subscription()], func(lock *deletion) bool {
+		since := d.Time.Sub(lock.Time)
+		return since > 0 && since <= justBefore && effect.LockStops(lock.Resource.Parent(), d.Resource)
+	})
+}
