@@ -71,7 +71,7 @@ func (s *story) answer(r *result.Result, subject, want string) (got string, fits
 		parts, fits = nil, len(deletions) == 0
 	}
 	for i, d := range deletions {
-		facts, prose := factsOf(d), d.Rival+d.RuledOut
+		facts, prose := factsOf(d), d.Rival+d.RuledOut+"; "+d.SettledBy
 		got += fmt.Sprintf("%v %q; ", facts, prose)
 		fits = fits && holds(facts, prose, parts[i])
 	}

@@ -296,6 +296,9 @@ func (s *story) step(kind string, words []string) {
 	one, o := s.thing(words[0]), optionsOf(words[2:])
 	start, end := s.span(words[1])
 	id := " [id=" + one.values()["id"].(string) + "]"
+	if o.has("masked") {
+		id = " [id=" + inGroup + "Storage/storageAccounts/" + o["masked"] + "]"
+	}
 	phrases := map[string][2]string{
 		"destroy": {"Destroying..." + id, "Destruction complete after %s"},
 		"create":  {"Creating...", "Creation complete after %s" + id},
@@ -304,7 +307,9 @@ func (s *story) step(kind string, words []string) {
 	if s.totals[kind]++; o.has("lost") {
 		return
 	}
-	s.console = append(s.console, consoleLine{start, one.address() + ": " + phrases[0]})
+	if !o.has("headless") {
+		s.console = append(s.console, consoleLine{start, one.address() + ": " + phrases[0]})
+	}
 	if o.has("failed") {
 		s.apply["failed"] = ""
 		s.console = append(s.console, consoleLine{end, ""})

@@ -96,7 +96,10 @@ func (a *Analysis) isShownToBe(run *Run, apply *Apply, d *plannedDeployment) boo
 	case apply.hasOwnClock() || a.debugged[run.Correlation]:
 		return true
 	case !d.step.Done || run.End.IsZero():
-		return apply.isTiedTo(run.Correlation) && apply.followsItsPlan(run.Start)
+		// With no length to compare, the log's writes and its deletes must both be there.
+		hasDeletes := slices.ContainsFunc(apply.Destroys, func(destroy *Destroy) bool { return destroy.Deletion != nil })
+		isSeenWhole := hasDeletes && apply.foundEveryDeleteUnder(run.Correlation)
+		return apply.isTiedTo(run.Correlation) && (isSeenWhole || apply.followsItsPlan(run.Start))
 	}
 	longer := d.step.Elapsed - run.End.Sub(run.Start)
 	lasted := longer > -sameMoment && longer < polling
