@@ -28,8 +28,9 @@ func (r terraformStep) propose(d *Deletion) *candidate {
 	}
 	c.Apply, c.TriggeredBy = apply, step.Address
 	c.Evidence = []result.Citation{step.Place.Showing("the apply log: the step for " + step.Address)}
+	// Where the step may send any name, or may not have been open, a run that could have taken it is the better guess.
+	c.lastResort = (step.from.IsZero() || !step.names(d.Resource)) && r.rivalRun(d) != nil
 	if step.from.IsZero() {
-		c.lastResort = r.rivalRun(d) != nil
 		return c.unless("another delete under the same correlation id: the apply log has no times", theApplyLog)
 	}
 	return c.linked(byCorrelation)

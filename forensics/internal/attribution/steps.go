@@ -40,6 +40,10 @@ func (s *placedStep) maySend(id resourceid.ID) bool {
 	return slices.ContainsFunc(s.extras, func(extra terraform.ExtraDelete) bool { return extra.Matches(id) })
 }
 
+func (s *placedStep) names(id resourceid.ID) bool {
+	return slices.ContainsFunc(s.extras, func(extra terraform.ExtraDelete) bool { return extra.ID.Equal(id) })
+}
+
 func (a *Analysis) placeSteps(apply *Apply) {
 	var spans []timespan.Span[*placedStep]
 	for _, step := range apply.azureSteps(a.Estate) {
