@@ -27,8 +27,9 @@ func TestWhatLooksLikeEvidenceIsAGap(t *testing.T) {
 		"manifest.json": {`{"format":"` + CaseFormat + `","version":1}`, true},
 
 		"README.md": {"", false}, ".gitkeep": {"", false}, "__init__.py": {"", false}, "stderr.log": {"", false}, "notes.txt": {"", false},
-		"runbook.md": {"At 12:00:00 look for Microsoft.Compute/disks/delete in " + disk, false},
-		"plan.png":   {picture, false}, "terraform": {picture, false},
+		"main.parameters.json": {"{}", false},
+		"runbook.md":           {"At 12:00:00 look for Microsoft.Compute/disks/delete in " + disk, false},
+		"plan.png":             {picture, false}, "terraform": {picture, false},
 		"tsconfig.json": {"// options\n{\"strict\": true,}", false},
 		"settings.json": {"{\n// for terraform\n\"a\": 1}", false},
 		"role.json":     {`{"actions":["Microsoft.Compute/disks/delete"],"notActions":[],"createdOn":"2026-03-04T12:00:00Z"}`, false},

@@ -38,7 +38,8 @@ func whyNot(file, text string) error {
 	start := strings.TrimSpace(text[:min(len(text), enough)])
 	isJSON := strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[")
 	switch {
-	case start == "" || start == "{}" || start == "null":
+	// An empty object is also a whole file of parameters.
+	case start == "", start == "null", start == "{}" && !strings.Contains(baseName(file), "param"):
 		return errEmpty
 	case printedLog.MatchString(start):
 		return errors.New("an Activity Log export printed as a table or as YAML\nhint: export it again with --output json")
