@@ -119,7 +119,7 @@ func (b *Book) endingOf(d *attribution.Deletion) ending {
 	case b.listed[d]:
 		return deletion("listed")
 	}
-	return deletion("reported-before")
+	return deletion("routine-or-reported")
 }
 
 // holdsObject places what has no id of its own by the ids that it mentions. One that mentions none could be anywhere.

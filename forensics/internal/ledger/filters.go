@@ -42,8 +42,19 @@ func blindToDeletes(export activity.Extent) string {
 // lateStart is how far into the window an export may begin, and still be taken for one of all callers.
 const lateStart = 30 * time.Minute
 
-// blindToOthers is for an export that has the apply's own events and nothing else, not even of the time before.
+// isExcerpt is true of a short run of one caller's successes. With no start among them it was filtered
+// by status, and it is too short to show that it was not filtered by caller as well.
+func isExcerpt(export activity.Extent) bool {
+	const fewestTelling = 3
+	isShort := export.To.Sub(export.From) < time.Hour
+	return isShort && export.Requests >= fewestTelling && export.OnlyStatus == "succeeded"
+}
+
+// blindToOthers is for an export of one caller that shows some other sign of a filter.
 func (l *subscriptionLog) blindToOthers(export activity.Extent) string {
+	if export.OnlyCaller != "" && isExcerpt(export) {
+		return "has only successes by " + export.OnlyCaller
+	}
 	caller := l.analysis.Callers.Find(export.OnlyCaller)
 	if caller == "" || l.asked.From == nil || export.From.Sub(*l.asked.From) <= lateStart {
 		return ""

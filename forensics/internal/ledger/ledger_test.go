@@ -162,7 +162,7 @@ func TestWhatDoesNotAddUpIsNotClean(t *testing.T) {
 func TestAnAuditTellsOfAHoleAndADeletionOnce(t *testing.T) {
 	s := tell(t, []string{"busy 01:00 02:00", "01:30 delete ip", "export later.json", "busy 06:00 07:00"})
 	state := new(forensics.AuditState)
-	for _, want := range []string{"findings; gap hole-between-exports; 2 events deletion listed", "clean; 2 events deletion reported-before"} {
+	for _, want := range []string{"findings; gap hole-between-exports; 2 events deletion listed", "clean; 2 events deletion routine-or-reported"} {
 		var r *result.Result
 		r, state = forensics.Audit(s.evidence(), state, forensics.AuditOptions{Now: now})
 		if diff := cmp.Diff(want, strings.Join(factsOf(r), "; ")); diff != "" {

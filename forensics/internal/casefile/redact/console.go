@@ -33,7 +33,7 @@ func (r *redactor) console(text string, isDebug bool) string {
 		bare := ansi.Strip(strings.TrimRight(line, "\r\n"))
 		edited := bare
 		switch {
-		case isDebug && !worthKeeping.MatchString(bare) && (debugLine.MatchString(bare) || !consoleLine.MatchString(bare)):
+		case isDebug && !worthKeeping.MatchString(bare) && (debugLine.MatchString(bare) || !consoleLine.MatchString(terraform.Printed(bare))):
 			edited = ""
 		case inHeredoc && !strings.Contains(bare, "EOT") && !strings.Contains(bare, "-----END"):
 			edited = ""

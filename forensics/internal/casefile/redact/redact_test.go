@@ -55,7 +55,9 @@ Cookie: LEAK-header
 {"keys":[{"value":"LEAK-body"}],"properties":{"template":{"resources":[]}}}
   "v": "LEAK-pretty",
 2026-03-14T09:30:00.000Z [INFO]  provider: got LEAK-info
-x.y: Destroying... [id=` + id + "]\n", []string{"DELETE " + id, "5f2dd97f-", "AzureRM Request", "x.y: Destroying"}},
+09:30:01.000 STDERR [unit] terraform:   "v": "LEAK-unit",
+09:30:01.000 STDOUT [unit] terraform: x.z: Destruction complete after 1s
+x.y: Destroying... [id=` + id + "]\n", []string{"x.z: Destruction", "DELETE " + id, "5f2dd97f-", "AzureRM Request", "x.y: Destroying"}},
 }
 
 func TestSecretsGoAndTheRestStays(t *testing.T) {
