@@ -38,7 +38,7 @@ func isOpen(p result.Prediction, fate result.Fate) bool { return p.Fate == fate 
 
 func preflightDocument(r *result.Result, format Format) *document {
 	d := &document{title: "Pre-flight check"}
-	if r.Verdict == result.VerdictClean && slices.ContainsFunc(r.Plans, losesUnprotected) {
+	if r.Verdict == result.VerdictClean && (len(r.Findings) > 0 || slices.ContainsFunc(r.Plans, loses)) {
 		d.add(callout{styleWarn, passesWithLoss, line{plain(r.Summary.Headline), strong(" Merge only if that loss is meant.")}})
 	} else {
 		d.verdict(r, mergeAdvice(r))
@@ -50,9 +50,9 @@ func preflightDocument(r *result.Result, format Format) *document {
 	}
 	d.findings(findings)
 	d.rest(len(r.Findings)-len(findings), "finding")
-	d.allowEntries(r.Findings, format)
 	d.gaps(gaps)
 	d.rest(len(r.Gaps)-len(gaps), "gap")
+	d.allowEntries(r, format)
 	for _, section := range predictionTables {
 		if format != Markdown {
 			section.most = len(r.Predictions)
@@ -74,7 +74,7 @@ func preflightDocument(r *result.Result, format Format) *document {
 // passesWithLoss stands in for "Clean", which nobody should read above a loss of data.
 const passesWithLoss = "Passes, with a loss"
 
-func losesUnprotected(p result.PlanVerdict) bool { return p.Unprotected > 0 }
+func loses(p result.PlanVerdict) bool { return p.Findings+p.Unprotected > 0 }
 
 // plans gives a row to each of several plans, the worst first.
 func (d *document) plans(plans []result.PlanVerdict, format Format) {
@@ -92,7 +92,7 @@ func (d *document) plans(plans []result.PlanVerdict, format Format) {
 			if p.Add+p.Change+p.Destroy == 0 {
 				row[2] = span{}
 			}
-		case losesUnprotected(p):
+		case loses(p):
 			row[1] = span{passesWithLoss, styleWarn}
 		default:
 			passing = append(passing, row)
@@ -126,11 +126,16 @@ func withPlans(r *result.Result) []result.Finding {
 	return findings
 }
 
-// allowEntries prints what would accept the findings, ready to paste.
-func (d *document) allowEntries(findings []result.Finding, format Format) {
+// allowEntries prints what would accept the findings and gaps, ready to paste.
+func (d *document) allowEntries(r *result.Result, format Format) {
 	var entries []string
-	for _, f := range findings {
+	for _, f := range r.Findings {
 		entries = append(entries, f.AllowEntries...)
+	}
+	for _, gap := range r.Gaps {
+		if gap.AllowEntry != "" {
+			entries = append(entries, gap.AllowEntry)
+		}
 	}
 	if len(entries) == 0 {
 		return
@@ -139,7 +144,8 @@ func (d *document) allowEntries(findings []result.Finding, format Format) {
 	for shown < len(entries) && shown < mostEntries && (format != Markdown || size+len(entries[shown]) <= mostEntryBytes) {
 		shown, size = shown+1, size+len(entries[shown])
 	}
-	d.paragraph(plain(`To accept a loss, add its line to "accepted" in the allow-list, with your reason:`))
+	d.heading("To accept a loss")
+	d.paragraph(plain(`Add its line to "accepted" in the allow-list, with your reason:`))
 	d.code("json", strings.Join(entries[:shown], "\n"))
 	d.rest(len(entries)-shown, "line")
 }

@@ -31,8 +31,6 @@ func mergeAdvice(r *result.Result) span {
 		return strong(" Do not merge yet: fill the gaps, and check again.")
 	case losesData:
 		return strong(" Merge only if the loss of data is meant.")
-	case len(r.Findings) > 0:
-		return strong(" Read the findings before you merge.")
 	}
 	return strong(" Fine to merge.")
 }

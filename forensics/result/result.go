@@ -125,6 +125,8 @@ type Gap struct {
 	Portal string `json:"portal"`
 	// File is the source that has the hole, if it is one source's.
 	File string `json:"file"`
+	// AllowEntry is the line of an allow-list that would accept the loss which a pre-flight's gap leaves open.
+	AllowEntry string `json:"allow_entry,omitempty"`
 }
 
 // Severity ranks a finding.

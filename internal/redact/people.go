@@ -31,6 +31,19 @@ func withoutPeoplesText(r *result.Result) *result.Result {
 	return &copied
 }
 
+// withoutAllowEntries drops the lines for an allow-list, which would accept nothing once their names are changed.
+func withoutAllowEntries(r *result.Result) *result.Result {
+	copied := *r
+	copied.Findings, copied.Gaps = slices.Clone(r.Findings), slices.Clone(r.Gaps)
+	for i := range copied.Findings {
+		copied.Findings[i].AllowEntries = nil
+	}
+	for i := range copied.Gaps {
+		copied.Gaps[i].AllowEntry = ""
+	}
+	return &copied
+}
+
 // withhold copies a value with all of its text withheld.
 func withhold[T any](value T) T {
 	hidden, _ := rewrite(reflect.ValueOf(value), "", func(string, string) string { return withheld }).Interface().(T)

@@ -22,7 +22,7 @@ var ownFields = setOf("tool_version rule code kind mode state lane resource_type
 
 // Result returns a redacted copy of r.
 func Result(r *result.Result) *result.Result {
-	r = withoutWasValues(withoutPeoplesText(withoutDriftValues(r)))
+	r = withoutWasValues(withoutPeoplesText(withoutDriftValues(withoutAllowEntries(r))))
 	names := newNames()
 	rewrite(reflect.ValueOf(r), "", func(field, text string) string {
 		names.learn(field, text)

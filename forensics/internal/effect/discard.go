@@ -29,43 +29,67 @@ type Discard struct {
 	Sure bool
 }
 
+// settingsWrite is a write of one resource's settings.
+type settingsWrite struct {
+	// id is zero for what is new or replaced, and parent for what has a new parent too.
+	id, parent    resourceid.ID
+	resourceType  string
+	before, after gjson.Result
+	// isAzures says that the settings are Azure's properties, and not azurerm's attributes.
+	isAzures bool
+	// change is nil for a what-if's row.
+	change *terraform.Change
+}
+
 // DiscardsOf returns what a planned update, or the creation of a setting on something that exists, discards.
 func DiscardsOf(view *estate.View, c *terraform.Change) []Discard {
-	if !c.Writes() || c.JSON == nil {
+	azapiType, _ := c.AzapiType()
+	w := settingsWrite{resourceType: cmp.Or(azapiType, catalog.TypeWrittenBy(c.Type), c.Before.ID("id").Type()), isAzures: azapiType != "", change: c}
+	if !c.Writes() || c.JSON == nil || !w.mayDiscard() {
 		return nil
 	}
-	azapiType, _ := c.AzapiType()
-	resourceType := cmp.Or(azapiType, catalog.TypeWrittenBy(c.Type), c.Before.ID("id").Type())
-	if strings.EqualFold(resourceType, catalog.LifecyclePolicy) {
-		return lifecycleDiscards(c)
+	w.parent = cmp.Or(c.After.ID("storage_account_id"), c.After.ID("workspace_id"), c.After.ID("parent_id"), c.After.ID("resource_id").Parent())
+	// What is replaced loses everything, which its destroy tells.
+	if c.Actions.Update() {
+		w.id = c.Before.ID("id")
+	}
+	if w.isAzures {
+		w.before, _ = deployment.Before(c).Body().At("properties")
+		w.after, _ = deployment.After(c).Body().At("properties")
+	} else {
+		w.before, w.after = deployment.Before(c).Attributes().Result, deployment.After(c).Attributes().Result
+	}
+	return w.discards(view)
+}
+
+// DiscardsBetween is [DiscardsOf] for a resource as a what-if shows it before and after a deployment.
+func DiscardsBetween(view *estate.View, id resourceid.ID, before, after gjson.Result) []Discard {
+	w := settingsWrite{id: id, resourceType: id.Type(), before: before.Get("properties"), after: after.Get("properties"), isAzures: true}
+	if view.Stands(view.Node(id.Parent())) {
+		w.parent = id.Parent()
+	}
+	return w.discards(view)
+}
+
+func (w settingsWrite) isLifecyclePolicy() bool {
+	return strings.EqualFold(w.resourceType, catalog.LifecyclePolicy)
+}
+
+func (w settingsWrite) mayDiscard() bool {
+	return w.isLifecyclePolicy() || len(catalog.RetentionsOf(w.resourceType)) > 0
+}
+
+func (w settingsWrite) discards(view *estate.View) []Discard {
+	if w.isLifecyclePolicy() {
+		return w.lifecycleDiscards()
 	}
 	var found []Discard
-	for _, retention := range catalog.RetentionsOf(resourceType) {
-		if discard, ok := shortens(view, c, retention); ok {
+	for _, retention := range catalog.RetentionsOf(w.resourceType) {
+		if discard, ok := w.shortens(view, retention); ok {
 			found = append(found, discard)
 		}
 	}
 	return found
-}
-
-// settings returns both sides of a change in one form: azurerm's attributes, or the properties of azapi's body.
-func settings(c *terraform.Change) (before, after deployment.Body, isAzapi bool) {
-	if resourceType, _ := c.AzapiType(); resourceType != "" {
-		before.Result, _ = deployment.Before(c).Body().At("properties")
-		after.Result, _ = deployment.After(c).Body().At("properties")
-		return before, after, true
-	}
-	return deployment.Before(c).Attributes(), deployment.After(c).Attributes(), false
-}
-
-// parentOf is what a setting that is yet to be made belongs to. It is zero when that is new as well.
-func parentOf(c *terraform.Change) resourceid.ID {
-	for _, attribute := range []string{"storage_account_id", "workspace_id", "parent_id"} {
-		if id := c.After.ID(attribute); !id.IsZero() {
-			return id
-		}
-	}
-	return c.After.ID("resource_id").Parent()
 }
 
 // span is how long a setting keeps data, in the setting's own unit.
@@ -78,29 +102,26 @@ type span struct {
 
 var forever = span{length: math.Inf(1), text: "no limit", isSet: true}
 
-func shortens(view *estate.View, c *terraform.Change, retention catalog.Retention) (Discard, bool) {
-	oldSettings, newSettings, isAzapi := settings(c)
+func (w settingsWrite) shortens(view *estate.View, retention catalog.Retention) (Discard, bool) {
 	path, argument := retention.Attribute, strings.Split(retention.Attribute, ".")[0]
-	if isAzapi {
+	if w.isAzures {
 		path, argument = retention.Property, "body"
 	}
-	id := c.Before.ID("id")
-	var inherited span
+	id, inherited := w.id, span{}
 	if retention.Unset == catalog.AsParent {
-		if c.Actions.Create() {
-			id = parentOf(c)
-		}
-		inherited = spanOfParent(view, parentOf(c), retention)
+		// Its data is there before the setting is.
+		id, inherited = cmp.Or(id, w.parent), spanOfParent(view, w.parent, retention)
 	}
-	// What is replaced loses everything, which its destroy tells.
-	if path == "" || id.IsZero() || c.Actions.Replace() {
+	if path == "" || id.IsZero() {
 		return Discard{}, false
 	}
-	before, after := longestAt(oldSettings.Result, path, retention, inherited), longestAt(newSettings.Result, path, retention, inherited)
+	before, after := longestAt(w.before, path, retention, inherited), longestAt(w.after, path, retention, inherited)
 	switch {
 	case !before.isSet || before.length == 0:
-	case retention.Unset == catalog.AsParent && archivesFor(newSettings) >= before.length:
-	case after.isUnknown && !c.LeavesOut(argument):
+	case retention.Unset == catalog.AsParent && archivesFor(w.after) >= before.length:
+	case after.length == 0 && w.change == nil:
+		// A what-if shows as removed whatever a template leaves to its default.
+	case after.isUnknown && !w.change.LeavesOut(argument):
 		return Discard{id, path, fmt.Sprintf("%s is known only after apply, and a value below %s discards %s", path, before.text, retention.Keeps), false}, true
 	case after.isSet && after.length < before.length:
 		return Discard{id, path, fmt.Sprintf("%s goes from %s to %s, which discards the %s that it no longer covers", path, before.text, after.text, retention.Keeps), true}, true
@@ -109,7 +130,7 @@ func shortens(view *estate.View, c *terraform.Change, retention catalog.Retentio
 }
 
 // archivesFor is a table's total retention, which keeps the logs that leave its interactive one.
-func archivesFor(table deployment.Body) float64 {
+func archivesFor(table gjson.Result) float64 {
 	return max(table.Get("total_retention_in_days").Num, table.Get("totalRetentionInDays").Num)
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/azforensics/azforensics/forensics/internal/template"
-	"github.com/azforensics/azforensics/forensics/internal/terraform"
 )
 
 // lifecycleShape is where azurerm, or Azure, keeps the parts of a lifecycle rule.
@@ -45,21 +44,21 @@ type lifecycleDelete struct {
 }
 
 // lifecycleDiscards returns the deletes of a new policy that the old one did not already make.
-func lifecycleDiscards(c *terraform.Change) []Discard {
-	account := parentOf(c)
+func (w settingsWrite) lifecycleDiscards() []Discard {
+	account := w.parent
 	if account.IsZero() {
 		return nil
 	}
-	before, after, isAzapi := settings(c)
 	shape := azurermLifecycle
-	if isAzapi {
+	if w.isAzures {
 		shape = azureLifecycle
 	}
-	old, _ := shape.deletesIn(before.Result)
-	if c.Actions.Replace() && !c.Before.ID("id").Under(account) {
-		old = nil
+	var old []lifecycleDelete
+	// The rules of a policy that moves to another account say nothing of that one.
+	if w.change == nil || w.change.Before.ID("id").Under(account) {
+		old, _ = shape.deletesIn(w.before)
 	}
-	next, isKnown := shape.deletesIn(after.Result)
+	next, isKnown := shape.deletesIn(w.after)
 	if !isKnown {
 		return []Discard{{account, shape.rules, "the lifecycle rules are known only after apply, and may delete blobs", false}}
 	}

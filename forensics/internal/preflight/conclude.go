@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -52,8 +51,10 @@ func (a *analysis) planVerdicts(findings []result.Finding) []result.PlanVerdict 
 	}
 	for _, gap := range a.set.Gaps {
 		a.gapsByPlan[gap.File] = append(a.gapsByPlan[gap.File], gap)
-		if _, isRead := byFile[gap.File]; !isRead && strings.Contains(strings.ToLower(path.Base(withSlashes(gap.File))), "plan") {
-			byFile[gap.File] = result.PlanVerdict{}
+	}
+	for file := range a.gapsByPlan {
+		if _, isRead := byFile[file]; !isRead && isNamedAsPlan(file) {
+			byFile[file] = result.PlanVerdict{}
 		}
 	}
 	own, unprotected := map[string][]result.Finding{}, map[string]int{}
@@ -182,21 +183,19 @@ func (a *analysis) gapForDoubts(t *threat) {
 			names[o.doubt], entries[o.doubt] = append(names[o.doubt], cmp.Or(o.Name, o.TerraformAddress)), a.entryFor(t, o)
 		case o.isUnlisted && o.isLoss():
 			a.gap(t.plan, result.Gap{
-				Code: GapNoResourceList, Remedy: listCommand(o.resource.ID),
-				Message: fmt.Sprintf("The group %s goes with %s, and no resource list shows what it holds, such as the disks of volumes. To let it go unseen, accept it: %s",
-					o.Name, t.subject.Name(), a.entryFor(t, o)),
+				Code: GapNoResourceList, Remedy: listCommand(o.resource.ID), AllowEntry: a.entryFor(t, o),
+				Message: fmt.Sprintf("The group %s goes with %s, and no resource list shows what it holds, such as the disks of volumes.", o.Name, t.subject.Name()),
 			})
 		}
 	}
 	for _, doubt := range slices.Sorted(maps.Keys(names)) {
-		remedy := "Make the value known before the apply, add a saved what-if result, or accept the loss in the allow-list."
-		if slices.Sort(names[doubt]); len(names[doubt]) == 1 {
-			remedy = strings.TrimSuffix(remedy, ".") + ": " + entries[doubt]
+		if slices.Sort(names[doubt]); len(names[doubt]) > 1 {
+			entries[doubt] = ""
 		}
 		a.gap(t.plan, result.Gap{
 			Code: GapCannotTell, File: t.evidence[len(t.evidence)-1].File,
 			Message: fmt.Sprintf("Whether %s deletes %s cannot be told: %s.", cmp.Or(t.address, t.evidence[0].File), phrase.Some(names[doubt], mostNamed), doubt),
-			Remedy:  remedy,
+			Remedy:  "Make the value known before the apply, add a saved what-if result, or accept the loss in the allow-list.", AllowEntry: entries[doubt],
 		})
 	}
 }

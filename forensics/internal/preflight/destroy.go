@@ -32,7 +32,8 @@ func (a *analysis) plannedDestroys() {
 		if !c.Actions.Replace() {
 			t.remedy = "Back the children up or move them first. If they are meant to go, remove them from the configuration or accept them in the allow-list."
 		}
-		if o := a.predictPlanned(t, c); o.resource != nil {
+		a.predictPlanned(t, c)
+		if o := c.loss; o.resource != nil && !o.isFlagged {
 			t.TakeChildren(t.Of(o.resource))
 			a.takeItems(t, o)
 			a.dependantsOf(c, t.Of(o.resource))
@@ -45,20 +46,23 @@ func isMissed(o *outcome) bool {
 	return isHiddenLoss(o) && (o.HoldsData || o.TerraformAddress != "")
 }
 
-func (a *analysis) predictPlanned(t *threat, c *change) *outcome {
-	why := "the plan " + strings.Replace(c.verb()+" ", " ", " it ", 1)
+// predictPlanned records the loss of a change's old object, as the first outcome of its first threat.
+func (a *analysis) predictPlanned(t *threat, c *change) {
 	c.threats = append(c.threats, t)
-	var o *outcome
 	if c.target.IsZero() {
-		o = a.predictUnmade(t, plannedKey(c), result.Prediction{Name: c.Before.Text("name"), ResourceType: cmp.Or(catalog.OfTerraform(c.Type).Makes, c.Type), Fate: result.FateDelete})
-		o.HoldsData = o.HoldsData && !isDeployedContent(c.Before)
+		resourceType := cmp.Or(catalog.OfTerraform(c.Type).Makes, c.Type)
+		c.loss = a.predictUnmade(t, "old "+c.plan.File+" "+c.Address, result.Prediction{Name: c.Before.Text("name"), ResourceType: resourceType, Fate: result.FateDelete})
+		c.loss.HoldsData = c.loss.HoldsData && !isDeployedContent(c.Before)
 	} else {
-		o = a.fromEffect[t.Set(a.estate.Node(c.target), effect.Goes(""), effect.Itself)]
-		// The plan's own word outranks any guess at the same loss.
-		a.outcomes[c.target.Key()] = o
+		earlier := a.outcomes[c.target.Key()]
+		c.loss = a.fromEffect[t.Set(a.estate.Node(c.target), effect.Goes(""), effect.Itself)]
+		// A plan may destroy one resource under two addresses. Otherwise its word outranks any guess at the same loss.
+		if c.loss.isFlagged = earlier != nil && earlier.Planned && earlier.Plan == t.plan; !c.loss.isFlagged {
+			a.outcomes[c.target.Key()] = c.loss
+		}
 	}
-	o.Planned, o.TerraformAddress, o.Explanation = true, c.Address, strings.TrimSpace(why)
-	return o
+	c.loss.Planned, c.loss.TerraformAddress = true, c.Address
+	c.loss.Explanation = strings.TrimSpace("the plan " + strings.Replace(c.verb()+" ", " ", " it ", 1))
 }
 
 // isDeployedContent reports whether a blob, file or table entity is only a copy of what its code gives.
@@ -77,9 +81,6 @@ func (a *analysis) takeItems(t *threat, holder *outcome) {
 		}
 	}
 }
-
-// plannedKey is the key of the outcome for a change's old object.
-func plannedKey(c *change) string { return cmp.Or(c.target.Key(), "old "+c.plan.File+" "+c.Address) }
 
 func (a *analysis) dependantsOf(c *change, owner *effect.Outcome) {
 	dependants, hasUnnamedDisk := a.estate.Dependants(owner.Resource), c.deletesUnnamedDisk()
@@ -136,7 +137,7 @@ func (a *analysis) sharedIDs() {
 				rule: RuleSharedID, severity: result.SeverityHigh,
 				message: fmt.Sprintf("The plan %s %s, which is the same resource as %s. That one is shown as staying, and goes too.", c.verb(), c.Address, phrase.Some(others, mostNamed)),
 				remedy:  "Make Terraform forget the address instead of destroying it, with a removed block that sets destroy = false.",
-			}, a.outcomes[plannedKey(c)])
+			}, c.loss)
 		}
 	}
 }
@@ -144,14 +145,14 @@ func (a *analysis) sharedIDs() {
 // purges covers the destroys after which the provider empties the soft delete.
 func (a *analysis) purges() {
 	for _, c := range a.changes {
-		if len(c.threats) > 0 {
-			a.purge(c, a.outcomes[plannedKey(c)])
+		if c.loss != nil {
+			a.purge(c)
 		}
 	}
 }
 
-func (a *analysis) purge(c *change, o *outcome) {
-	setting := c.Old().Purge()
+func (a *analysis) purge(c *change) {
+	o, setting := c.loss, c.Old().Purge()
 	vault := a.estate.Node(c.Before.ID("key_vault_id"))
 	isVaultItem := setting.Block == "key_vault" && c.target.IsZero()
 	// A vault that goes has its own finding.
@@ -196,7 +197,7 @@ func (a *analysis) groupChanges() {
 		if !c.Actions.Replace() {
 			twin = made[c.plan.File+" "+c.Type+" "+c.Before.Text("name")]
 		}
-		isUnexplained := len(c.threats) > 0 && !c.target.IsZero() && !a.outcomes[plannedKey(c)].isFlagged
+		isUnexplained := c.loss != nil && !c.target.IsZero() && !c.loss.isFlagged
 		if !isUnexplained || from == "" || twin == nil {
 			continue
 		}
@@ -209,7 +210,7 @@ func (a *analysis) groupChanges() {
 	for _, m := range moves {
 		var outcomes []*outcome
 		for _, c := range moved[m] {
-			outcomes = append(outcomes, a.outcomes[plannedKey(c)])
+			outcomes = append(outcomes, c.loss)
 		}
 		a.flag(moved[m][0], &threat{
 			rule:    RuleGroupChange,

@@ -26,15 +26,14 @@ func groupThreat(c *change) *threat {
 // groupDestroys covers what each destroyed or replaced group holds.
 func (a *analysis) groupDestroys() {
 	for _, c := range a.changes {
-		if c.Destroys() && c.target.IsGroup() {
+		if c.loss != nil && c.target.IsGroup() {
 			a.groupDestroy(c, c.threats[0])
 		}
 	}
 }
 
 func (a *analysis) groupDestroy(c *change, t *threat) {
-	group := t.Of(a.estate.Node(c.target))
-	own := a.fromEffect[group]
+	own, group := c.loss, t.Of(c.loss.resource)
 	end := t.DestroyGroup(c.Change, group, func(r *estate.Resource) bool {
 		earlier := a.outcomes[r.ID.Key()]
 		return earlier != nil && earlier.Fate == result.FateDelete

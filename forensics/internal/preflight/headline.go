@@ -113,7 +113,7 @@ func describeProtected(findings []result.Finding) string {
 			names = append(names, cmp.Or(resourceid.From(label).Name(), label))
 		}
 	}
-	return fmt.Sprintf("This apply would lose what is protected: %s.", phrase.Some(names, mostNamed))
+	return fmt.Sprintf("This change would lose what is protected: %s.", phrase.Some(names, mostNamed))
 }
 
 // describeUnprotected keeps a pass from reading as if nothing were lost.
@@ -125,7 +125,7 @@ func describeUnprotected(losses []*outcome) string {
 			what = "data"
 		}
 	}
-	return fmt.Sprintf("As planned, this apply loses %s: %s. --protect data would stop it.", what, phrase.Some(names, mostNamed))
+	return fmt.Sprintf("As it shows, this change loses %s: %s. --protect data would stop it.", what, phrase.Some(names, mostNamed))
 }
 
 func cleanHeadline(subject string, plan *result.PlanSummary, n tally) string {

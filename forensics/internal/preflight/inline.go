@@ -1,6 +1,7 @@
 package preflight
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -51,10 +52,7 @@ func (a *analysis) ownElements(c *change, w effect.ParentWrite) map[string]bool 
 		return own
 	}
 	// What appeared since the last apply was added by someone else.
-	applied := c.Change
-	if drift := c.drift(); drift != nil {
-		applied = drift
-	}
+	applied := cmp.Or(c.drift, c.Change)
 	keys, _ := applied.Before.InlineKeys(w.List)
 	for _, key := range append(keys, effect.ListIn(deployment.Before(applied).Body(), w.List).Keys...) {
 		child := a.estate.Node(w.List.ChildID(w.Parent.ID, key))

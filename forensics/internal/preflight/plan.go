@@ -3,6 +3,7 @@ package preflight
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -20,7 +21,10 @@ type change struct {
 	plan   *terraform.Plan
 	target resourceid.ID
 	effect terraform.Effect
-	// threats are those that say what its destroy takes.
+	// drift is what the plan's refresh found changed in the old object, or nil.
+	drift *terraform.Change
+	// loss is the outcome for the old object, if that is deleted, and threats are those that say what goes with it.
+	loss    *outcome
 	threats []*threat
 	// isShifted says that an index shift accounts for it.
 	isShifted bool
@@ -36,7 +40,45 @@ func checkedPlans(set *evidence.Set) []*terraform.Plan {
 		return p.JSON == nil && slices.ContainsFunc(whole, func(other *terraform.Plan) bool { return isTextOf(p, other) })
 	})
 	slices.SortStableFunc(all, func(x, y *terraform.Plan) int { return cmp.Compare(x.File, y.File) })
-	return all
+	return withoutCopies(all, set.Sources)
+}
+
+// withoutCopies keeps the first of the files that hold the very same plan, such as one in a build's folder and in its artifact.
+func withoutCopies(plans []*terraform.Plan, sources []result.Source) []*terraform.Plan {
+	hashes, firstFiles := map[string]string{}, map[string]string{}
+	for _, source := range sources {
+		hashes[source.Path] = source.SHA256
+	}
+	return slices.DeleteFunc(plans, func(p *terraform.Plan) bool {
+		hash := cmp.Or(hashes[p.File], p.File)
+		firstFiles[hash] = cmp.Or(firstFiles[hash], p.File)
+		// Root modules that have made nothing yet can give the same plan.
+		return firstFiles[hash] != p.File && len(p.Prior) > 0
+	})
+}
+
+// isNamedAsPlan reports whether a file's name says that it holds a plan.
+func isNamedAsPlan(file string) bool {
+	return strings.Contains(strings.ToLower(path.Base(withSlashes(file))), "plan")
+}
+
+// notePlansNotChecked finds Terraform's other output under a plan's name, in a folder that has no plan.
+func (a *analysis) notePlansNotChecked() {
+	hasPlan := map[string]bool{}
+	for _, p := range a.set.Terraform.Plans {
+		hasPlan[path.Dir(withSlashes(p.File))], hasPlan[p.File] = true, true
+	}
+	for _, source := range a.set.Sources {
+		isTerraforms := strings.HasPrefix(source.Kind, "terraform-") && !hasPlan[source.Path]
+		// A log of the plan often lies beside it. A state under the plan's name never does.
+		isBesideItsPlan := hasPlan[path.Dir(withSlashes(source.Path))] && source.Kind != terraform.KindState
+		if isTerraforms && isNamedAsPlan(source.Path) && !isBesideItsPlan && !strings.HasSuffix(source.Path, ".tfstate") {
+			a.gap(source.Path, result.Gap{
+				Code: GapPlanNotChecked, File: source.Path, Remedy: "terraform show -json PLANFILE > plan.json",
+				Message: source.Path + " is named as a plan, and holds a state or a log. terraform show prints the state when it is given no plan file.",
+			})
+		}
+	}
 }
 
 // isTextOf reports whether a text plan shows the same changes, to the same objects, as a JSON plan.
@@ -62,10 +104,15 @@ func isTextOf(text, whole *terraform.Plan) bool {
 
 func (a *analysis) readPlans() {
 	a.plans = checkedPlans(a.set)
+	a.notePlansNotChecked()
 	for _, p := range a.plans {
 		a.notePlanGaps(p)
+		drift := map[string]*terraform.Change{}
+		for i, found := range p.Drift {
+			drift[found.Address] = &p.Drift[i]
+		}
 		for i := range p.Changes {
-			c := &change{Change: &p.Changes[i], plan: p}
+			c := &change{Change: &p.Changes[i], plan: p, drift: drift[p.Changes[i].Address]}
 			if c.target, c.effect = c.Old().Target(); c.Destroys() {
 				// A feature of the provider can turn the destroy into a write.
 				destruction := c.Old().Destruction(c.Change)
@@ -140,12 +187,4 @@ func (c *change) isDeposed() bool { return c.JSON != nil && c.JSON.DeposedKey !=
 func (c *change) isStateless() bool {
 	isTrigger := c.Type == "terraform_data" || c.Type == "null_resource"
 	return isTrigger && (c.Block() == nil || len(c.Block().Provisioners) == 0)
-}
-
-// drift returns what the plan's refresh found changed in the old object, or nil.
-func (c *change) drift() *terraform.Change {
-	if i := slices.IndexFunc(c.plan.Drift, func(drift terraform.Change) bool { return drift.Address == c.Address }); i >= 0 {
-		return &c.plan.Drift[i]
-	}
-	return nil
 }

@@ -61,6 +61,7 @@ const (
 	GapPartialPlan       = "partial-plan"
 	GapWhatIfIncomplete  = "what-if-incomplete"
 	GapWhatIfDisagrees   = "what-if-disagrees"
+	GapPlanNotChecked    = "plan-not-checked"
 	GapStackUnknown      = "stack-unknown"
 )
 
@@ -109,7 +110,7 @@ type analysis struct {
 	// These are filled in when first needed.
 	links   *template.Library
 	modules map[side]map[string]bool
-	blocks  map[*terraform.Plan]map[string]any
+	blocks  map[*terraform.Plan]*tfsource.Blocks
 
 	threats []*threat
 	// outcomes holds the worst one so far for each resource.
@@ -127,7 +128,7 @@ func newAnalysis(set *evidence.Set, options Options) *analysis {
 	a := &analysis{
 		set: set, options: options, outcomes: map[string]*outcome{}, fromEffect: map[*effect.Outcome]*outcome{},
 		destroyedBy: map[*estate.Resource]*change{}, destroyed: map[string]bool{}, gapsByPlan: map[string][]result.Gap{},
-		modules: map[side]map[string]bool{}, blocks: map[*terraform.Plan]map[string]any{},
+		modules: map[side]map[string]bool{}, blocks: map[*terraform.Plan]*tfsource.Blocks{},
 	}
 	a.readPlans()
 	a.viewEstate()

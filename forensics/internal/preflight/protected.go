@@ -35,11 +35,11 @@ func (a *analysis) markProtected() {
 	for _, t := range a.threats {
 		for _, o := range t.outcomes {
 			mayGo := o.Fate == result.FateDelete || o.Fate == result.FateCannotTell || o.Discards
-			if !mayGo || o.isUnmade {
+			if !mayGo || o.isUnmade || o.isInlineEdit {
 				continue
 			}
 			r := a.asProtected(o)
-			if o.Protected, _ = a.options.Protect.Covers(r); o.Protected == "" && !o.isInlineEdit {
+			if o.Protected, _ = a.options.Protect.Covers(r); o.Protected == "" {
 				_, o.isUnprotected = protect.OnlyData().Covers(r)
 			}
 		}
@@ -49,8 +49,8 @@ func (a *analysis) markProtected() {
 // protectedDestroys raises one finding for each planned destroy that takes something protected and has none yet.
 func (a *analysis) protectedDestroys() {
 	for _, c := range a.changes {
-		own := a.outcomes[plannedKey(c)]
-		if len(c.threats) == 0 || own.isFlagged {
+		own := c.loss
+		if own == nil || own.isFlagged {
 			continue
 		}
 		// The destroy is then the news, and what it takes along is part of it.
@@ -151,40 +151,7 @@ func (c *change) isPlacedBy(attributes []string) bool {
 
 // driftedIn reports whether the refresh found one of some attributes changed in Azure.
 func (c *change) driftedIn(attributes []string) bool {
-	drift := c.drift()
-	return drift != nil && slices.ContainsFunc(attributes, func(name string) bool { return encode(drift.Before[name]) != encode(drift.After[name]) })
-}
-
-// discards covers the updates that keep a resource and delete data in it.
-func (a *analysis) discards() {
-	for _, c := range a.changes {
-		found := effect.DiscardsOf(a.estate, c.Change)
-		if len(found) == 0 || a.estate.Leaving(a.estate.Node(found[0].From)) {
-			continue
-		}
-		r := a.estate.Assume(found[0].From, c.Place)
-		var clauses, settings []string
-		isSure := slices.ContainsFunc(found, func(d effect.Discard) bool { return d.Sure })
-		for _, discard := range found {
-			if discard.Sure == isSure {
-				clauses, settings = append(clauses, discard.What), append(settings, discard.Setting)
-			}
-		}
-		v := effect.Stays(strings.Join(clauses, "; "))
-		if !isSure {
-			if _, isProtected := a.options.Protect.Covers(protect.Resource{ID: r.ID, Addresses: []string{c.Address}, HoldsData: new(true)}); !isProtected {
-				continue
-			}
-			v.Fate = result.FateCannotTell
-		}
-		t := a.raiseFor(c, &threat{
-			rule: RuleDiscard, alarms: func(o *outcome) bool { return o.Discards && o.Protected != "" },
-			message: fmt.Sprintf("The plan shows no destroy of %s, but in %s %s.", r.ID.Name(), c.Address, v.Why),
-			remedy:  "Leave " + phrase.Some(slices.Compact(settings), mostNamed) + " as it was, or export what is needed first.",
-		})
-		o := a.fromEffect[t.Set(r, v, effect.Itself)]
-		o.Discards, o.HoldsData, o.Planned, o.TerraformAddress = isSure, true, true, c.Address
-	}
+	return c.drift != nil && slices.ContainsFunc(attributes, func(name string) bool { return encode(c.drift.Before[name]) != encode(c.drift.After[name]) })
 }
 
 // noteProtection tells of patterns that guard nothing, and of locks that go while what they guard stays.

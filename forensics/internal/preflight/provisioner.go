@@ -151,7 +151,7 @@ func (a *analysis) instanceOf(c *change, isOnDestroy bool) tfsource.Instance {
 	instance := tfsource.Instance{
 		Self: c.After, Open: a.opener(a.dirOf(c.plan.File)),
 		ModuleAddress: strings.TrimSuffix(modulePath.FindString(c.Address), "."),
-		Block:         func(address string) any { return a.blocksOf(c.plan)[address] },
+		Blocks:        a.blocksOf(c.plan),
 		Variable: func(name string) any {
 			if c.plan.JSON == nil || c.plan.JSON.Variables[name] == nil {
 				return nil
@@ -172,7 +172,7 @@ var lastKey = regexp.MustCompile(instanceKey.String() + `$`)
 
 // blocksOf holds the values of a plan's resources and data sources after its apply. Those
 // of a block with several instances are in a map by key, which an index can look up too.
-func (a *analysis) blocksOf(plan *terraform.Plan) map[string]any {
+func (a *analysis) blocksOf(plan *terraform.Plan) *tfsource.Blocks {
 	if a.blocks[plan] != nil {
 		return a.blocks[plan]
 	}
@@ -199,6 +199,6 @@ func (a *analysis) blocksOf(plan *terraform.Plan) map[string]any {
 			add(c.Address, c.After)
 		}
 	}
-	a.blocks[plan] = blocks
-	return blocks
+	a.blocks[plan] = tfsource.NewBlocks(blocks)
+	return a.blocks[plan]
 }

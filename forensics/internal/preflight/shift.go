@@ -197,7 +197,7 @@ func (a *analysis) reportShift(f *family, keys stableKeys) {
 
 // merelyMoved marks the outcome of a move's old object.
 func (a *analysis) merelyMoved(m move) *outcome {
-	o := a.outcomes[plannedKey(m.from)]
+	o := m.from.loss
 	if o == nil {
 		// An attachment has no prediction, but the finding and the allow-list still cover it.
 		o = &outcome{Prediction: result.Prediction{Fate: result.FateDelete, Cause: result.CauseTerraform, Planned: true, TerraformAddress: m.from.Address}}

@@ -174,6 +174,14 @@ func (a *analysis) checkPreviews() {
 	}
 }
 
+// cause is that of what the deployment's own writes take.
+func (p *preview) cause() result.Cause {
+	if p.deployment == nil || p.deployment.Address == "" {
+		return result.CauseDirect
+	}
+	return result.CauseTerraform
+}
+
 func (a *analysis) previewThreat(p *preview, t *threat) *threat {
 	t.evidence = []result.Citation{{File: p.file, Shows: "is Azure's what-if result"}}
 	if p.deployment != nil {
@@ -243,9 +251,7 @@ func (a *analysis) previewDrops(p *preview) {
 			return isDeployed || (earlier != nil && earlier.isLoss())
 		})
 		t := dropThreat("The deployment behind "+p.file, w)
-		if p.deployment == nil || p.deployment.Address == "" {
-			t.cause = result.CauseDirect
-		}
+		t.cause = p.cause()
 		a.previewThreat(p, t).Write(w, row.place)
 	}
 }

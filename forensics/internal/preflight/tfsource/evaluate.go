@@ -188,7 +188,7 @@ func (s *scope) resolve(names []string) cty.Value {
 	case kind == "path":
 		value = cty.StringVal(s.path(name))
 	default:
-		value = fromJSON(s.instance.Block(strings.TrimPrefix(s.address+"."+reference, ".")))
+		value = s.instance.Blocks.value(strings.TrimPrefix(s.address+"."+reference, "."))
 	}
 	s.remembered[reference] = value
 	return value

@@ -25,10 +25,26 @@ type Instance struct {
 	Self map[string]any
 	// Variable returns a variable of the root module, or nil.
 	Variable func(name string) any
-	// Block returns the values of a resource or data block: one object, or those of its instances. It may return nil.
-	Block func(address string) any
+	Blocks   *Blocks
 	// Open returns the text of a file, relative to the root module.
 	Open func(path string) (text string, found bool)
+}
+
+// Blocks holds the values of a plan's resource and data blocks, by address: one object, or those of its instances by key.
+type Blocks struct {
+	decoded map[string]any
+	// converted keeps a block of many instances from being converted for each one that refers to it.
+	converted map[string]cty.Value
+}
+
+// NewBlocks takes decoded JSON.
+func NewBlocks(decoded map[string]any) *Blocks { return &Blocks{decoded, map[string]cty.Value{}} }
+
+func (b *Blocks) value(address string) cty.Value {
+	if _, ok := b.converted[address]; !ok {
+		b.converted[address] = fromJSON(b.decoded[address])
+	}
+	return b.converted[address]
 }
 
 // Provisioners returns those of a resource block, by its address without keys.

@@ -31,12 +31,10 @@ func TestCommandIsWorkedOutAsFarAsThePlanKnows(t *testing.T) {
 	instance := tfsource.Instance{
 		ModuleAddress: `module.hook["x"]`, Key: "a", Self: map[string]any{"input": "own"},
 		Variable: func(name string) any { return map[string]any{"env": "prod"}[name] },
-		Block: func(address string) any {
-			return map[string]any{
-				`module.hook["x"].azurerm_resource_group.main`: map[string]any{"name": "rg-inner"},
-				"data.azurerm_resource_group.old":              map[string]any{"name": "rg-old"},
-			}[address]
-		},
+		Blocks: tfsource.NewBlocks(map[string]any{
+			`module.hook["x"].azurerm_resource_group.main`: map[string]any{"name": "rg-inner"},
+			"data.azurerm_resource_group.old":              map[string]any{"name": "rg-old"},
+		}),
 		Open: func(path string) (string, bool) {
 			return "rm ${name} ${other}", path == ".terraform/modules/hook/run.tpl"
 		},
