@@ -38,6 +38,12 @@ tasks:
     desc: Record what the installed azurerm sends to destroy each type, on loopback, and write the catalog's table
     cmds: ['go run ./internal/recorder {{joinPath .TOOLS "conda"}} forensics/internal/catalog/destroys.txt']
 
+  pull-requests:
+    desc: Plan the changes in testdata/pull-requests that have no plan yet, with real Terraform and azurerm
+    env:
+      AZFORENSICS_TERRAFORM_PREFIX: '{{joinPath .ROOT_DIR .TOOLS "conda"}}'
+    cmds: ["go test -count=1 -timeout 20m -run RecordPullRequests ./cmd/azforensics -update"]
+
   bench:
     desc: Time investigate beside openssl, DuckDB and jq, then run the Go benchmarks
     cmds:

@@ -39,7 +39,11 @@ func isOpen(p result.Prediction, fate result.Fate) bool { return p.Fate == fate 
 func preflightDocument(r *result.Result, format Format) *document {
 	d := &document{title: "Pre-flight check"}
 	if r.Verdict == result.VerdictClean && (len(r.Findings) > 0 || slices.ContainsFunc(r.Plans, loses)) {
-		d.add(callout{styleWarn, passesWithLoss, line{plain(r.Summary.Headline), strong(" Merge only if that loss is meant.")}})
+		advice := " Merge only if that loss is meant."
+		if len(r.Findings) > 0 {
+			advice = " Read the findings before you merge."
+		}
+		d.add(callout{styleWarn, passesWithLoss, line{plain(r.Summary.Headline), strong(advice)}})
 	} else {
 		d.verdict(r, mergeAdvice(r))
 	}

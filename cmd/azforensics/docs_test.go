@@ -27,7 +27,7 @@ var (
 	readersValues = strings.NewReplacer(
 		`"$SUBSCRIPTION"`, exampleSubscription, `"$ARM_SUBSCRIPTION_ID"`, exampleSubscription, "--subscription ID", "--subscription "+exampleSubscription,
 		"00000000-0000-0000-0000-000000000000", exampleSubscription, `"$GROUP_ID"`, "/subscriptions/"+exampleSubscription+"/resourceGroups/rg-app-prod",
-		`"$STARTED"`, "2026-03-12T14:30:00Z", `"$ARM_CLIENT_ID"`, azuretest.ClientID,
+		`"${plans[@]}"`, "plan.json", `"$MODE"`, "Complete", `"$STARTED"`, "2026-03-12T14:30:00Z", `"$ARM_CLIENT_ID"`, azuretest.ClientID,
 	)
 )
 
@@ -90,12 +90,13 @@ func newReadersFolder(t *testing.T) readersFolder {
 	root := sharedtest.Root(t)
 	files := map[string]string{
 		"deployment.json": example("deployments.json"), "resources.json": example("resources-after.json"), "reports/.keep": "",
-		"QueryResult.csv":      string(scenario.SixtyFourOfSixtyEight().Files(scenario.Saved{PortalCSV: true})[scenario.LogFile].Data),
-		"apply.jsonl":          readersValues.Replace(readFile(t, filepath.Join(root, "testdata/incidents/real-terraform-complete-mode-json/evidence/apply.jsonl"))),
-		"result.json":          readFile(t, "testdata/results-v1/investigate.json"),
-		"audit.yaml":           readFile(t, filepath.Join(root, "internal/auditconfig/testdata/config-v1.yaml")),
-		"allow.json":           readFile(t, filepath.Join(root, "forensics/internal/preflight/allow/testdata/v1.json")),
-		"main.json":            `{"contentVersion": "1.0.0.0", "parameters": {"a": {"type": "int"}}, "resources": []}`,
+		"QueryResult.csv": string(scenario.SixtyFourOfSixtyEight().Files(scenario.Saved{PortalCSV: true})[scenario.LogFile].Data),
+		"apply.jsonl":     readersValues.Replace(readFile(t, filepath.Join(root, "testdata/incidents/real-terraform-complete-mode-json/evidence/apply.jsonl"))),
+		"result.json":     readFile(t, "testdata/results-v1/investigate.json"),
+		"audit.yaml":      readFile(t, filepath.Join(root, "internal/auditconfig/testdata/config-v1.yaml")),
+		"allow.json":      readFile(t, filepath.Join(root, "forensics/internal/preflight/allow/testdata/v1.json")),
+		"main.json":       `{"contentVersion": "1.0.0.0", "parameters": {"a": {"type": "int"}}, "resources": []}`,
+		"what-if.json":    `{"status": "Succeeded", "changes": []}`, "plans/app/tfplan.json": example("plan.json"),
 		"main.parameters.json": `{"parameters": {"a": {"value": 1}}}`,
 	}
 	for _, name := range []string{"activity-log.json", "plan.json", "apply.log", "deployments.json"} {

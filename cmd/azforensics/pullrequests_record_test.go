@@ -145,6 +145,9 @@ func TestRecordPullRequests(t *testing.T) {
 			requests = append(requests, r)
 		}
 	}
+	if len(requests) == 0 {
+		t.Skip("every change has its plan")
+	}
 	p := startPipeline(t)
 	p.dir = t.TempDir()
 	p.terraformEnv = append(p.terraformEnv, "ARM_METADATA_HOSTNAME="+strings.TrimPrefix(p.server.URL, "https://"),

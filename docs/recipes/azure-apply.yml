@@ -23,7 +23,8 @@ steps:
     displayName: Plan
     env: {ARM_CLIENT_SECRET: $(ARM_CLIENT_SECRET)}
   - bash: |
-      azforensics preflight plan.json
+      [ -f allow.json ] || echo '{"version": 2, "accepted": []}' > allow.json
+      azforensics preflight plan.json --protect data --allow-list allow.json
     displayName: Pre-flight
   - bash: |
       set -euo pipefail

@@ -33,7 +33,8 @@ jobs:
           terraform show -json tfplan > plan.json
       - name: Pre-flight
         run: |
-          azforensics preflight plan.json
+          [ -f allow.json ] || echo '{"version": 2, "accepted": []}' > allow.json
+          azforensics preflight plan.json --protect data --allow-list allow.json
       - name: Apply
         id: apply
         run: |

@@ -149,7 +149,7 @@ func (s strand) preflight() result.Action {
 	switch {
 	case s.fromApply():
 		action.Title, action.Why = "Check every plan before it is applied", "The check lists what the apply would delete beyond what the plan shows, and fails the pipeline."
-		action.Change = "terraform show -json tfplan > plan.json\nazforensics preflight plan.json --live"
+		action.Change = "terraform show -json tfplan > plan.json\nazforensics preflight plan.json --live --protect data"
 	case s.mechanism == byCompleteMode:
 		action.Title, action.Why = "Check any template that must stay in Complete mode", "The check lists what the deployment would delete, and fails the pipeline."
 		action.Change = shell("azforensics", "preflight", "--live", "--template", "TEMPLATE", "--mode", "Complete", "--scope", s.group().String())
