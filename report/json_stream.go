@@ -45,20 +45,10 @@ func (s *jsonStream) writerOf(t reflect.Type, indent string) valueWriter {
 		return func(v reflect.Value) { s.write(strconv.AppendInt(s.out.AvailableBuffer(), v.Int(), 10), nil) }
 	case kind == reflect.Slice:
 		return s.listWriter(t, indent)
-	case kind == reflect.Struct && hasPlainFields(t):
+	case kind == reflect.Struct:
 		return s.objectWriter(t, indent)
 	}
 	return func(v reflect.Value) { s.write(indentedJSON(v.Interface(), indent)) }
-}
-
-// hasPlainFields is false for a struct whose tags need the standard encoder's rules.
-func hasPlainFields(t reflect.Type) bool {
-	for field := range t.Fields() {
-		if name := field.Tag.Get("json"); name == "" || strings.ContainsAny(name, ",-") {
-			return false
-		}
-	}
-	return t.NumField() > 0
 }
 
 func (s *jsonStream) write(text []byte, err error) {
@@ -96,21 +86,43 @@ func (s *jsonStream) listWriter(t reflect.Type, indent string) valueWriter {
 	}
 }
 
+// objectWriter needs a name in each field's tag, as every field of a Result has.
 func (s *jsonStream) objectWriter(t reflect.Type, indent string) valueWriter {
-	inner, before, last := indent+jsonIndent, "{\n", "\n"+indent+"}"
-	var names []string
-	var fields []valueWriter
+	type member struct {
+		key, option string
+		write       valueWriter
+	}
+	var members []member
+	inner, last := indent+jsonIndent, "\n"+indent+"}"
 	for field := range t.Fields() {
-		names = append(names, before+inner+`"`+field.Tag.Get("json")+`": `)
-		fields = append(fields, s.writerOf(field.Type, inner))
-		before = ",\n"
+		name, option, _ := strings.Cut(field.Tag.Get("json"), ",")
+		members = append(members, member{"\n" + inner + `"` + name + `": `, option, s.writerOf(field.Type, inner)})
 	}
 	return func(v reflect.Value) {
-		for i, field := range fields {
-			s.out.put(names[i])
-			field(v.Field(i))
+		before, closing := "{", "{}"
+		for i, m := range members {
+			if value := v.Field(i); m.option == "" || !isOmitted(value, m.option) {
+				s.out.put(before)
+				s.out.put(m.key)
+				m.write(value)
+				before, closing = ",", last
+			}
 		}
-		s.out.put(last)
+		s.out.put(closing)
+	}
+}
+
+func isOmitted(v reflect.Value, option string) bool {
+	if option == "omitzero" {
+		return v.IsZero()
+	}
+	switch v.Kind() {
+	case reflect.Slice, reflect.Map:
+		return v.Len() == 0
+	case reflect.Struct:
+		return false
+	default:
+		return v.IsZero()
 	}
 }
 

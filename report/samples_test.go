@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -105,6 +106,28 @@ func TestJSONIsWhatTheStandardEncoderWrites(t *testing.T) {
 	}
 }
 
+// TestJSONStreams also fails if a new field sends the whole Result through the standard encoder.
+func TestJSONStreams(t *testing.T) {
+	r := manyDeletions(t, 2000)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	if err := Write(io.Discard, r, JSON, Options{}); err != nil {
+		t.Fatal(err)
+	}
+	runtime.ReadMemStats(&after)
+	if allocated, size := after.TotalAlloc-before.TotalAlloc, len(rendered(t, r, JSON, Options{})); allocated > uint64(size/4) {
+		t.Errorf("writing %d bytes allocated %d", size, allocated)
+	}
+}
+
+func TestJSONWritesEveryFieldAsTheStandardEncoderDoes(t *testing.T) {
+	r := hostileResult(t, result.CommandPreflight, "tame")
+	want, err := json.MarshalIndent(r, "", "  ")
+	if diff := cmp.Diff(string(want)+"\n", rendered(t, r, JSON, Options{})); err != nil || diff != "" {
+		t.Error(err, diff)
+	}
+}
+
 func TestColourOnlyAddsEscapes(t *testing.T) {
 	r := savedIncident(t, "complete-mode")
 	coloured := rendered(t, r, Text, Options{Color: true, Width: 80})
@@ -165,6 +188,24 @@ func TestAWriteErrorIsReported(t *testing.T) {
 		if Write(closed, savedIncident(t, "complete-mode"), format, Options{}) == nil {
 			t.Errorf("%s hides the error", format)
 		}
+	}
+}
+
+// BenchmarkJSON sets the stream beside the standard encoder, on 100,000 deletions.
+func BenchmarkJSON(b *testing.B) {
+	r := manyDeletions(b, 100_000)
+	for name, encode := range map[string]func() error{
+		"stream":   func() error { return Write(io.Discard, r, JSON, Options{}) },
+		"standard": func() error { return encodeJSON(io.Discard, r) },
+	} {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				if err := encode(); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }
 
