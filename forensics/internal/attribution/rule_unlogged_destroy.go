@@ -160,5 +160,8 @@ func standsFor(other *Deletion, destroy *Destroy) bool {
 	wasGoneByThen := other.Outcome == result.OutcomeDeleted && other.Time.Before(moment) && !other.wasRemadeBy(moment)
 	foundNothing := wasGoneByThen && destroy.Step.Elapsed < rounding
 	isUndated := moment.IsZero() || other.Time.IsZero()
-	return isUndated || apart < sameAttempt || isOnAnotherClock || foundNothing
+	isOneOfItsAttempts := apart < sameAttempt || slices.ContainsFunc(other.Requests, func(attempt *removal.Request) bool {
+		return attempt.Start().Sub(moment).Abs() < skew
+	})
+	return isUndated || isOneOfItsAttempts || isOnAnotherClock || foundNothing
 }

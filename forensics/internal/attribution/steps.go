@@ -19,9 +19,12 @@ type steps struct {
 	placed *timespan.Index[*placedStep]
 	// withExtras are those for which the catalog knows of such deletes, placed or not.
 	withExtras []*placedStep
-	// unknown is a step that could not be placed, of a type that the catalog lacks.
+	// unknown is a step that could not be placed, and of which it is not known what it sends.
 	unknown *placedStep
 }
+
+// anyRequestType sends whatever request its configuration gives, a DELETE too.
+const anyRequestType = "azapi_resource_action"
 
 type placedStep struct {
 	*terraform.Step
@@ -53,7 +56,7 @@ func (a *Analysis) placeSteps(apply *Apply) {
 		}
 		if !step.from.IsZero() {
 			spans = append(spans, timespan.Span[*placedStep]{Of: step, Start: step.from, End: step.until})
-		} else if !step.Resource().InCatalog() {
+		} else if !step.Resource().InCatalog() || step.Type == anyRequestType {
 			apply.steps.unknown = step
 		}
 	}
