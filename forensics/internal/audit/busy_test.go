@@ -85,3 +85,12 @@ func TestOrdinaryDayFindsOnlyWhatItsCallersDidNotMake(t *testing.T) {
 		t.Errorf("%d deletions, %d recovery steps", len(r.Deletions), len(r.Recovery))
 	}
 }
+
+func TestClusterThatRemovesAnOldVolumeIsLookedAt(t *testing.T) {
+	for day, want := range map[float64][]string{1: nil, 9: {"unplanned-deletion medium 1"}} {
+		e := newBusyEstate(4)
+		e.write(e.release, e.cluster, "OK", 0)
+		e.remove(e.kubelet, e.in(e.nodes, "Compute/disks"), day*aDay)
+		expect(t, new(job).run(t, e.evidence(0, 10*aDay)), want...)
+	}
+}

@@ -1,6 +1,7 @@
 package routine
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -43,6 +44,20 @@ func isExpendable(d *deletion) bool {
 func (v *Verdicts) isBeyondHousekeeping(d *deletion) bool {
 	isPartOfIt := d.With == nil || d.Via == result.ViaParent || d.Via == result.ViaOwner && isType(d, diskType)
 	return isLoss(d) && !isPartOfIt && v.housekeeping(d) == ""
+}
+
+// isOldVolume reports whether a cluster removed a disk that had stood for long. It does that when a claim is deleted, by mistake too.
+func (v *Verdicts) isOldVolume(d *deletion) bool {
+	held := v.memory.Habits[keyOf(d.Actor(), d.Resource, false)]
+	if !isType(d, diskType) || v.callers.ManagedIdentity(d.Actor()).IsZero() || held == nil {
+		return false
+	}
+	at := d.Time.Unix()
+	made := cmp.Or(v.lives[d].made.At, v.memory.Since[d.Resource.Subscription()], at)
+	rounds := held.otherRounds(made, at)
+	// Where its makings never show, no volume's age does.
+	hasNoAges := len(held.Rounds) == 0 && len(held.Removed) >= timesForHabit
+	return at-made > longEnough && !fits(rounds, at-made) && !hasNoAges
 }
 
 // manages needs a caller that fits the group's owner, since anyone can set managedBy, and give a group any name.

@@ -96,6 +96,9 @@ func (v *Verdicts) judge(root *deletion, members []*deletion) Verdict {
 		return Verdict{}
 	}
 	if reason := v.housekeeping(root); reason != "" && !slices.ContainsFunc(members, v.isBeyondHousekeeping) {
+		if v.isOldVolume(root) {
+			return Verdict{Reason: "it is the cluster's own identity, though this volume is older than those that it usually removes"}
+		}
 		return Verdict{Housekeeping, reason}
 	}
 	if v.isOwn(root) && !slices.ContainsFunc(members, v.isAnothersLoss) {
