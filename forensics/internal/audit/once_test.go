@@ -186,6 +186,9 @@ func TestFrozenState(t *testing.T) {
 	if expect(t, r); r.Audit.StartedAfresh || r.Audit.AlreadyReported != 1 || len(r.Audit.Running) != 1 || !r.Audit.Hazards[0].Since.Equal(start.Add(10*time.Hour)) {
 		t.Errorf("%+v", r.Audit)
 	}
+	if err := new(forensics.AuditState).UnmarshalJSON([]byte(strings.ReplaceAll(string(stored), `,"`, ",\r\n  \""))); err != nil {
+		t.Errorf("as an editor lays it out: %v", err)
+	}
 	for damage, want := range map[string]string{
 		"": "damaged", "null": "damaged", "{}": "damaged", string(stored[:len(stored)/2]): "damaged",
 		strings.Replace(string(stored), "2026-03-14", "2026-03-15", 1):   "checksum",

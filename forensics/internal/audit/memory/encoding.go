@@ -1,12 +1,15 @@
 package memory
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/pretty"
 )
 
 const (
@@ -14,42 +17,36 @@ const (
 	version    = 1
 )
 
-// envelope carries a checksum because a changed digit would silently hide deletions.
-type envelope struct {
-	Format  string `json:"format"`
-	Version int    `json:"version"`
-	// Checksum is the SHA-256 of Memory without white space.
-	Checksum string          `json:"checksum"`
-	Memory   json.RawMessage `json:"memory"`
-}
-
-// Encode returns the stored form, which is JSON.
+// Encode returns the stored form, which is JSON. Its checksum is the SHA-256 of the memory
+// without white space: a changed digit would otherwise silently hide deletions.
 func (m *Memory) Encode() ([]byte, error) {
 	body, err := json.Marshal(m)
 	if err != nil {
 		return nil, err
 	}
-	return json.Marshal(envelope{formatName, version, checksum(body), body})
+	// The memory runs to megabytes, so it is not passed through the encoder again.
+	head := fmt.Appendf(nil, `{"format":%q,"version":%d,"checksum":%q,"memory":`, formatName, version, checksum(body))
+	return slices.Concat(head, body, []byte("}")), nil
 }
 
 // Decode reads what Encode wrote.
 func Decode(text []byte) (*Memory, error) {
-	var stored envelope
-	if err := json.Unmarshal(text, &stored); err != nil {
-		return nil, fmt.Errorf("it is damaged: %w", err)
+	if !gjson.ValidBytes(text) {
+		return nil, errors.New("it is damaged: it is not whole JSON")
 	}
-	if stored.Format != formatName {
+	if gjson.GetBytes(text, "format").Str != formatName {
 		return nil, errors.New("it is damaged, or is not an audit's state")
 	}
-	if stored.Version != version {
-		return nil, fmt.Errorf("it has version %d and this program reads version %d, so it needs the azforensics that wrote it", stored.Version, version)
+	if stored := gjson.GetBytes(text, "version").Int(); stored != version {
+		return nil, fmt.Errorf("it has version %d and this program reads version %d, so it needs the azforensics that wrote it", stored, version)
 	}
-	var body bytes.Buffer
-	if err := json.Compact(&body, stored.Memory); err != nil || checksum(body.Bytes()) != stored.Checksum {
+	found := gjson.GetBytes(text, "memory")
+	body := pretty.Ugly(text[found.Index : found.Index+len(found.Raw)])
+	if checksum(body) != gjson.GetBytes(text, "checksum").Str {
 		return nil, errors.New("it is damaged: it does not match its checksum")
 	}
 	m := new(Memory)
-	if err := json.Unmarshal(stored.Memory, m); err != nil {
+	if err := json.Unmarshal(body, m); err != nil {
 		return nil, fmt.Errorf("it is damaged: %w", err)
 	}
 	for id, s := range m.Subscriptions {
