@@ -39,7 +39,7 @@ steps:
     displayName: Install azforensics
   - bash: |
       echo "##vso[task.setvariable variable=audited]true"
-      azforensics audit --live --all-subscriptions --state audit-state --job-summary --output audit.html
+      azforensics audit --live --all-subscriptions --state audit-state --protect data --job-summary --output audit.html
     displayName: Audit
     # To be told, add the secret AZFORENSICS_WEBHOOK to the group, and map it here in the same way.
     env: {ARM_CLIENT_SECRET: $(ARM_CLIENT_SECRET)}

@@ -31,7 +31,7 @@ jobs:
         env:
           AZFORENSICS_WEBHOOK: ${{ secrets.AZFORENSICS_WEBHOOK }} # optional
         run: |
-          azforensics audit --live --all-subscriptions --state audit-state --job-summary --output audit.html
+          azforensics audit --live --all-subscriptions --state audit-state --protect data --job-summary --output audit.html
       # Saved after findings too, or the same ones would be reported by every run.
       - uses: actions/cache/save@v4
         if: always()

@@ -71,7 +71,7 @@ func (a *audit) probablyRoutine(o *origin, deletions []*deletion) []*deletion {
 		return deletions
 	}
 	loud, _ := withTheirChains(deletions, func(d *deletion) bool { return a.isGrave(d) || a.inBurst(d, o.Cause) })
-	_, loud = withTheirChains(loud, func(d *deletion) bool { return a.whyProtected(d) != "" || a.isForeign(d) })
+	_, loud = withTheirChains(loud, a.isOverridden)
 	doubtful, _ := split(loud, func(d *deletion) bool { return a.verdicts.Of(d).Reason != "" })
 	isTaken := map[*deletion]bool{}
 	for _, alike := range groupBy(doubtful, func(d *deletion) string { return a.verdicts.Of(d).Reason }) {
