@@ -34,6 +34,15 @@ tasks:
         msg: Terraform is not installed; run .ci/install first
     cmds: ["go test -count=1 -timeout 20m -v -run RealTerraform ./cmd/azforensics"]
 
+  commands:
+    desc: Hold every printed az command against the parser of Debian's azure-cli, which runs none and reaches no network
+    env:
+      AZFORENSICS_AZ_PYTHON: '{{.PYTHON | default "/usr/bin/python3"}}'
+    preconditions:
+      - sh: '"$AZFORENSICS_AZ_PYTHON" -c "import azure.cli.core"'
+        msg: azure-cli is not installed; run .ci/install first
+    cmds: ["go test -count=1 -v -run AzAccepts ./forensics/internal/azcli"]
+
   catalog:
     desc: Record what the installed azurerm sends to destroy each type, on loopback, and write the catalog's table
     cmds: ['go run ./internal/recorder {{joinPath .TOOLS "conda"}} forensics/internal/catalog/destroys.txt']

@@ -22,7 +22,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
-var everyFormat = []Format{Text, JSON, Markdown, HTML, CSV, SARIF, Script}
+var everyFormat = []Format{Text, JSON, Markdown, HTML, CSV, SARIF, Script, Terraform}
 
 var hostileTexts = []string{
 	`<script>document.title="taken"</script><img src=x onerror=alert(1)>`,
@@ -43,6 +43,7 @@ func hostileResult(t testing.TB, command result.Command, text string) *result.Re
 	r := savedIncident(t, "complete-mode")
 	r.Predictions, r.Templates, r.Drift, r.Audit = []result.Prediction{{Fate: result.FateDelete}}, make([]result.Template, 1), make([]result.Drift, 1), new(result.Audit)
 	r.Incidents, r.CallerActivity, r.Annotations = make([]result.Incident, 2), new(result.CallerActivity), new(result.Annotations)
+	r.Recovery[0].Was, r.Recovery[0].Terraform = new(result.Was), &result.Handback{Forget: true}
 	var fill func(v reflect.Value)
 	fill = func(v reflect.Value) {
 		switch v.Kind() {

@@ -124,7 +124,7 @@ func (a *auditCase) paths() []string {
 	return []string{a.dir}
 }
 
-// settle saves the deployment records, and keeps the whole case if it has a deletion to explain.
+// settle saves the deployment records and the picture, and keeps the whole case if it has a deletion to explain.
 func (a *auditCase) settle(r *result.Result) error {
 	job := a.job
 	switch {
@@ -142,7 +142,7 @@ func (a *auditCase) settle(r *result.Result) error {
 	}
 	inside := filepath.ToSlash(filepath.Clean(a.dir)) + "/"
 	own := slices.DeleteFunc(slices.Clone(r.Sources), func(source result.Source) bool { return !strings.HasPrefix(filepath.ToSlash(source.Path), inside) })
-	return job.store.SaveRecords(own, job.Options.Now)
+	return errors.Join(job.store.SaveRecords(own, job.Options.Now), job.store.SavePictures(own, job.Options.Now))
 }
 
 func (a *auditCase) release() {

@@ -21,6 +21,7 @@ import (
 
 const (
 	shopSubscription = "00000000-0000-0000-0000-000000000000"
+	shopGroup        = "/subscriptions/" + shopSubscription + "/resourceGroups/rg-shop"
 	shopAccessKey    = "made-up-access-key-of-the-queue"
 )
 
@@ -78,7 +79,12 @@ func (p *pipeline) run(status int, env []string, program string, arguments ...st
 // terraform saves what it prints under the given name.
 func (p *pipeline) terraform(saveAs string, arguments ...string) {
 	p.t.Helper()
-	p.check(os.WriteFile(filepath.Join(p.dir, saveAs), p.run(0, p.terraformEnv, p.terraformPath, arguments...), 0o600))
+	p.write(saveAs, string(p.run(0, p.terraformEnv, p.terraformPath, arguments...)))
+}
+
+func (p *pipeline) write(name, content string) {
+	p.t.Helper()
+	p.check(os.WriteFile(filepath.Join(p.dir, name), []byte(content), 0o600))
 }
 
 func (p *pipeline) planRelease(saveAs string) {
@@ -113,15 +119,16 @@ func causesOf(deletions []result.Deletion) map[string]string {
 	return causes
 }
 
-// TestRealTerraform follows one release from its plan to the plan after it.
+// TestRealTerraform follows one release from its plan, through the wipe and the recovery, to a clean plan.
 func TestRealTerraform(t *testing.T) {
 	p := startPipeline(t)
-	p.server.Add(`{"id":"/subscriptions/` + shopSubscription + `/resourceGroups/rg-shop/providers/Microsoft.Storage/storageAccounts/sthandmade",` +
+	p.server.Add(`{"id":"` + shopGroup + `/providers/Microsoft.Storage/storageAccounts/sthandmade",` +
 		`"name":"sthandmade","type":"Microsoft.Storage/storageAccounts"}`)
 	p.terraform("init.log", "init")
 	p.terraform("setup.log", "apply", "-auto-approve")
 	victims := map[string]string{
 		"pip-retired": "terraform", "vnet-shop": "complete-mode", "snet-web": "complete-mode", "nsg-web": "complete-mode", "sthandmade": "complete-mode",
+		"kv-shop": "complete-mode", "disk-orders": "complete-mode",
 	}
 
 	p.planRelease("plan.json")
@@ -144,7 +151,7 @@ func TestRealTerraform(t *testing.T) {
 	p.wantSame("investigate", victims, causesOf(found.Deletions))
 	for _, deletion := range found.Deletions {
 		if deletion.Confidence != result.ConfidenceConfirmed || deletion.ByPrincipal == nil || !*deletion.ByPrincipal {
-			t.Errorf("%s is %s by rule %s", deletion.ResourceID, deletion.Confidence, deletion.Rule)
+			t.Errorf("%s is %s by rule %s: %s", deletion.ResourceID, deletion.Confidence, deletion.Rule, deletion.Rival)
 		}
 	}
 	p.run(exitClean, nil, "azforensics", "verify", "case")
@@ -170,5 +177,10 @@ func TestRealTerraform(t *testing.T) {
 		}
 	}
 	swept := "deleted by complete-mode as " + azuretest.Principal
-	p.wantSame("drift", map[string]string{"azurerm_virtual_network.main": swept, "azurerm_subnet.web": swept, "azurerm_network_security_group.web": swept}, explained)
+	p.wantSame("drift", map[string]string{
+		"azurerm_virtual_network.main": swept, "azurerm_subnet.web": swept, "azurerm_network_security_group.web": swept,
+		"azurerm_key_vault.main": swept, "azurerm_managed_disk.orders": swept,
+	}, explained)
+
+	p.recover(released)
 }

@@ -67,8 +67,14 @@ func newCollector(c *cli.Context) (collector *azure.Collector, done func(), err 
 	progress := newProgress(c.App.ErrWriter)
 	collector, err = azure.NewCollector(azure.Options{
 		Cloud: c.String("cloud"), Endpoint: c.String("endpoint"), ToolVersion: version(), Progress: progress.count, Warn: progress.warn,
+		Picture: keepsPicture(c),
 	})
 	return collector, progress.clear, err
+}
+
+// keepsPicture is true of the runs that come before a loss, when what they read is kept.
+func keepsPicture(c *cli.Context) bool {
+	return slices.Contains([]string{"audit", "preflight"}, c.Command.Name) && (c.String("case") != "" || c.String("state") != "")
 }
 
 // liveRequest is what the scope flags, liveFlags and the arguments ask to be collected.

@@ -68,6 +68,9 @@ func (r decoder) decode(e *Event) {
 		}
 	}
 	e.Resource, e.AuthorizedScope = r.known.ids.of(id), r.known.ids.of(scope)
+	if strings.Contains(e.Resource.Key(), "/roleassignments/") {
+		e.Grant = r.decodeGrant()
+	}
 }
 
 func betterSpelled(spelling, id string) bool {

@@ -45,6 +45,9 @@ type Event struct {
 	// AuthorizedScope is authorization.scope.
 	AuthorizedScope resourceid.ID
 
+	// Grant is what a role assignment granted, where its event says so.
+	Grant *Grant
+
 	// FromGraph marks a Resource Graph change, whose Caller may be an application id.
 	FromGraph bool
 	// CleanUpFailed marks a deployment's failure with the code that only Complete mode gives.

@@ -92,6 +92,7 @@ func (e *Event) absorb(other Event) {
 	e.CorrelationID = cmp.Or(e.CorrelationID, other.CorrelationID)
 	e.AuthorizedType = cmp.Or(e.AuthorizedType, other.AuthorizedType)
 	e.AuthorizedAsMove = e.AuthorizedAsMove || other.AuthorizedAsMove
+	e.Grant = cmp.Or(e.Grant, other.Grant)
 	e.AuthorizedScope = cmp.Or(e.AuthorizedScope, other.AuthorizedScope)
 }
 

@@ -102,7 +102,11 @@ var analyticsTypes = []Type{
 		HoldsData:  true,
 		Dependants: []Dependant{managedGroup()},
 	},
-	{Name: "Microsoft.Search/searchServices", HoldsData: true},
+	{
+		Name:      "Microsoft.Search/searchServices",
+		HoldsData: true,
+		WayBack:   noWayBack("A service cannot be restored, nor its indexes. Make it again, and index the sources again.", "azure/search/search-faq-frequently-asked-questions"),
+	},
 	{
 		Name:       "Microsoft.Synapse/workspaces",
 		HoldsData:  true,

@@ -69,6 +69,12 @@ func (x *index) readSurroundings() *surroundings {
 			}
 		}
 	}
+	for _, event := range x.set.Log.Events {
+		if grant := event.Grant; grant != nil && len(x.deletions[event.Resource.Key()]) > 0 {
+			role := result.Role{PrincipalID: grant.PrincipalID, Role: grant.Role, Scope: event.Resource.Parent().String()}
+			file(s.roles, role, account{place: event.Place}, event.Resource.Key())
+		}
+	}
 	return s
 }
 

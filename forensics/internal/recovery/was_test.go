@@ -70,7 +70,17 @@ func TestRolesAreGrantedAgain(t *testing.T) {
 		{"to the new one", identity, 2 * day, all(deleted(identity), robot, renewed, grant(vault, "a", "r1", -day)), "back none", "--assignee-object-id new-principal --role r1"},
 		{"on a vault", vault, 0, all(deleted(vault), grant(vault, "a", "r1", -day)), "missing recoverable 7d", "--assignee-object-id " + principal + " --role r1"},
 	})
-	inState := managed("role_assignment", vault+"/providers/Microsoft.Authorization/roleAssignments/a", object{"principal_id": principal, "scope": vault, "role_definition_name": "Reader"})
+	const assignment = vault + "/providers/Microsoft.Authorization/roleAssignments/a"
+	logged := func(properties object) part {
+		return all(deleted(assignment), func(s *scene) { s.events[1]["properties"] = properties })
+	}
+	const role, granted = "ba92f5b4-2d11-453d-a403-e96b0029c9fe", "--assignee-object-id " + principal + " --role ba92f5b4-2d11-453d-a403-e96b0029c9fe --scope " + vault
+	undashed := strings.NewReplacer("-", "").Replace
+	checkSteps(t, []stepTest{
+		{"from the log's own members", assignment, 0, logged(object{"principalId": undashed(principal), "roleDefinitionId": undashed(role)}), "missing unknown", granted},
+		{"from a body", assignment, 0, logged(object{"responseBody": `{"Properties":{"PrincipalId":"` + principal + `","RoleDefinitionId":"/providers/x/roleDefinitions/` + role + `"}}`}), "missing unknown", granted},
+	})
+	inState := managed("role_assignment", assignment, object{"principal_id": principal, "scope": vault, "role_definition_name": "Reader"})
 	if step := stepOf(t, investigate(t, time.Hour, deleted(identity), robot, inState), identity); len(step.Then) > 0 || step.Was.Roles[0].Role != "Reader" {
 		t.Errorf("an apply grants it: %+v %+v", step.Then, step.Was)
 	}

@@ -192,9 +192,7 @@ func (p Planner) setDeadline(l *loss, entry *deleted) {
 			shortest, longest = max(shortest, *entry.Left), min(longest, *entry.Left+p.now.Sub(from).Truncate(day)+day)
 		}
 	}
-	if l.step.Window = duration(shortest); longest > shortest {
-		l.step.Window += " to " + duration(longest)
-	}
+	l.step.Window = windowText(shortest, longest)
 	earliest, last := from.Add(shortest), from.Add(max(shortest, longest))
 	switch {
 	case from.IsZero():
@@ -250,6 +248,13 @@ func (l *loss) longTermWay() (way catalog.WayBack, isRecorded bool) {
 		}
 	}
 	return way, isRecorded
+}
+
+func windowText(shortest, longest time.Duration) string {
+	if longest > shortest {
+		return duration(shortest) + " to " + duration(longest)
+	}
+	return duration(shortest)
 }
 
 func duration(d time.Duration) string {

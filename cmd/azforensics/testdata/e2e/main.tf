@@ -71,6 +71,26 @@ resource "azurerm_network_security_group" "web" {
   location            = local.location
 }
 
+# With no public access, the provider does not wait for the vault's own endpoint.
+resource "azurerm_key_vault" "main" {
+  name                          = "kv-shop"
+  resource_group_name           = local.group
+  location                      = local.location
+  tenant_id                     = "11111111-1111-1111-1111-111111111111"
+  sku_name                      = "standard"
+  soft_delete_retention_days    = 30
+  public_network_access_enabled = false
+}
+
+resource "azurerm_managed_disk" "orders" {
+  name                 = "disk-orders"
+  resource_group_name  = local.group
+  location             = local.location
+  storage_account_type = "Premium_LRS"
+  create_option        = "Empty"
+  disk_size_gb         = 64
+}
+
 resource "azurerm_public_ip" "retired" {
   count               = var.released ? 0 : 1
   name                = "pip-retired"
@@ -98,4 +118,9 @@ resource "azurerm_resource_group_template_deployment" "connection" {
       properties = { parameterValues = { sharedkey = "[parameters('accessKey')]" } }
     }]
   })
+
+  # Azure returns no secure parameter, so every plan would show this as changed.
+  lifecycle {
+    ignore_changes = [parameters_content]
+  }
 }

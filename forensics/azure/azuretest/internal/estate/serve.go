@@ -119,7 +119,8 @@ func (e *Estate) put(id resourceid.ID, text, correlationID string) {
 		}
 	}
 	if id.Is(vaultType) {
-		properties(body)["vaultUri"] = "https://" + id.Name() + ".vault.invalid/"
+		// azurerm asks this address for the vault's contacts, and lets that fail if there is no public access.
+		properties(body)["vaultUri"] = e.url + "/"
 		delete(properties(body), "createMode")
 	}
 	e.store(id, body)

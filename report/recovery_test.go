@@ -1,0 +1,49 @@
+package report
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/azforensics/azforensics/forensics/result"
+)
+
+func TestRecoveryIsAProgressBoard(t *testing.T) {
+	r := savedIncident(t, "complete-mode")
+	step := func(name string, status result.RecoveryStatus, prospect result.Prospect, need result.Need) result.Recovery {
+		return result.Recovery{
+			ResourceID: "/subscriptions/s/resourceGroups/g/providers/Microsoft.X/things/" + name, ResourceType: "Microsoft.X/things",
+			Status: status, Prospect: prospect, Need: need, Reapply: result.ReapplyRebuilds,
+		}
+	}
+	r.Recovery = []result.Recovery{
+		step("listed", "restorable", "recoverable", "rescue"), step("address", "missing", "none", "rescue"), step("taken", "forfeited", "none", "rescue"),
+		step("network", "missing", "unknown", "rebuild"), step("retired", "missing", "unknown", "nothing"), step("recovered", "back", "restored", "rescue"),
+	}
+	r.Recovery[0].Deadline = new(r.Now.Add(time.Hour))
+	r.Recovery[1].Was = &result.Was{IPAddress: "192.0.2.7", Records: []result.DNSRecord{{Zone: "shop.example", Host: "www", Kind: "A", Values: []string{"192.0.2.7"}}}}
+	r.Recovery[5].Then = []result.ShellCommand{{Command: "az role assignment create", Arguments: strings.Fields("az role assignment create")}}
+	text := rendered(t, r, Text, Options{})
+	for heading, want := range map[string][]string{
+		"== Recovery\n":                {"Back: 1 of 5. To rescue: 2. Of those, listed by Azure: 1. Only to rebuild: 1. Forfeited: 1.", "for listed."},
+		"-- What may be gone for good": {"address 192.0.2.7", "www.shop.example A", "Forfeited (1"},
+		"-- What a re-apply does":      {"network"},
+		"-- What is back":              {"recovered", "az role assignment create"},
+		"-- What was meant to go":      {"retired"},
+	} {
+		_, section, _ := strings.Cut(text, heading)
+		section, _, _ = strings.Cut(section, "\n-- ")
+		section, _, _ = strings.Cut(section, "\n== ")
+		for _, part := range want {
+			if !strings.Contains(section, part) {
+				t.Errorf("%q lacks %q:\n%s", heading, part, section)
+			}
+		}
+		if heading != "-- What is back" && strings.Contains(section, "recovered") {
+			t.Errorf("%q has what is back:\n%s", heading, section)
+		}
+	}
+	if script := rendered(t, r, Script, Options{}); !strings.Contains(script, "\noffer az role assignment create\n") || !strings.Contains(script, "was: address 192.0.2.7") {
+		t.Errorf("the script lacks what follows a restore:\n%s", script)
+	}
+}
