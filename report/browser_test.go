@@ -264,10 +264,11 @@ func TestPageInABrowser(t *testing.T) {
 
 	t.Run("a command is copied by keyboard", func(t *testing.T) {
 		page := newTab(browser, t, incident)
-		page.open(1280)
+		page.open(390)
 		page.expect("(navigator.clipboard.writeText = async (text) => { window.copied = text }, true)", true)
 		page.do(chromedp.SendKeys(chromedp.CSS(".command button"), kb.Enter))
 		page.expect("copied == document.querySelector('pre').textContent && document.activeElement.textContent", "Copied")
+		page.save("phone-command.png", chromedp.CaptureScreenshot())
 		page.expect("(navigator.clipboard.writeText = () => Promise.reject(), true)", true)
 		page.do(chromedp.KeyEvent(" "))
 		page.expect("getSelection().toString().trim() == document.querySelector('pre').textContent", true)

@@ -118,7 +118,7 @@ func (d *document) callerActivity(r *result.Result, activity result.CallerActivi
 	for i, e := range activity.Events {
 		rows[i] = []span{{stamp(&e.Time), styleTime}, callerEventWords[e.Kind], plain(describeID(e.ResourceID)), plain(e.ClientIP), faint(places(e.Evidence))}
 	}
-	d.table([]string{"Time (UTC)", "Did", "Resource", "From", "Evidence"}, rows)
+	d.table([]string{"Time (UTC)", "Action", "Resource", "From", "Evidence"}, rows)
 	if activity.Omitted > 0 {
 		d.paragraph(faint("And " + number(activity.Omitted) + " more."))
 	}
