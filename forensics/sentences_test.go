@@ -27,7 +27,7 @@ func TestOnlyWhatWasMadeAgainIsCalledEmpty(t *testing.T) {
 func TestAFailedDeleteIsNotCalledADeletion(t *testing.T) {
 	saysItWent := regexp.MustCompile(`(?i)\b(?:(?:it|terraform|apply|azure) (?:was |has )?(?:deleted|destroyed|replaced|removed|went)|took effect)\b`)
 	for name, attempt := range map[string]func(*story, *scenario.Resource){
-		"a destroy": func(s *story, r *scenario.Resource) { s.Apply().FailToDestroy(r, s.At(3), "InUse") },
+		"a destroy":       func(s *story, r *scenario.Resource) { s.Apply().FailToDestroy(r, s.At(3), "InUse") },
 		"a direct delete": func(s *story, r *scenario.Resource) { s.FailToDelete(s.Person("operator"), r, s.At(3), "ScopeLocked") },
 	} {
 		s := newStory(t)
