@@ -1,10 +1,10 @@
 package terraform
 
 import (
-	"regexp"
-	"strconv"
+	"fmt"
 	"strings"
 
+	"github.com/hashicorp/go-version"
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
@@ -28,23 +28,42 @@ func (c *Change) Enabled(feature catalog.Feature) (on, known bool) {
 	return narrowed.Enabled(feature)
 }
 
-var (
-	pinnedMajor = regexp.MustCompile(`(?:^|,)\s*(?:~>|=)?\s*(\d+)\.`)
-	belowMajor  = regexp.MustCompile(`<\s*(\d+)(?:\.0)*\s*(?:,|$)`)
-)
-
 // azurermMajor is the major version that the configuration holds azurerm to, or 0.
 func (p *Plan) azurermMajor() int {
 	newest := 0
 	for _, provider := range p.azurermBlocks() {
-		major := 0
-		if match := pinnedMajor.FindStringSubmatch(provider.VersionConstraint); match != nil {
-			major, _ = strconv.Atoi(match[1])
-		} else if match := belowMajor.FindStringSubmatch(provider.VersionConstraint); match != nil {
-			major, _ = strconv.Atoi(match[1])
-			major--
+		newest = max(newest, newestMajor(provider.VersionConstraint))
+	}
+	return newest
+}
+
+// lateRelease is a version number that no provider reaches.
+const lateRelease = 9999
+
+// newestMajor is the last major version that a constraint allows, or 0 if it sets no upper bound.
+// A constraint can only be asked about a version, so it is asked about those at and around each that it names.
+func newestMajor(constraint string) int {
+	allowed, err := version.NewConstraint(constraint)
+	allows := func(major, minor, patch int) bool {
+		candidate, err := version.NewVersion(fmt.Sprintf("%d.%d.%d", major, minor, patch))
+		return err == nil && allowed.Check(candidate)
+	}
+	if err != nil || allows(lateRelease, 0, 0) {
+		return 0
+	}
+	newest := 0
+	for _, part := range allowed {
+		named, err := version.NewVersion(strings.TrimLeft(part.String(), "<>=!~ "))
+		if err != nil {
+			continue
 		}
-		newest = max(newest, major)
+		major, minor, patch := named.Segments()[0], named.Segments()[1], named.Segments()[2]
+		switch {
+		case allowed.Check(named), allows(major, minor, patch+1), allows(major, 0, 0):
+			newest = max(newest, major)
+		case allows(major-1, lateRelease, 0):
+			newest = max(newest, major-1)
+		}
 	}
 	return newest
 }
