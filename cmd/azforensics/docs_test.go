@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -31,11 +33,16 @@ var (
 	)
 )
 
+var shipped = flag.String("shipped", "", "read the pages from this unpacked release `archive`, and not from the clone")
+
 // pages returns the text of the README, the manual and the recipes, by path.
 func pages(t *testing.T) map[string]string {
 	texts := map[string]string{}
 	for _, pattern := range []string{"README.md", "docs/*.md", "docs/recipes/*"} {
-		paths, _ := filepath.Glob(filepath.Join(sharedtest.Root(t), pattern))
+		paths, _ := filepath.Glob(filepath.Join(cmp.Or(*shipped, sharedtest.Root(t)), pattern))
+		if len(paths) == 0 {
+			t.Errorf("nothing matches %s", pattern)
+		}
 		for _, path := range paths {
 			texts[path] = readFile(t, path)
 		}
