@@ -30,12 +30,13 @@ func run(ctx context.Context, arguments []string, stdin io.Reader, stdout, stder
 	err := app.RunContext(ctx, flagsFirst(app, arguments))
 	var verdict verdictStatus
 	switch {
+	case ctx.Err() != nil:
+		// This outranks a verdict too, as its report may not have reached everyone.
+		fmt.Fprintln(stderr, interrupted)
 	case err == nil:
 		return exitClean
 	case errors.As(err, &verdict):
 		return int(verdict)
-	case errors.Is(err, context.Canceled) && ctx.Err() != nil:
-		fmt.Fprintln(stderr, "azforensics: interrupted")
 	default:
 		for line := range strings.Lines(err.Error()) {
 			fmt.Fprintln(stderr, "azforensics:", plain(line))

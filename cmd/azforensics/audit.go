@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/azforensics/azforensics/forensics"
+	"github.com/azforensics/azforensics/forensics/result"
 	"github.com/azforensics/azforensics/internal/auditconfig"
 	"github.com/azforensics/azforensics/internal/auditstate"
 )
@@ -83,7 +84,14 @@ func runAudit(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	r, next := forensics.Audit(evidence, job.state, job.Options)
+	var next *forensics.AuditState
+	r, err := unlessInterrupted(c.Context, func() (r *result.Result, _ error) {
+		r, next = forensics.Audit(evidence, job.state, job.Options)
+		return r, nil
+	})
+	if err != nil {
+		return err
+	}
 	if err := collected.settle(r); err != nil {
 		return err
 	}

@@ -142,7 +142,8 @@ func (a *auditCase) settle(r *result.Result) error {
 	}
 	inside := filepath.ToSlash(filepath.Clean(a.dir)) + "/"
 	own := slices.DeleteFunc(slices.Clone(r.Sources), func(source result.Source) bool { return !strings.HasPrefix(filepath.ToSlash(source.Path), inside) })
-	return errors.Join(job.store.SaveRecords(own, job.Options.Now), job.store.SavePictures(own, job.Options.Now))
+	ctx := job.Context.Context
+	return errors.Join(job.store.SaveRecords(ctx, own, job.Options.Now), job.store.SavePictures(ctx, own, job.Options.Now))
 }
 
 func (a *auditCase) release() {

@@ -52,7 +52,7 @@ func loadEvidence(c *cli.Context, paths []string, callerNames map[string]string)
 		defer progress.clear()
 		options.Progress = progress.show
 	}
-	return forensics.Load(c.Context, paths, options)
+	return unlessInterrupted(c.Context, func() (*forensics.Evidence, error) { return forensics.Load(c.Context, paths, options) })
 }
 
 func readZone(name string) (*time.Location, error) {
@@ -96,6 +96,8 @@ func (p *readProgress) show(read, total int64) {
 }
 
 func (p *readProgress) clear() {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
 	if p.bar != nil {
 		_ = p.bar.Finish()
 	}

@@ -89,7 +89,7 @@ func TestStoppedCollectionResumes(t *testing.T) {
 		server, evidence := serveCompleteMode(t)
 		dir := filepath.Join(t.TempDir(), "case")
 		program := func(arguments ...string) *exec.Cmd {
-			command := exec.Command("azforensics", arguments...)
+			command := exec.Command(patientProgram, arguments...)
 			command.Env = server.Env()
 			return command
 		}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -120,30 +121,33 @@ func (o outputs) render(c *cli.Context, r *result.Result) error {
 		}
 	}
 	if o.redact {
-		r = redact.Result(r)
+		redacted, err := unlessInterrupted(c.Context, func() (*result.Result, error) { return redact.Result(r), nil })
+		if err != nil {
+			return err
+		}
+		r = redacted
 	}
 	var failures []error
 	for _, file := range o.files {
-		if err := file.save(r, o.saved); err != nil {
+		if err := file.save(c.Context, r, o.saved); err != nil {
 			failures = append(failures, fmt.Errorf("--output %s: %w", file.path, err))
 		}
 	}
-	return errors.Join(append(failures, report.Write(c.App.Writer, r, o.format, o.screen))...)
+	return errors.Join(append(failures, writeReport(c.Context, c.App.Writer, r, o.format, o.screen))...)
 }
 
 // save streams, so that a large report is never in memory whole.
-func (f outputFile) save(r *result.Result, options report.Options) error {
-	rendered, sink := io.Pipe()
-	saved := make(chan error, 1)
-	go func() {
-		err := atomic.WriteFile(f.path, rendered)
-		rendered.CloseWithError(err)
-		saved <- err
-	}()
-	err := report.Write(sink, r, f.format, options)
-	sink.CloseWithError(err)
-	if failure := <-saved; failure != nil {
-		return failure
+func (f outputFile) save(ctx context.Context, r *result.Result, options report.Options) error {
+	if err := ctx.Err(); err != nil {
+		return err
 	}
+	rendered, sink := io.Pipe()
+	defer rendered.Close()
+	go func() { sink.CloseWithError(writeReport(ctx, sink, r, f.format, options)) }()
+	return atomic.WriteFile(f.path, rendered)
+}
+
+func writeReport(ctx context.Context, w io.Writer, r *result.Result, format report.Format, options report.Options) error {
+	_, err := unlessInterrupted(ctx, func() (struct{}, error) { return struct{}{}, report.Write(w, r, format, options) })
 	return err
 }

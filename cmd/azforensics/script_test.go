@@ -3,9 +3,11 @@ package main
 import (
 	"errors"
 	"flag"
+	"os"
 	"os/exec"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -14,8 +16,14 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the expected output in scripts and golden files")
 
+const patientProgram = "azforensics-patient"
+
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"azforensics": main})
+	testscript.Main(m, map[string]func(){
+		"azforensics": main,
+		// This one never runs out of grace, so a busy machine cannot cut its tidying short.
+		patientProgram: func() { os.Exit(runUntilSignal(time.Hour)) },
+	})
 }
 
 // TestScripts runs each file in testdata/scripts as a user's terminal would.

@@ -1,6 +1,7 @@
 package auditstate
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -28,7 +29,7 @@ const (
 // SaveRecords keeps each deployment record, stack record and list of operations among the
 // sources, as Azure sent it. A file is named for its run and lies under the day of that run,
 // so that neither saving nor pruning has to read what earlier runs saved.
-func (s *Store) SaveRecords(sources []result.Source, now time.Time) error {
+func (s *Store) SaveRecords(ctx context.Context, sources []result.Source, now time.Time) error {
 	oldest := now.Add(-recordsKept).UTC().Format(time.DateOnly)
 	for _, source := range sources {
 		if !slices.Contains([]string{"deployment", "deployment-operations", "deployment-stack"}, source.Kind) {
@@ -44,6 +45,9 @@ func (s *Store) SaveRecords(sources []result.Source, now time.Time) error {
 			records = []gjson.Result{list}
 		}
 		for _, record := range records {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
 			if err := s.saveRecord(source.Kind, record, oldest); err != nil {
 				return fmt.Errorf("cannot save the deployment records: %w", err)
 			}

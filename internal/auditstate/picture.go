@@ -3,6 +3,7 @@ package auditstate
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -37,7 +38,7 @@ type pictureRow struct {
 
 // SavePictures adds the pictures among the sources to each subscription's own, in the records folder.
 // What Azure no longer shows stays there for as long as the log can tell of its deletion.
-func (s *Store) SavePictures(sources []result.Source, now time.Time) error {
+func (s *Store) SavePictures(ctx context.Context, sources []result.Source, now time.Time) error {
 	bySubscription := map[string][]pictureRow{}
 	for _, source := range sources {
 		if source.Kind != "picture" {
@@ -53,6 +54,9 @@ func (s *Store) SavePictures(sources []result.Source, now time.Time) error {
 		}
 	}
 	for subscription, fresh := range bySubscription {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		// A role that a management group grants lies in no subscription.
 		name := "picture-" + cmp.Or(subscription, "tenant") + ".json"
 		if filepath.Base(name) != name {

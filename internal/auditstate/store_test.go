@@ -88,7 +88,7 @@ func TestRecordsOutliveAnOverwriteAndThenExpire(t *testing.T) {
 	page := filepath.Join(t.TempDir(), "page.json")
 	saveRun := func(mode, day string, now time.Time) []string {
 		check(t, os.WriteFile(page, fmt.Appendf(nil, `{"value":[{"name":"release","properties":{"mode":%q,"timestamp":"%sT09:00:00Z"}}]}`, mode, day), 0o600))
-		check(t, s.SaveRecords([]result.Source{{Kind: "deployment", Path: page}}, now))
+		check(t, s.SaveRecords(t.Context(), []result.Source{{Kind: "deployment", Path: page}}, now))
 		saved, err := filepath.Glob(filepath.Join(s.dir, recordsName, "*", "*"))
 		check(t, err)
 		return saved
