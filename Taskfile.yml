@@ -17,6 +17,19 @@ tasks:
     desc: Run the tests; those that need another program skip without it
     cmds: [go test ./...]
 
+  test-all:
+    desc: Run every test, with Terraform and az, and fail if one skips; chromium, azurite-blob and jq must be on the PATH
+    env:
+      AZFORENSICS_TERRAFORM_PREFIX: '{{joinPath .ROOT_DIR .TOOLS "conda"}}'
+      AZFORENSICS_AZ_PYTHON: '{{.PYTHON | default "/usr/bin/python3"}}'
+    set: [pipefail]
+    # RecordPullRequests checks nothing: it is the recorder behind task pull-requests.
+    cmds: ["go test -json -count=1 -timeout 20m -skip RecordPullRequests ./... | go run ./internal/noskips"]
+
+  listing:
+    desc: Freeze the API, flags, JSON fields and ids that a release promises (task listing -- v1.1.0)
+    cmds: ["go test -count=1 -run '^TestReleased' ./internal/released ./cmd/azforensics -release {{.CLI_ARGS}}"]
+
   lint:
     desc: Check the code, the tests and the GitHub recipes
     cmds:

@@ -8,6 +8,9 @@ import (
 	"testing"
 )
 
+// NoFolder is why a test skips where there are no reference files at all. CI accepts no other reason.
+const NoFolder = "there is no folder of reference files"
+
 // Root returns the top folder of the clone.
 func Root(t testing.TB) string {
 	t.Helper()
@@ -30,6 +33,9 @@ func Path(t testing.TB, name string) string {
 	base := os.Getenv("AZFORENSICS_SHARED")
 	if base == "" {
 		base = filepath.Join(Root(t), "..", "shared")
+	}
+	if _, err := os.Stat(base); err != nil {
+		t.Skip(NoFolder)
 	}
 	path := filepath.Join(base, filepath.FromSlash(name))
 	if _, err := os.Stat(path); err != nil {
