@@ -32,7 +32,7 @@ const (
 func (v *Investigation) checkCoverage() {
 	read := map[string]result.Coverage{}
 	for _, coverage := range v.set.Log.Coverage {
-		if coverage.From != nil && coverage.To != nil || coverage.Problem != "" {
+		if hasSpan := coverage.From != nil && coverage.To != nil; hasSpan || coverage.Problem != "" {
 			read[coverage.Subscription] = coverage
 		}
 	}
@@ -52,14 +52,17 @@ func (v *Investigation) checkCoverage() {
 	}
 	for _, subscription := range slices.Sorted(maps.Keys(read)) {
 		coverage := read[subscription]
-		isAsked := v.scope.holdsSubscription(subscription) && (len(subscriptions) == 0 || slices.Contains(subscriptions, subscription))
-		if isAsked && coverage.Problem == "" && (subscription != "" || len(read) == 1) {
+		if coverage.Problem != "" || !v.scope.holdsSubscription(subscription) {
+			continue
+		}
+		if len(subscriptions) == 0 || slices.Contains(subscriptions, subscription) {
 			v.checkSpan(logSpan{coverage})
-			for _, gap := range v.Book.CheckCoverage(coverage) {
-				// Where the log does not reach the apply, that it is silent then is no news.
-				if gap.Code != ledger.GapApplyNotSeen || !v.hasGap(ledger.GapApplyNotSeen) {
-					v.Result.Gaps = append(v.Result.Gaps, gap)
-				}
+		}
+		// Clean speaks for every subscription in scope, also one that the apply did not touch.
+		for _, gap := range v.Book.CheckCoverage(coverage) {
+			// Where the log does not reach the apply, that it is silent then is no news.
+			if gap.Code != ledger.GapApplyNotSeen || !v.hasGap(ledger.GapApplyNotSeen) {
+				v.Result.Gaps = append(v.Result.Gaps, gap)
 			}
 		}
 	}
@@ -78,6 +81,14 @@ func (v *Investigation) subscriptionsInQuestion() []string {
 	for _, apply := range v.Analysis.Applies {
 		for _, destroy := range apply.Destroys {
 			found[destroy.Target.Subscription()] = true
+		}
+		if apply.Log == nil || !v.applyInWindow(apply) {
+			continue
+		}
+		for _, step := range apply.Log.Steps {
+			if id, _ := step.Resource().Target(); step.Done {
+				found[id.Subscription()] = true
+			}
 		}
 	}
 	for _, run := range v.runs {

@@ -47,7 +47,7 @@ const lateStart = 30 * time.Minute
 func isExcerpt(export activity.Extent) bool {
 	const fewestTelling = 3
 	isShort := export.To.Sub(export.From) < time.Hour
-	return isShort && export.Requests >= fewestTelling && export.OnlyStatus == "succeeded"
+	return isShort && export.Records >= fewestTelling && export.OnlyStatus == "succeeded"
 }
 
 // blindToOthers is for an export of one caller that shows some other sign of a filter.

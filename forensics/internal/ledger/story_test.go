@@ -293,8 +293,8 @@ func (s *story) plan(w words) {
 			after["name"] = "another"
 		}
 		change := object{"actions": []string{action}, "before": before, "after": after}
-		if real := map[string]string{"gone": "delete", "changed": "update"}[action]; real != "" {
-			change["actions"], drift = []string{real}, append(drift, s.entry(name, object{"change": change}))
+		if found := map[string]string{"gone": "delete", "changed": "update"}[action]; found != "" {
+			change["actions"], drift = []string{found}, append(drift, s.entry(name, object{"change": change}))
 			continue
 		}
 		changes, prior = append(changes, s.entry(name, object{"change": change})), append(prior, s.entry(name, object{"values": before}))
