@@ -67,7 +67,12 @@ func preflightDocument(r *result.Result, format Format) *document {
 		d.paragraph(plain("Planned destroys that only edit another resource ("+number(len(plan.DeleteNothing))+"): "), mono(some(plan.DeleteNothing, 8)))
 	}
 	d.templates(r.Templates)
-	d.notes(r)
+	noted := *r
+	if format == Markdown {
+		noted.Summary.Notes = r.Summary.Notes[:min(len(r.Summary.Notes), mostPreflightIssues)]
+	}
+	d.notes(&noted)
+	d.rest(len(r.Summary.Notes)-len(noted.Summary.Notes), "note")
 	// A pass needs no more than its line, and what it lists.
 	if r.Verdict != result.VerdictClean {
 		d.sources(r)
@@ -186,11 +191,12 @@ func (d *document) predictions(r *result.Result, section predictionTable) {
 	var attached []string
 	for _, p := range held[:min(len(held), section.most)] {
 		holds := span{}
-		if p.HoldsState {
+		switch {
+		case p.HoldsState:
 			holds = span{"STATE", styleBad}
-		} else if p.HoldsData {
+		case p.HoldsData:
 			holds = span{"data", styleWarn}
-		} else if p.Protected != "" {
+		case p.Protected != "":
 			holds = span{"protected", styleWarn}
 		}
 		rows = append(rows, []span{

@@ -26,12 +26,15 @@ func TestPreflightMarkdownFitsInAComment(t *testing.T) {
 	r := &result.Result{Verdict: result.VerdictFindings}
 	for i := range 5000 {
 		id := fmt.Sprintf("/subscriptions/s/resourceGroups/rg/providers/Microsoft.Network/networkSecurityGroups/nsg-production-%d", i)
+		plan := fmt.Sprintf("environments/production/landing-zone-%d/plan.json", i)
+		r.Plans, r.Summary.Notes = append(r.Plans, result.PlanVerdict{File: plan, Verdict: result.VerdictFindings}), append(r.Summary.Notes, strings.Repeat("word ", 30))
 		r.Predictions = append(r.Predictions, result.Prediction{
+			Plan:       plan,
 			ResourceID: &id, ResourceType: "Microsoft.Network/networkSecurityGroups", Explanation: "made by this apply, and not in the template",
 			Fate: []result.Fate{result.FateDelete, result.FateAtRisk, result.FateCannotTell}[i%3], Planned: i%2 == 0,
 			TerraformAddress: fmt.Sprintf(`module.landing_zone["production"].azurerm_network_security_group.this[%d]`, i),
 		})
-		r.Findings = append(r.Findings, result.Finding{Rule: "index-shift", Message: strings.Repeat("word ", 60), Snippet: strings.Repeat("moved {\n  from = a.b[1]\n  to   = a.b[\"name\"]\n}\n\n", 400)})
+		r.Findings = append(r.Findings, result.Finding{Rule: "index-shift", Plan: plan, AllowEntries: []string{plan + id + id}, Message: strings.Repeat("word ", 60), Snippet: strings.Repeat("moved {\n  from = a.b[1]\n  to   = a.b[\"name\"]\n}\n\n", 400)})
 	}
 	const commentLimit = 65536
 	if text := renderPreflight(t, r, Markdown); len(text) > commentLimit || !strings.Contains(text, "And 733 more resources") {

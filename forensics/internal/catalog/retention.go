@@ -15,6 +15,7 @@ type Retention struct {
 // UnsetRetention is the meaning of a retention that is not set.
 type UnsetRetention uint8
 
+// The meanings of an unset retention.
 const (
 	// SomeDefault says nothing: Azure or the provider picks a value.
 	SomeDefault UnsetRetention = iota

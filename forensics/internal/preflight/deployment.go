@@ -5,8 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/deployment"
@@ -36,6 +39,13 @@ type Bare struct {
 	ActionOnUnmanage string
 	// Compiled says that Template's text is not the file's own, so that its lines point nowhere.
 	Compiled bool
+}
+
+var widerSchema = regexp.MustCompile(`(?i)(subscription|managementGroup|tenant)DeploymentTemplate\.json`)
+
+// isAboveGroups reports whether the template's own schema is that of a subscription or wider scope.
+func (b *Bare) isAboveGroups() bool {
+	return widerSchema.MatchString(gjson.GetBytes(b.Template.Text, "$schema").Str)
 }
 
 func (d *Deployment) title() string { return cmp.Or(d.Address, d.Place.File, d.Name) }
@@ -110,7 +120,7 @@ func (a *analysis) bareScope(text string) (resourceid.ID, error) {
 	const form = "/subscriptions/ID/resourceGroups/NAME"
 	if text == "" {
 		groups := slices.DeleteFunc(a.estate.Standing(), func(r *estate.Resource) bool { return !r.ID.IsGroup() })
-		if stacks := a.set.ARM.Stacks; len(stacks) == 1 && (len(groups) == 0 || a.options.Bare.Mode == "") {
+		if stacks := a.set.ARM.Stacks; len(stacks) == 1 && (len(groups) != 1 || a.options.Bare.isAboveGroups()) {
 			a.note("No scope was given, so the template was checked at that of the stack " + stacks[0].ID.Name() + ".")
 			return stacks[0].ID.Parent(), nil
 		}

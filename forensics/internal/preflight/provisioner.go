@@ -3,6 +3,7 @@ package preflight
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -49,10 +50,18 @@ func (a *analysis) readProvisioners(c *change) {
 	written := a.sourcesOf(c.plan.File).Provisioners(terraform.BlockAddress(c.Address))
 	// The source counts when it agrees with the plan, or is a removed block, which no plan shows.
 	if block := c.Block(); block == nil || len(block.Provisioners) == len(written) {
-		for _, p := range written {
-			if (p.OnDestroy && c.Destroys()) || (!p.OnDestroy && c.Creates()) {
-				a.readCommand(c, p.Arguments(a.instanceOf(c, p.OnDestroy)), "")
+		for i, p := range written {
+			if runs := (p.OnDestroy && c.Destroys()) || (!p.OnDestroy && c.Creates()); !runs {
+				continue
 			}
+			arguments := p.Arguments(a.instanceOf(c, p.OnDestroy))
+			// What the plan holds whole is what will run, should the source have changed since.
+			if block != nil {
+				planned, _ := argumentsInPlan(block.Provisioners[i])
+				maps.DeleteFunc(planned, func(_ string, value any) bool { return value == script.Unknown })
+				maps.Copy(arguments, planned)
+			}
+			a.readCommand(c, arguments, "")
 		}
 		return
 	}

@@ -70,8 +70,8 @@ func (a *analysis) bareStack(next *Deployment, bare *Bare) {
 	// A stack has no mode, and one of another name is not this template's.
 	isPlainDeployment := !isGiven && (len(records) == 0 || (bare.Name == "" && bare.Mode != ""))
 	switch {
-	case isPlainDeployment && len(atScope) > 0:
-		a.note("The template was not checked as an update of a stack. If it is one, give the stack's --name.")
+	case isPlainDeployment && len(a.set.ARM.Stacks) > 0:
+		a.note("The template was not checked as an update of a stack. If it is one, give the stack's --name and --scope.")
 	case len(records) == 1:
 		record := records[0]
 		setting := "--action-on-unmanage " + bare.ActionOnUnmanage

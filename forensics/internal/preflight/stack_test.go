@@ -26,6 +26,10 @@ func TestBareTemplateFindsItsStack(t *testing.T) {
 	updating("", stackOf("other", "delete", network), stackOf("shop", "delete", storage)).expect(t, "gap:"+GapStackUnknown)
 	updating("deleteAll").expect(t, "gap:"+GapStackUnknown)
 
+	wide := updating("", with(stackOf("shop", "delete", storage), object{"id": subscription + "/providers/Microsoft.Resources/deploymentStacks/shop"})).lists(storage)
+	wide.options.Bare.Scope, wide.options.Bare.Template.Text = "", []byte(`{"$schema": "subscriptionDeploymentTemplate.json#", "resources": []}`)
+	wide.expect(t, RuleStack, "data delete")
+
 	plain := updating("", stackOf("shop", "delete", storage))
 	plain.options.Bare.Mode = "Incremental"
 	mustContain(t, text(plain.expect(t, "").Summary.Notes), "not checked as an update of a stack")

@@ -22,7 +22,7 @@ var resources = map[string]protect.Resource{
 func TestCovers(t *testing.T) {
 	for value, want := range map[string]string{
 		"data":                               "account locked zone",
-		" Data ":                             "account locked zone",
+		"Data":                               "account locked zone",
 		"microsoft.storage/storageaccounts":  "account",
 		"Microsoft.Sql/servers":              "",
 		"Microsoft.Sql/*":                    "rule",

@@ -38,7 +38,7 @@ func withNamed(variables map[string]string, arguments []string) map[string]strin
 
 var (
 	// No Go library parses PowerShell. Its words and the ends of its commands are all that is needed here.
-	powerShellToken = regexp.MustCompile(`(?s)<#.*?#>|#[^\n]*|[` + "`" + `^]\r?\n|@'.*?\n'@|@".*?\n"@|'(?:[^']|'')*'|"(?:[^"` + "`]|`" + `.)*"|` +
+	powerShellToken = regexp.MustCompile(`(?s)<#.*?#>|#[^\n]*|[` + "`" + `^]\n|@'.*?\n'@|@".*?\n"@|'(?:[^']|'')*'|"(?:[^"` + "`]|`" + `.)*"|` +
 		`[@$]?[({]|[)};|&\n=]|(?:\$\{[^}]*\}|[^\s'"(){};|&=])(?:\$\{[^}]*\}|[^\s'"(){};|&])*`)
 	powerShellVariable = regexp.MustCompile(`\$\([^)]*\)|\$\{[^}]*\}|\$[\w:]+|%\w+%`)
 	bracedVariable     = regexp.MustCompile(`\$\{(\w+)\}`)
@@ -63,7 +63,7 @@ func (r *reader) powerShell(text string, outer map[string]string) {
 		case ")", "}", ";", "|", "&", "\n":
 			r.statement(open[last], variables)
 			open[last] = nil
-			if last > 0 && strings.Contains(")}", token) {
+			if isClosing := token == ")" || token == "}"; isClosing && last > 0 {
 				open = open[:last]
 			}
 		default:

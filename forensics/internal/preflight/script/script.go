@@ -83,14 +83,16 @@ type reader struct {
 	mentionsComplete bool
 }
 
+var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 // Read finds the commands of a script that can delete.
 func Read(s Script) Reading {
 	r := &reader{open: s.Open}
-	words := []string{"sh", "-c", s.Text}
+	interpreter := []string{"sh", "-c"}
 	if len(s.Interpreter) > 0 {
-		words = append(slices.Clone(s.Interpreter), s.Text)
+		interpreter = slices.Clone(s.Interpreter)
 	}
-	r.command(words, s.Environment)
+	r.command(append(interpreter, lineBreaks.Replace(s.Text)), s.Environment)
 	return r.Reading
 }
 
@@ -194,6 +196,7 @@ func (r *reader) file(name string, arguments []string, variables map[string]stri
 	if r.open != nil && IsKnown(name) {
 		text, found = r.open(strings.ReplaceAll(name, `\`, "/"))
 	}
+	text = lineBreaks.Replace(text)
 	shebang, _, _ := strings.Cut(text, "\n")
 	if !strings.HasPrefix(shebang, "#!") {
 		shebang = ""

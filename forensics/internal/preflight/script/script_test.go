@@ -14,7 +14,7 @@ const account = "/subscriptions/0a/resourceGroups/rg/providers/Microsoft.Storage
 
 var files = map[string]string{
 	"./clean.sh":  "#!/bin/bash\nset -e\ngroup=$1\naz group delete -n \"$group\" --yes\n",
-	"./clean.ps1": "param([string]$Group)\nRemove-AzResourceGroup -Name $Group -Force\n",
+	"./clean.ps1": "param([string]$Group) # old line ends\rRemove-AzResourceGroup -Name $Group -Force\n",
 	"./self.sh":   "./self.sh; ./self.sh; ./self.sh; ./self.sh; ./self.sh",
 	"./tool":      "#!/usr/bin/env python3\n",
 }

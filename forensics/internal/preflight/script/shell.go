@@ -45,7 +45,7 @@ type shellScope struct {
 }
 
 func (r *reader) shell(text string, variables map[string]string) {
-	file, err := syntax.NewParser().Parse(strings.NewReader(strings.ReplaceAll(text, "\r\n", "\n")), "")
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil {
 		// On Windows the default interpreter is cmd. PowerShell's reader takes any text.
 		r.powerShell(text, variables)

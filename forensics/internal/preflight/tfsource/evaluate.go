@@ -179,7 +179,7 @@ func (s *scope) resolve(names []string) cty.Value {
 		return value
 	}
 	s.remembered[reference] = cty.DynamicVal
-	value := cty.DynamicVal
+	var value cty.Value
 	switch kind, name := names[0], names[1]; {
 	case kind == "local" && s.module.locals[name] != nil:
 		value = s.partly(s.module.locals[name])
