@@ -133,11 +133,8 @@ func schemaVersions(root *tfjson.StateModule) map[string]uint64 {
 	return versions
 }
 
-// TestRecordPullRequests writes the plans that testdata/pull-requests lacks.
+// TestRecordPullRequests checks that each change has its plan. With -update it writes those that are missing.
 func TestRecordPullRequests(t *testing.T) {
-	if !*update {
-		t.Skip("run task pull-requests to record")
-	}
 	all, common := pullRequests(t)
 	var requests []pullRequest
 	for _, r := range all {
@@ -146,7 +143,10 @@ func TestRecordPullRequests(t *testing.T) {
 		}
 	}
 	if len(requests) == 0 {
-		t.Skip("every change has its plan")
+		return
+	}
+	if !*update {
+		t.Fatalf("%s has no plan: run task pull-requests", requests[0].name)
 	}
 	p := startPipeline(t)
 	p.dir = t.TempDir()
