@@ -164,10 +164,11 @@ func (f *handbackFile) finish(generates bool) {
 	if generates {
 		f.shown("terraform plan -generate-config-out=generated.tf")
 	}
-	f.shown(`terraform plan -out=tfplan
-terraform show -json tfplan > plan.json
-azforensics preflight plan.json --protect data
-terraform apply tfplan
+	// The usual names would overwrite the plan that is the incident's evidence.
+	f.shown(`terraform plan -out=recovery.tfplan
+terraform show -json recovery.tfplan > recovery-plan.json
+azforensics preflight recovery-plan.json --protect data
+terraform apply recovery.tfplan
 terraform plan -detailed-exitcode`)
 }
 

@@ -162,6 +162,8 @@ func TestRealTerraform(t *testing.T) {
 		return err
 	}))
 
+	// An audit reads up to a whole second, and leaves what is later to its next run.
+	time.Sleep(time.Second)
 	audit := []string{"audit", "--subscription", shopSubscription, "--state", "audit-state", "plan.json", "apply.jsonl"}
 	first := p.live(exitFindings, audit...)
 	p.wantSame("first audit", victims, causesOf(first.Deletions))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
+	"github.com/azforensics/azforensics/internal/timetext"
 )
 
 // The kinds of file that describe resources, and do not say what else exists.
@@ -55,16 +56,10 @@ func (r Record) Property(names ...string) gjson.Result {
 	return gjson.Result{}
 }
 
-// Time is [Record.Property] for a time, in any spelling that Azure's lists use. One with no zone is UTC.
+// Time is [Record.Property] for a time, which is zero if it is not set. One with no zone is UTC.
 func (r Record) Time(names ...string) time.Time {
-	text := r.Property(names...).String()
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", time.RFC1123} {
-		// Azure writes the year 1 for a time that is not set, which reads as zero.
-		if parsed, err := time.Parse(layout, text); err == nil {
-			return parsed.UTC()
-		}
-	}
-	return time.Time{}
+	stamp, _ := timetext.Read(r.Property(names...).String(), timetext.UnknownOrder)
+	return stamp.Time.UTC()
 }
 
 func follow(value gjson.Result, path string) gjson.Result {

@@ -86,6 +86,7 @@ func TestListsOfDeletedThings(t *testing.T) {
 		{"the account's setting dates a list", container, 2 * day, all(deleted(container), version("B", 0), keepsContainers(8)), "restorable recoverable 8d", ""},
 		{"a living account has continuous backup", baskets, day, all(deleted(baskets), listed(restorable, object{"accountName": "cos"})), "missing recoverable 7d", ""},
 		{"another account's feed", baskets, 0, all(deleted(baskets), feed("Delete"), listed(restorable, object{"accountName": "other"})), "missing conditional 8h", ""},
+		{"a time that is not set", baskets, day, all(deleted(baskets), listed(restorable, object{"accountName": "cos", "deletionTime": "0001-01-01T00:00:00Z"})), "missing recoverable 7d", ""},
 		{"an event that is no delete", baskets, 0, all(deleted(baskets), feed("Create")), "missing conditional 8h", ""},
 		{"a list of living workspaces", workspace, 0, all(deleted(workspace), listed(workspace, object{"modifiedDate": stamp(-day)})), "missing recoverable 14d", ""},
 	})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -144,7 +145,7 @@ func load(t testing.TB, parts ...part) *forensics.Evidence {
 	t.Helper()
 	s, dir := new(scene), t.TempDir()
 	all(parts...)(s)
-	files := append(s.files, s.events)
+	files := slices.Concat(s.files, []any{s.events})
 	if s.state != nil {
 		files = append(files, object{"version": 4, "terraform_version": "1.9.0", "serial": 1, "lineage": "l", "resources": s.state})
 	}
@@ -171,16 +172,16 @@ func investigate(t testing.TB, age time.Duration, parts ...part) *result.Result 
 // stepOf returns the step of the last deletion of an id.
 func stepOf(t testing.TB, r *result.Result, id string) result.Recovery {
 	t.Helper()
-	var found *result.Recovery
-	for i, step := range r.Recovery {
-		if strings.EqualFold(step.ResourceID, id) && (found == nil || step.DeletedAt.After(*found.DeletedAt)) {
-			found = &r.Recovery[i]
+	var found result.Recovery
+	for _, step := range r.Recovery {
+		if strings.EqualFold(step.ResourceID, id) && (found.ResourceID == "" || step.DeletedAt.After(*found.DeletedAt)) {
+			found = step
 		}
 	}
-	if found == nil {
+	if found.ResourceID == "" {
 		t.Fatalf("no step for %s in %+v", id, r.Recovery)
 	}
-	return *found
+	return found
 }
 
 // summary gives a step's status, prospect and deadline, which is counted from the deletion.
