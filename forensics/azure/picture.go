@@ -24,6 +24,8 @@ func (s *session) picture(ctx context.Context, scopes []resourceid.ID) error {
 	for _, scope := range distinct(scopes) {
 		groups[scope.Subscription()] = append(groups[scope.Subscription()], strconv.Quote(scope.Group().Name()))
 	}
+	// A management group is in no subscription.
+	delete(groups, "")
 	for _, subscription := range slices.Sorted(maps.Keys(groups)) {
 		inGroups := " | where resourceGroup in~ (" + strings.Join(groups[subscription], ", ") + ")"
 		if slices.Contains(groups[subscription], `""`) {

@@ -25,8 +25,10 @@ func (l DeletedList) IsRegional() bool { return strings.Contains(l.Path, "{locat
 // Address returns the path and the query that list a lost resource.
 func (l DeletedList) Address(lost resourceid.ID, location string) (path, query string) {
 	path, query, _ = strings.Cut(l.Path, "?")
-	words := strings.NewReplacer("{subscription}", lost.Subscription(), "{location}", location, "{top}", lost.TopLevel().String(), "{parent}", lost.Parent().Name())
-	return words.Replace(path), query
+	for _, word := range [][2]string{{"{subscription}", lost.Subscription()}, {"{location}", location}, {"{parent}", lost.Parent().Name()}, {"{top}", lost.TopLevel().String()}} {
+		path = strings.Replace(path, word[0], word[1], 1)
+	}
+	return path, query
 }
 
 // listed is the lists of a type that has one, for its whole subscription.

@@ -90,8 +90,9 @@ func (p Planner) managedEntry(l *loss) terraform.Resource {
 
 // importID prefers the provider's own id, since its parser minds the letter case and some ids are URLs.
 func (l *loss) importID(managed terraform.Resource) string {
-	if id := managed.Values.Text("id"); id != "" && !terraform.IsMasked(id) {
-		return id
+	own := managed.Values.Text("id")
+	if strings.EqualFold(own, l.Resource.String()) || (own != "" && !terraform.IsMasked(own)) {
+		return own
 	}
 	id := l.Resource
 	if l.listed != nil && l.listed.Original.Equal(id) {

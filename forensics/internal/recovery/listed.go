@@ -101,7 +101,7 @@ func (x *index) listsTop(l *loss) bool {
 // A regional list does not count: it may not have been asked for in the right place.
 func (x *index) askedFor(l *loss) (arm.Asked, bool) {
 	lists := l.record.WayBack.Lists
-	if len(lists) == 0 || lists[0].IsRegional() {
+	if len(x.asked) == 0 || len(lists) == 0 || lists[0].IsRegional() {
 		return arm.Asked{}, false
 	}
 	path, _ := lists[0].Address(l.Resource, "")

@@ -107,6 +107,15 @@ func TestProgress(t *testing.T) {
 	inList := func(id string, changed time.Duration) part {
 		return file([]object{with(id, object{"createdTime": stamp(-90 * day), "changedTime": stamp(changed)})})
 	}
+	laterPlan := func(foundDrift bool) part {
+		entry := object{"address": "azurerm_managed_disk.it", "mode": "managed", "type": "azurerm_managed_disk", "name": "it"}
+		entry["change"] = object{"actions": []string{"update"}, "before": with(disk, object{"create_option": "Restore"}), "after": with(disk, nil)}
+		plan := object{"format_version": "1.2", "terraform_version": "1.9.0", "timestamp": stamp(time.Hour), "resource_changes": []object{entry}}
+		if foundDrift {
+			plan["resource_drift"] = plan["resource_changes"]
+		}
+		return file(plan)
+	}
 	logs := func(id string) part { return managed("log_analytics_workspace", workspace, object{"workspace_id": id}) }
 	logsNow := shown(workspace, object{"customerId": "one", "createdTime": stamp(time.Hour)})
 	checkSteps(t, []stepTest{
@@ -128,6 +137,8 @@ func TestProgress(t *testing.T) {
 		{"brings its containers", container, day, all(deleted(account), inList(account, time.Hour), managed("storage_container", container, nil)), "back restored", "with its parent"},
 
 		{"a restored disk", disk, day, all(deleted(disk), madeFrom("Restore")), "back restored", ""},
+		{"seen by a later plan", disk, day, all(deleted(disk), laterPlan(true)), "back restored", ""},
+		{"but not by one that may not have refreshed", disk, day, all(deleted(disk), laterPlan(false)), "missing unknown", "No undelete"},
 		{"an empty disk", disk, day, all(deleted(disk), madeFrom("Empty")), "missing unknown", "nothing shows that its data came back"},
 		{"a disk that the log alone shows", disk, day, all(deleted(disk), written(disk, time.Hour)), "missing unknown", "made again"},
 		{"a database under its new name", database, day, all(deleted(database), written(database+"-restored", time.Hour)), "back restored", ""},
