@@ -51,6 +51,7 @@ func OpenCase(dir string) (*Case, error) {
 }
 
 // Verify hashes the case's files, and returns the paths within it that differ from the manifest.
+// What an unfinished collection saved and did not get to record is no difference.
 func (c *Case) Verify(ctx context.Context) (changed, missing, added []string, err error) {
 	folder, err := casefile.OpenFolder(c.dir)
 	if err != nil {
@@ -58,5 +59,6 @@ func (c *Case) Verify(ctx context.Context) (changed, missing, added []string, er
 	}
 	defer folder.Close()
 	found, err := casefile.Compare(ctx, folder, c.manifest)
+	found = found.WithoutLeftovers(c.manifest)
 	return found.Changed, found.Missing, found.Added, err
 }

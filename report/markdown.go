@@ -134,6 +134,12 @@ func markdownText(text string) string {
 			continue
 		case '\\', '`', '*', '[', ']', '>', '|', '#', '~', '&', '$':
 			escaped.WriteByte('\\')
+		case '@':
+			// GitHub would notify whoever has that name, with a backslash or without. A word joiner stops it.
+			if (i == 0 || !isAlphanumeric(text[i-1])) && i+1 < len(text) && isAlphanumeric(text[i+1]) {
+				escaped.WriteString("@&#8288;")
+				continue
+			}
 		case ':', '.':
 			// GitHub would make a link of a bare address.
 			if strings.HasPrefix(text[i:], "://") || c == '.' && i >= 3 && strings.EqualFold(text[i-3:i], "www") {

@@ -1,6 +1,7 @@
 package arm
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -24,7 +25,12 @@ func (r *Records) readItem(item gjson.Result, place result.Citation, inventory *
 		r.Operations = append(r.Operations, readOperation(id, properties, place))
 		return KindOperations
 	case properties.Get("mode").Exists() && properties.Get("timestamp").Exists() && (id.IsZero() || id.Is(DeploymentType) || properties.Get("correlationId").Exists()):
-		r.Deployments = append(r.Deployments, readDeployment(id, properties, place))
+		deployment := readDeployment(id, properties, place)
+		if id.IsZero() {
+			deployment.Group = cmp.Or(item.Get("resourceGroupName").Str, item.Get("resourceGroup").Str)
+			deployment.Name = cmp.Or(item.Get("deploymentName").Str, item.Get("name").Str)
+		}
+		r.Deployments = append(r.Deployments, deployment)
 		return KindDeployments
 	case properties.Get("deploymentStackResourceId").Exists():
 		// A list of a stack's what-if results holds no changes, and is no record of the stack.
@@ -35,6 +41,8 @@ func (r *Records) readItem(item gjson.Result, place result.Citation, inventory *
 	case id.Is(LockType):
 		r.Locks = append(r.Locks, Lock{id, id.Parent(), properties.Get("level").String(), place})
 		return KindLocks
+	case id.Is(DeploymentType):
+		// A record that has lost its mode or its time is no entry of a resource list.
 	case r.readDeleted(id, item, place):
 		return KindDeleted
 	case id.Type() != "" && (item.Get("type").Exists() || item.Get("name").Exists()) && !item.Get("eventTimestamp").Exists():
@@ -142,7 +150,13 @@ func ids(list gjson.Result) []resourceid.ID {
 
 func lower(value gjson.Result) string { return strings.ToLower(value.String()) }
 
-func moment(value gjson.Result) time.Time { return value.Time().UTC() }
+// moment reads a time. PowerShell may write one with no zone, which is UTC.
+func moment(value gjson.Result) time.Time {
+	if parsed, err := time.Parse("2006-01-02T15:04:05", value.Str); err == nil {
+		return parsed
+	}
+	return value.Time().UTC()
+}
 
 func span(value gjson.Result) time.Duration {
 	parsed, err := duration.Parse(value.String())

@@ -35,6 +35,7 @@ var schemaKey = regexp.MustCompile(`(?i)"\$schema"\s*:\s*"[^"]*deployment(Templa
 // none of Resource Manager's, and its hash is left to the caller.
 func (r *Records) Read(file, text string) (result.Source, []result.Gap, error) {
 	source := result.Source{Path: file}
+	text = AsJSON(text)
 	documents := jsondoc.Split(text)
 	if kind := r.readDocument(file, text, documents); kind != "" {
 		source.Kind, source.Records = kind, 1
@@ -53,9 +54,10 @@ func (r *Records) Read(file, text string) (result.Source, []result.Gap, error) {
 			source.Kind = KindEmpty
 		}
 		for _, item := range items {
+			item = inAzShape(item)
 			place := result.Citation{File: file, Record: source.Records + 1}
 			kind := r.readItem(item, place, &inventory)
-			if kind == KindInventory && !isList {
+			if kind == KindInventory && !isList && !isStreamedEntry(item, len(documents)) {
 				// One resource on its own says nothing of what else exists.
 				inventory.Resources, kind = inventory.Resources[:len(inventory.Resources)-1], KindResource
 			}
@@ -104,6 +106,16 @@ func (r *Records) Read(file, text string) (result.Source, []result.Gap, error) {
 // GapListHasNextPage is the code of the gap for a list whose next page was not in the same file.
 const GapListHasNextPage = "list-has-next-page"
 
+// isStreamedEntry tells the entries of a list that jq '.[]' took apart from several
+// outputs of az resource show, which have the properties that a list leaves out.
+func isStreamedEntry(item gjson.Result, documents int) bool {
+	if documents == 1 {
+		return item.Get("changedTime").Exists() && !item.Get("properties").IsObject()
+	}
+	isFlattened := item.Get("provisioningState").Exists() && !item.Get("properties").Exists() && !item.Get("changedTime").Exists()
+	return !item.Get("properties").IsObject() && !isFlattened
+}
+
 func holdsScalars(document jsondoc.Document) bool {
 	return document.Get("0").Exists() || document.Get("value.0").Exists() || document.Get("data.0").Exists()
 }
@@ -120,6 +132,9 @@ func allEmpty(documents []jsondoc.Document) bool {
 // listItems unwraps REST's value and Resource Graph's data. One record is a list of one.
 func listItems(document jsondoc.Document) (items []gjson.Result, isList bool) {
 	for _, list := range []gjson.Result{document.Result, document.Get("value"), document.Get("data")} {
+		if list.IsArray() && document.Damage == nil && strings.HasPrefix(list.Get("0").Str, "/") {
+			return list.Array(), true
+		}
 		if list.IsArray() {
 			return jsondoc.Whole(list), true
 		}

@@ -47,8 +47,10 @@ const (
 
 // Deployment is the history record of the latest run of one name.
 type Deployment struct {
-	ID   resourceid.ID
-	Mode Mode
+	ID resourceid.ID
+	// Group and Name are set for a record that came without its id.
+	Group, Name string
+	Mode        Mode
 	// State is the provisioning state in lower case.
 	State string
 	// End is the record's timestamp, and Start that less its duration.

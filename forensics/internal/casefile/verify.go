@@ -7,7 +7,9 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 )
 
 // Differences are the ways in which a folder is not what its manifest says, as sorted paths.
@@ -49,6 +51,22 @@ func Compare(ctx context.Context, folder fs.FS, manifest *Manifest) (Differences
 	})
 	found.Missing = slices.Sorted(maps.Keys(expected))
 	return found, err
+}
+
+// WithoutLeftovers leaves out what a killed collection had saved and not yet recorded, which resuming it takes up.
+func (d Differences) WithoutLeftovers(manifest *Manifest) Differences {
+	if manifest.Finished == nil {
+		d.Added = slices.DeleteFunc(slices.Clone(d.Added), func(path string) bool { return isCollected(path) || manifestDraft.MatchString(path) })
+	}
+	return d
+}
+
+// manifestDraft is the name that a manifest has until it is written whole.
+var manifestDraft = regexp.MustCompile(`^` + regexp.QuoteMeta(ManifestName) + `\d+$`)
+
+func isCollected(path string) bool {
+	top, _, _ := strings.Cut(path, "/")
+	return top == repliesFolder || top == localFolder || top == rawFolder
 }
 
 // damage names the first file that is changed or missing, or is "".

@@ -98,7 +98,12 @@ func (w *Writer) resume(ctx context.Context) error {
 	}
 	leftover := Listing{Kind: KindLeftover, Superseded: true}
 	for _, added := range found.Added {
-		if top, _, _ := strings.Cut(added, "/"); top == repliesFolder || top == localFolder || top == rawFolder {
+		if manifestDraft.MatchString(added) {
+			if err := os.Remove(filepath.Join(w.dir, added)); err != nil {
+				return err
+			}
+		}
+		if isCollected(added) {
 			sum, err := hashFile(folder, added)
 			if err != nil {
 				return err

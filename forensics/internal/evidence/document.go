@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/azforensics/azforensics/forensics/internal/joblog"
 	"github.com/azforensics/azforensics/forensics/internal/jsondoc"
 )
 
@@ -45,6 +46,9 @@ func (l *loader) readDocument(in *input) error {
 		return describe(in.path, err)
 	}
 	text := strings.ToValidUTF8(whole.String(), "\ufffd")
+	if err := jsondoc.CheckDepth(joblog.Bare(text)); err != nil {
+		return describe(in.path, &unseen{err.Error(), expected})
+	}
 	source, gaps, err := l.set.readText(in.path, text)
 	switch {
 	case err != nil:
@@ -52,7 +56,7 @@ func (l *loader) readDocument(in *input) error {
 	case source.Kind == "" && cut != nil:
 		return describe(in.path, cut)
 	case source.Kind == "":
-		return describe(in.path, whyNot(in.path, text))
+		return describe(in.path, whyNot(in.path, joblog.Bare(text)))
 	case cut != nil && len(gaps) == 0:
 		gaps = append(gaps, jsondoc.DamageGap(in.path, source.Records, cut))
 	}

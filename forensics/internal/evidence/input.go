@@ -27,6 +27,8 @@ type input struct {
 	gzipped bool
 	// marked is true when the text may start with a byte order mark.
 	marked bool
+	// prefixed is true when a pipeline has put a prefix on each line.
+	prefixed bool
 	// suggestive is true when the start of the text reads like evidence.
 	suggestive bool
 	err        error

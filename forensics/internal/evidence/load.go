@@ -16,6 +16,7 @@ import (
 
 	"github.com/azforensics/azforensics/forensics/internal/activity"
 	"github.com/azforensics/azforensics/forensics/internal/arm"
+	"github.com/azforensics/azforensics/forensics/internal/joblog"
 	"github.com/azforensics/azforensics/forensics/result"
 	"github.com/azforensics/azforensics/internal/timetext"
 )
@@ -81,6 +82,7 @@ func Load(ctx context.Context, paths []string, options Options) (*Set, error) {
 	if err := l.readLogs(logs); err != nil {
 		return nil, err
 	}
+	l.set.placeDeployments()
 	if err := l.listArchives(); err != nil {
 		return nil, err
 	}
@@ -136,6 +138,9 @@ func (l *loader) readLogs(logs []*input) error {
 	err := l.inParallel(logs, func(i int, in *input) {
 		out := &outcomes[i]
 		out.hash, out.err = in.stream(l.ctx, advance, func(text io.Reader) (err error) {
+			if in.prefixed {
+				text = joblog.NewReader(text)
+			}
 			out.Summary, err = reader.Read(in.path, text)
 			return err
 		})

@@ -8,6 +8,7 @@ import (
 	"regexp"
 
 	"github.com/azforensics/azforensics/forensics/internal/activity"
+	"github.com/azforensics/azforensics/forensics/internal/joblog"
 )
 
 // form is what a first look at an input shows.
@@ -84,7 +85,11 @@ func (in *input) look() error {
 	default:
 		var start [sampleBytes]byte
 		copy(start[:], sample)
-		if activity.Recognise(text) {
+		var bare io.Reader = text
+		if in.prefixed = joblog.HasPrefixes(sample); in.prefixed {
+			bare = joblog.NewReader(text)
+		}
+		if activity.Recognise(bare) {
 			in.form = formLog
 		} else {
 			in.suggestive = suggestion.MatchString(string(start[:]))

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"github.com/azforensics/azforensics/forensics/internal/joblog"
 	"github.com/azforensics/azforensics/forensics/internal/notes"
 	"github.com/azforensics/azforensics/forensics/internal/pipeline"
 	"github.com/azforensics/azforensics/forensics/result"
@@ -18,7 +19,7 @@ func (s *Set) readText(path, text string) (result.Source, []result.Gap, error) {
 	}
 	source, gaps, err := s.Terraform.Read(path, text)
 	if err == nil && source.Kind == "" {
-		source, gaps, err = s.ARM.Read(path, text)
+		source, gaps, err = s.ARM.Read(path, joblog.Bare(text))
 	}
 	if log, found := pipeline.Read(path, text); found && err == nil {
 		s.Pipelines = append(s.Pipelines, log)

@@ -47,6 +47,8 @@ func whyNot(file, text string) error {
 		return errors.New("a what-if result printed as text\nhint: run what-if again with --no-pretty-print, which gives JSON")
 	case strings.HasPrefix(start, "ERROR: "), isJSON && strings.Contains(start, "90 days in the past"):
 		return errors.New("this is an error message from Azure, not evidence\nhint: read it, then run the export again")
+	case mayBeData(file) && whyNotRecords(start) != nil:
+		return whyNotRecords(start)
 	case isJSON:
 		if err := whyNotJSON(file, text, start); err != nil {
 			return err
@@ -61,10 +63,13 @@ func whyNot(file, text string) error {
 	return &notEvidence{"not evidence: no reader knows its content", expected}
 }
 
-func isReshapedLog(file, start string) bool {
+func mayBeData(file string) bool {
 	name := baseName(file)
-	mayBeData := dataName.MatchString(name) || textName.MatchString(name)
-	return mayBeData && reshapedLog.MatchString(start) && clockTime.MatchString(start) && !notALog.MatchString(start)
+	return dataName.MatchString(name) || textName.MatchString(name)
+}
+
+func isReshapedLog(file, start string) bool {
+	return mayBeData(file) && reshapedLog.MatchString(start) && clockTime.MatchString(start) && !notALog.MatchString(start)
 }
 
 // whyNotJSON returns nil for JSON that shows nothing in particular.

@@ -19,32 +19,38 @@ type Document struct {
 	gjson.Result
 	// Damage names the place and cause when the document is not valid JSON.
 	Damage error
+	// Line is that of its first character, from 1.
+	Line int
 }
 
 // documentStart tells a JSON array from a line such as "[command]terraform show".
-var documentStart = regexp.MustCompile(`(?m)^[ \t]*(?:\{\s*["}]|\[\s*[{\]])`)
+var documentStart = regexp.MustCompile(`(?m)^[ \t]*(?:\{\s*["}]|\[\s*(?:[{\]]|"/))`)
 
 // Split returns the documents of text in order.
 func Split(text string) []Document {
 	var documents []Document
-	for offset := 0; ; {
+	for offset, line := 0, 1; ; {
 		start := documentStart.FindStringIndex(text[offset:])
 		if start == nil {
 			return documents
 		}
-		offset += start[0] + strings.IndexAny(text[offset+start[0]:], "{[")
-		var document Document
+		before := text[offset : offset+start[0]+strings.IndexAny(text[offset+start[0]:], "{[")]
+		offset += len(before)
+		document := Document{Line: line + strings.Count(before, "\n")}
 		gjson.ForEachLine(text[offset:], func(first gjson.Result) bool {
 			document.Result = first
 			return false
 		})
 		if !gjson.Valid(document.Raw) {
-			document.Damage = locate(text, offset, document.Raw)
+			document.Damage = locate(document)
 		}
 		documents = append(documents, document)
-		offset += max(1, len(document.Raw))
+		offset, line = offset+max(1, len(document.Raw)), document.LastLine()
 	}
 }
+
+// LastLine is that of its last character.
+func (d Document) LastLine() int { return d.Line + strings.Count(d.Raw, "\n") }
 
 // Whole returns the elements of a list that are valid on their own.
 func Whole(list gjson.Result) []gjson.Result {
@@ -70,12 +76,12 @@ func DamageGap(file string, kept int, damage error) result.Gap {
 	}
 }
 
-func locate(text string, offset int, raw string) error {
-	err := json.Unmarshal([]byte(raw), new(struct{}))
+func locate(document Document) error {
+	err := json.Unmarshal([]byte(document.Raw), new(struct{}))
 	var syntax *json.SyntaxError
 	if !errors.As(err, &syntax) {
 		return errors.New("not valid JSON")
 	}
-	end := min(len(text), offset+int(syntax.Offset))
-	return fmt.Errorf("line %d: %w", 1+strings.Count(text[:end], "\n"), err)
+	end := min(len(document.Raw), int(syntax.Offset))
+	return fmt.Errorf("line %d: %w", document.Line+strings.Count(document.Raw[:end], "\n"), err)
 }

@@ -108,7 +108,7 @@ func (r *applyReader) unwrapJSON(current line) line {
 }
 
 func (r *applyReader) step(current line, match []string) {
-	address, kind, phase, elapsed, id := match[1], match[2], match[3], match[4], match[5]+match[6]
+	address, kind, phase, elapsed, id := match[1], match[2], match[3], match[4], withoutPadding(match[5]+match[6])
 	key := stepKey{address, stepActions[phase]}
 	completes := strings.HasSuffix(phase, "complete")
 	starts := !completes && !strings.HasPrefix(phase, "Still")

@@ -10,6 +10,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/azforensics/azforensics/forensics/internal/joblog"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
@@ -29,8 +30,6 @@ const (
 var (
 	// strayColour is a colour code whose escape byte was lost or spelled out in a paste.
 	strayColour = regexp.MustCompile(`(?:\^\[|←|␛|\x{FFFD}|\\u001b|\\033|\\x1b|\\e|ESC)?\[[0-9][0-9;]*m`)
-	// linePrefix is the time that pipelines and debug logs put first; gh adds a job and a step.
-	linePrefix = regexp.MustCompile(`^(?:[^\t]*\t[^\t]*\t)?\x{FEFF}?\[?(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d(?:\.\d+)?)(Z|[+-]\d\d:?\d\d)?\]? ?`)
 	// pastedSpace undoes what a browser or a terminal recording does to line ends and spaces.
 	pastedSpace = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ")
 	totalsLine  = regexp.MustCompile(`Plan: (?:\d+ to import, )?(\d+) to add, (\d+) to change, (\d+) to destroy`)
@@ -49,16 +48,19 @@ type unitReader struct {
 func readUnits(file, text string) []*unitReader {
 	var units []*unitReader
 	byName := map[string]*unitReader{}
-	number := 0
-	for raw := range strings.Lines(pastedSpace.Replace(text)) {
-		number++
+	lines := strings.Split(pastedSpace.Replace(text), "\n")
+	unwrap(lines)
+	for i, raw := range lines {
 		for name, current := range unitLines(raw) {
+			if joblog.IsEcho(current.text) {
+				continue
+			}
 			unit := byName[name]
 			if unit == nil {
 				unit = &unitReader{name: name, plans: planTextReader{file: file}}
 				byName[name], units = unit, append(units, unit)
 			}
-			current.place = result.Citation{File: file, Line: number}
+			current.place = result.Citation{File: file, Line: i + 1}
 			if !unit.debug.read(current) {
 				unit.plans.read(current)
 				unit.applies.read(current)
@@ -114,13 +116,8 @@ func cleanLine(raw string) line {
 	if strings.Contains(text, "[") && !strings.Contains(text, `"@level"`) {
 		text = strayColour.ReplaceAllString(text, "")
 	}
-	prefix := linePrefix.FindStringSubmatch(text)
-	if prefix == nil {
-		return line{text: text}
-	}
-	// A time with no zone is some machine's local time, which cannot be set beside Azure's.
-	moment, _ := time.Parse("2006-01-02 15:04:05Z0700", prefix[1]+" "+prefix[2]+strings.ReplaceAll(prefix[3], ":", ""))
-	return line{text: text[len(prefix[0]):], time: moment.UTC()}
+	text, moment := joblog.CutPrefix(text)
+	return line{text: text, time: moment}
 }
 
 func parseTotals(text string) *Totals {

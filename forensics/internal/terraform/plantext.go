@@ -51,7 +51,7 @@ func (r *planTextReader) read(current line) {
 		r.finished, r.plan, r.change = append(r.finished, r.plan), Plan{}, nil
 	case strings.Contains(text, "Refreshing state"):
 		if match := refreshLine.FindStringSubmatch(text); match != nil && !strings.HasPrefix(match[2], "data.") {
-			r.plan.Prior = append(r.plan.Prior, Resource{match[1], match[2], Values{"id": match[3]}, current.place})
+			r.plan.Prior = append(r.plan.Prior, Resource{match[1], match[2], Values{"id": withoutPadding(match[3])}, current.place})
 		}
 	case strings.HasPrefix(text, "# "):
 		r.comment(current, text)
@@ -145,10 +145,10 @@ func (r *planTextReader) attribute(symbol, name, value string) {
 		after = match[2]
 	}
 	if text, err := strconv.Unquote(before); err == nil && r.change.Before != nil {
-		r.change.Before[name] = text
+		r.change.Before[name] = withoutPadding(text)
 	}
 	if text, err := strconv.Unquote(after); err == nil && r.change.After != nil {
-		r.change.After[name] = text
+		r.change.After[name] = withoutPadding(text)
 	}
 }
 

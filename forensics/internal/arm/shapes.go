@@ -1,0 +1,181 @@
+package arm
+
+import (
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/azforensics/azforensics/forensics/resourceid"
+)
+
+var (
+	yamlID = regexp.MustCompile(`(?mi)^(?:- |  )?(?:id|resourceId): ['"]?/(?:subscriptions|providers)/`)
+	// yamlStart passes over the warnings that az prints first.
+	yamlStart = regexp.MustCompile(`(?m)^(?:- )?[a-z]\w*:(?: |\r?$)`)
+	// logCell is an operation or an event's id, which only an Activity Log has.
+	logCell = regexp.MustCompile(`(?i)^microsoft\.\S+/(?:write|delete|action)$|/events/[^/]+/ticks/`)
+)
+
+// AsJSON turns what az prints with -o yaml or -o tsv into JSON. Any other text is returned as it is.
+func AsJSON(text string) string {
+	converted := fromRows(text)
+	if converted == nil {
+		converted = fromYAML(text)
+	}
+	if converted == nil {
+		return text
+	}
+	encoded, err := json.MarshalIndent(converted, "", " ")
+	if err != nil {
+		return text
+	}
+	return string(encoded)
+}
+
+func fromYAML(text string) (decoded any) {
+	if !strings.Contains(text, "d: ") || strings.Contains(text, "eventTimestamp: ") || !yamlID.MatchString(text) {
+		return nil
+	}
+	start := yamlStart.FindStringIndex(text)
+	if start == nil || yaml.Unmarshal([]byte(text[start[0]:]), &decoded) != nil {
+		return nil
+	}
+	return decoded
+}
+
+// fromRows reads ids, one to a line, and the rows of az resource list -o tsv. Those have
+// no heading, but their columns are in order of name: the times, then id, then managedBy.
+func fromRows(text string) any {
+	var rows []map[string]string
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line == "" || strings.HasPrefix(line, "WARNING: ") {
+			continue
+		}
+		row := readRow(strings.Split(line, "\t"))
+		if row == nil {
+			return nil
+		}
+		rows = append(rows, row)
+	}
+	if rows == nil {
+		return nil
+	}
+	return rows
+}
+
+func readRow(cells []string) map[string]string {
+	var ids []resourceid.ID
+	var times []string
+	for _, cell := range cells {
+		cell = strings.Trim(cell, `"`)
+		if _, err := time.Parse(time.RFC3339, cell); err == nil && len(ids) == 0 {
+			times = append(times, cell)
+		} else if id := resourceid.From(cell); strings.HasPrefix(cell, "/") && id.Type() != "" {
+			ids = append(ids, id)
+		}
+		if len(cell) < longestID && logCell.MatchString(cell) {
+			return nil
+		}
+	}
+	// Of a deployment or a stack, a row keeps nothing but the name.
+	if len(ids) == 0 || ids[0].Is(DeploymentType) || ids[0].Is(StackType) || ids[0].Parent().Is(DeploymentType) {
+		return nil
+	}
+	row := map[string]string{"id": ids[0].String(), "name": ids[0].Name()}
+	if len(cells) >= listedColumns && len(ids) > 1 {
+		row["managedBy"] = ids[1].String()
+	}
+	if len(cells) >= listedColumns && len(times) == 2 {
+		row["changedTime"], row["createdTime"] = times[0], times[1]
+	}
+	return row
+}
+
+const (
+	// listedColumns is the least that az resource list prints. A row with fewer was picked by --query, in any order.
+	listedColumns = 12
+	longestID     = 2048
+)
+
+// inAzShape returns a record as az prints it, if it is an id alone or one of PowerShell's objects.
+func inAzShape(item gjson.Result) gjson.Result {
+	var shaped map[string]any
+	switch id := item.Get("id"); {
+	case item.Type == gjson.String:
+		shaped = map[string]any{"id": item.Str, "name": resourceid.From(item.Str).Name()}
+	case id.Exists() && !item.Get("name").Exists() && len(item.Map()) == 1:
+		return inAzShape(id)
+	case id.Exists() || !isPowerShells(item):
+		return item
+	default:
+		shaped = fromPowerShell(item)
+	}
+	// What was decoded from JSON encodes.
+	encoded, _ := json.Marshal(shaped)
+	return gjson.ParseBytes(encoded)
+}
+
+func isPowerShells(item gjson.Result) bool {
+	for _, name := range []string{"ResourceId", "LockId", "DeploymentName", "Id"} {
+		if item.Get(name).Type == gjson.String {
+			return !item.Get("EventTimestamp").Exists()
+		}
+	}
+	return false
+}
+
+// modesByNumber is how ConvertTo-Json writes the enumeration.
+var modesByNumber = map[string]Mode{"0": Incremental, "1": Complete}
+
+func fromPowerShell(item gjson.Result) map[string]any {
+	shaped, _ := withAzNames(item.Value()).(map[string]any)
+	id := cmp.Or(item.Get("LockId").Str, item.Get("ResourceId").Str, item.Get("Id").Str)
+	shaped["id"] = id
+	if name := resourceid.From(id).Name(); name != "" {
+		shaped["name"] = name
+	}
+	if mode, isNumber := modesByNumber[item.Get("Mode").Raw]; isNumber {
+		shaped["mode"] = mode
+	}
+	if target := item.Get("TargetResource"); target.Type == gjson.String {
+		shaped["targetResource"] = map[string]string{"id": target.Str}
+	}
+	return shaped
+}
+
+// epochDate is how Windows PowerShell writes a time.
+var epochDate = regexp.MustCompile(`^/Date\((-?\d+)(?:[+-]\d{4})?\)/$`)
+
+func withAzNames(value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		renamed := make(map[string]any, len(value))
+		for name, inner := range value {
+			// Below Tags, the names are the user's.
+			if name != "Tags" {
+				inner = withAzNames(inner)
+			}
+			if name != "" && name[0] >= 'A' && name[0] <= 'Z' {
+				name = strings.ToLower(name[:1]) + name[1:]
+			}
+			renamed[name] = inner
+		}
+		return renamed
+	case []any:
+		for i := range value {
+			value[i] = withAzNames(value[i])
+		}
+	case string:
+		if date := epochDate.FindStringSubmatch(value); date != nil {
+			milliseconds, _ := strconv.ParseInt(date[1], 10, 64)
+			return time.UnixMilli(milliseconds).UTC()
+		}
+	}
+	return value
+}

@@ -1,0 +1,122 @@
+// Package joblog takes off what a pipeline puts around a program's output.
+package joblog
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+var (
+	// datedPrefix is the time that pipelines and debug logs put first. gh adds a job and a step, and GitLab a stream.
+	datedPrefix = regexp.MustCompile(`^(?:[^\t]*\t[^\t]*\t)?\x{FEFF}?\[?(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d(?:\.\d+)?)(Z|[+-]\d\d:?\d\d)?\]?(?: \d\d[OE][ +]| )?`)
+	// clockPrefix is Jenkins's and TeamCity's, which has no date.
+	clockPrefix = regexp.MustCompile(`^\[?\d\d:\d\d:\d\d\]? `)
+)
+
+// longestPrefix leaves room for the names of a job and a step.
+const longestPrefix = 512
+
+// CutPrefix returns a line without its prefix, and the time in that. A time with no
+// zone is some machine's local time, which cannot be set beside Azure's, and is zero.
+func CutPrefix(line string) (rest string, moment time.Time) {
+	start := line[:min(len(line), longestPrefix)]
+	if strings.Count(start, ":") < 2 {
+		return line, moment
+	}
+	if prefix := datedPrefix.FindStringSubmatch(start); prefix != nil {
+		moment, _ = time.Parse("2006-01-02 15:04:05Z0700", prefix[1]+" "+prefix[2]+strings.ReplaceAll(prefix[3], ":", ""))
+		return line[len(prefix[0]):], moment.UTC()
+	}
+	return line[len(clockPrefix.FindString(start)):], moment
+}
+
+// IsEcho reports whether a line is one in which the setup-terraform wrapper repeats all that Terraform printed.
+func IsEcho(line string) bool {
+	return strings.HasPrefix(line, "::debug::") || strings.HasPrefix(line, "::set-output ") || strings.HasPrefix(line, "##[debug]")
+}
+
+// Bare returns text without prefixes, colour or echoes. Each line keeps its number.
+func Bare(text string) string {
+	var bare strings.Builder
+	copied, at := 0, 0
+	for line := range strings.Lines(text) {
+		if rest := bareLine(line); len(rest) != len(line) {
+			bare.WriteString(text[copied:at])
+			bare.WriteString(rest)
+			copied = at + len(line)
+		}
+		at += len(line)
+	}
+	if copied == 0 {
+		return text
+	}
+	return bare.String() + text[copied:]
+}
+
+func bareLine(line string) string {
+	if strings.IndexByte(line, ansi.ESC) >= 0 {
+		line = ansi.Strip(line)
+	}
+	if line, _ = CutPrefix(line); IsEcho(line) {
+		return "\n"
+	}
+	return line
+}
+
+// HasPrefixes reports whether most lines at the start of a file have a pipeline's prefix.
+func HasPrefixes(start []byte) bool {
+	with, without := 0, 0
+	for line := range strings.Lines(string(start)) {
+		rest, _ := CutPrefix(line)
+		// A table's first column may be a time too, but no space follows that.
+		if prefix := line[:len(line)-len(rest)]; strings.HasSuffix(prefix, " ") {
+			with++
+		} else if prefix != "" || strings.TrimSpace(line) != "" {
+			without++
+		}
+	}
+	return with > without
+}
+
+// NewReader is [Bare] for text of any length, even on one line.
+func NewReader(text io.Reader) io.Reader {
+	return &reader{source: bufio.NewReaderSize(text, 64<<10)}
+}
+
+type reader struct {
+	source  *bufio.Reader
+	pending bytes.Buffer
+	// inLine is true while a line that is longer than the buffer goes on, and inEcho when that is an echo.
+	inLine, inEcho bool
+	err            error
+}
+
+func (r *reader) Read(into []byte) (int, error) {
+	for r.pending.Len() < len(into) && r.err == nil {
+		piece, err := r.source.ReadSlice('\n')
+		if !r.inLine {
+			rest, _ := CutPrefix(string(piece[:min(len(piece), longestPrefix)]))
+			piece, r.inEcho = piece[min(len(piece), longestPrefix)-len(rest):], IsEcho(rest)
+		}
+		if r.inLine = errors.Is(err, bufio.ErrBufferFull); !r.inLine {
+			r.err = err
+		}
+		switch {
+		case !r.inEcho:
+			r.pending.Write(piece)
+		case !r.inLine:
+			r.pending.WriteByte('\n')
+		}
+	}
+	if r.pending.Len() == 0 {
+		return 0, r.err
+	}
+	return r.pending.Read(into)
+}

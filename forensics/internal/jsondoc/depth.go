@@ -1,0 +1,40 @@
+package jsondoc
+
+import (
+	"fmt"
+	"strings"
+)
+
+// deepest is far more than modules within modules need, and far less than a parser's stack holds.
+const deepest = 500
+
+// CheckDepth refuses text that nests too deeply for a recursive parser. The text may be
+// a console's, whose brackets need not pair, so whatever cannot be JSON starts the count again.
+func CheckDepth(text string) error {
+	depth := 0
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '[', '{':
+			if depth++; depth > deepest {
+				return fmt.Errorf("line %d: nested deeper than the limit of %d levels", 1+strings.Count(text[:i], "\n"), deepest)
+			}
+		case ']', '}':
+			depth = max(0, depth-1)
+		case '"':
+			for i++; i < len(text) && text[i] != '"' && text[i] != '\n'; i++ {
+				if text[i] == '\\' {
+					i++
+				}
+			}
+			if i < len(text) && text[i] == '\n' {
+				depth = 0
+			}
+		case ' ', '\n':
+		default:
+			if strings.IndexByte("\t\r,:+-.0123456789Eaeflnrstu", text[i]) < 0 {
+				depth = 0
+			}
+		}
+	}
+	return nil
+}
