@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/azforensics/azforensics/forensics/resourceid"
+	"github.com/azforensics/azforensics/internal/phrasebook"
 )
 
 // Sorts of identifier that no field or id names.
@@ -32,10 +33,16 @@ var (
 	wholeEmail    = compileLater(`^` + emailPattern + `$`)
 	wholeWord     = compileLater(`^` + wordPattern + `$`)
 	attributePath = regexp.MustCompile(`^[a-z0-9_.\[\]]+$`)
+	attributeName = regexp.MustCompile(`^[a-z0-9_]+`)
+	errorCode     = regexp.MustCompile(`^(?:[A-Z][a-z]+){2,}\b`)
+	camelWord     = regexp.MustCompile(`[A-Za-z][a-z]+`)
 	position      = regexp.MustCompile(`^\d{1,3}$`)
 	hasWord       = regexp.MustCompile(`[\pL\pN]`)
 	extension     = regexp.MustCompile(`^\.(json|jsonl|csv|log|txt|tfstate|zip|gz|tf|md)$`)
 )
+
+// azureOwn are names that Azure gives, which identify nobody.
+var azureOwn = setOf("default current master $web $logs azurecontainerservice")
 
 // names gives out the stand-ins.
 type names struct {
@@ -64,11 +71,18 @@ func (n *names) learn(field, text string) {
 	switch {
 	case text == withheld:
 	case ownFields[field]:
-		n.own[strings.ToLower(text)] = true
-	case field == "forced_by":
-		n.own[text] = attributePath.MatchString(text) && !strings.HasPrefix(text, "tags")
+		n.learnOwn(text)
+	case field == "forced_by" || field == attributeField:
+		// Below its first step, a path may hold the user's keys.
+		if attributePath.MatchString(text) && !strings.HasPrefix(text, "tags") && field == "forced_by" {
+			n.own[text] = true
+		}
+		n.own[attributeName.FindString(text)] = true
+	case field == "error":
+		n.own[strings.ToLower(errorCode.FindString(text))] = true
 	case field == "path" || field == "file":
-		if !ordinaryFiles[text] {
+		// A name that we suggest, such as plan.json, identifies nobody.
+		if !strings.Contains(text, ".") || !phrasebook.Has(text) {
 			n.add(text, sortFile)
 		}
 	case strings.HasPrefix(text, "/") && !resourceid.From(text).IsZero() && !proseFields[field]:
@@ -77,36 +91,24 @@ func (n *names) learn(field, text string) {
 		n.add(text, nameFields[field])
 	case field == "resources" && !anyAddress().MatchString(text):
 		n.add(text, sortName)
-	case !n.read[text]:
+	}
+	if strings.Contains(text, "/") && !n.read[text] {
 		n.read[text] = true
-		n.learnProse(text)
+		for _, id := range anyID.FindAllString(text, -1) {
+			n.learnID(strings.TrimRight(id, "."))
+		}
 	}
 }
 
-// Gaps and notes list things that no field holds. These find the lists.
-var (
-	listedNames   = regexp.MustCompile(`(?:: |\b(?:lacks|dropped|holds|marks|mentions|found|moved out of) )([^\s,]+(?:, [^\s,]+)*?(?: and [^\s,]+)??)(?:\.$|\. | and \d+ more| from its| gone| as Ignore| at \d{4}-|, which)`)
-	listedCallers = regexp.MustCompile(`callers (?:are|seen): (.*?)(?: and \d+ more)?\.$`)
-	listSeparator = regexp.MustCompile(`, | and `)
-	letters       = regexp.MustCompile(`^\pL+$`)
-)
-
-func (n *names) learnProse(text string) {
-	for _, id := range anyID.FindAllString(text, -1) {
-		n.learnID(strings.TrimRight(id, "."))
+// learnOwn takes the words of a type or a code, which a sentence may print apart.
+func (n *names) learnOwn(text string) {
+	if n.own[strings.ToLower(text)] {
+		return
 	}
-	if list := listedCallers.FindStringSubmatch(text); list != nil {
-		for _, caller := range listSeparator.Split(list[1], -1) {
-			n.add(caller, "caller")
-		}
-	}
-	for _, list := range listedNames.FindAllStringSubmatch(text, -1) {
-		for _, name := range listSeparator.Split(list[1], -1) {
-			// Anything more than letters is known for a name wherever it stands.
-			if letters.MatchString(name) && !quotedWords[name] {
-				n.add(name, sortName)
-			}
-		}
+	n.own[strings.ToLower(text)] = true
+	for _, word := range slices.Concat(camelWord.FindAllString(text, -1), anyWord().FindAllString(text, -1)) {
+		word = strings.ToLower(word)
+		n.own[word], n.own[singular(word)] = true, true
 	}
 }
 
@@ -118,6 +120,7 @@ func (n *names) learnID(id string) {
 		n.add(name, sort)
 		return name
 	})
+	n.learnOwn(resourceid.From(id).Type())
 }
 
 func (n *names) add(name, sort string) {
@@ -130,8 +133,17 @@ func (n *names) add(name, sort string) {
 }
 
 // seal ends the learning. The longest name goes first, so that one inside another does not split it.
-func (n *names) seal() {
+// The reasons go wherever a sentence quotes them.
+func (n *names) seal(reasons []string) {
 	var pairs []string
+	for _, reason := range reasons {
+		// A single word is a name like any other.
+		if strings.Contains(reason, " ") {
+			pairs = append(pairs, reason, withheld)
+		} else {
+			n.add(reason, sortName)
+		}
+	}
 	for _, name := range slices.SortedFunc(maps.Keys(n.odd), func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }) {
 		pairs = append(pairs, name, n.whole(name, sortName))
 	}

@@ -1,8 +1,10 @@
 package redact
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -42,6 +44,30 @@ func withoutAllowEntries(r *result.Result) *result.Result {
 		copied.Gaps[i].AllowEntry = ""
 	}
 	return &copied
+}
+
+// withoutReasons returns a copy of r without the reasons of its allow-list and suppressions, and those reasons, longest first.
+func withoutReasons(r *result.Result) (*result.Result, []string) {
+	copied := *r
+	var reasons []string
+	take := func(reason *string) {
+		if *reason != "" {
+			reasons, *reason = append(reasons, strings.TrimRight(*reason, ". ")), withheld
+		}
+	}
+	copied.Predictions = slices.Clone(r.Predictions)
+	for i := range copied.Predictions {
+		take(&copied.Predictions[i].Accepted)
+	}
+	if r.Audit != nil {
+		copied.Audit = new(*r.Audit)
+		copied.Audit.Suppressed = slices.Clone(r.Audit.Suppressed)
+		for i := range copied.Audit.Suppressed {
+			take(&copied.Audit.Suppressed[i].Reason)
+		}
+	}
+	slices.SortFunc(reasons, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	return &copied, slices.Compact(reasons)
 }
 
 // withhold copies a value with all of its text withheld.

@@ -28,25 +28,25 @@ func sample(prose string) *result.Result {
 func TestProse(t *testing.T) {
 	const redactedVault = "/subscriptions/00000000-0000-0000-0000-000000000001/resourceGroups/group-1/providers/Microsoft.KeyVault/vaults/vault-1"
 	for prose, want := range map[string]string{
-		"Deleted " + vault + ".":                                        "Deleted " + redactedVault + ".",
-		"KV-ACME, kv-acme and payroll":                                  "vault-1, vault-1 and group-1",
-		"Jo Bloggs ran rollout in Complete mode (terraform-destroy).":   "caller-1 ran deployment-1 in Complete mode (terraform-destroy).",
-		`C:\Users\Jo Bloggs\export 1.csv, plan.json and acme.example`:   "file-1.csv, plan.json and dnszone-1",
-		`module.hr["a.b"].azurerm_key_vault.secrets[2] and module.hr.`:  `module.label-1["key-1"].azurerm_key_vault.label-2[2] and module.label-1.`,
-		"module.data.data.azurerm_key_vault.hr":                         "module.label-1.data.azurerm_key_vault.label-2",
-		"Callers seen: jo@acme.test, sp-release, build7.":               "Callers seen: user-1@example.com, name-1, name-2.",
-		"The callers are: Acme Deploy Bot, janitor and 3 more.":         "The callers are: caller-1, caller-3 and 3 more.",
-		"Written in this window: acmelogs, ledger. It ends: succeeded.": "Written in this window: name-1, name-2. It ends: succeeded.",
-		"The callers are: Acme Deploy Bot and janitor.":                 "The callers are: caller-1 and caller-3.",
-		"It would delete 3 resources: acmelogs, ledger and books.":      "It would delete 3 resources: name-1, name-2 and name-3.",
-		"The update dropped frontend from its subnets.":                 "The update dropped name-1 from its subnets.",
-		`azurerm_managed_disk.data["2"] to ["0"]`:                       `azurerm_managed_disk.label-1["2"] to ["0"]`,
-		"from 203.0.113.9 and 2001:db8::1 at 17:22:30":                  "from ip-1 and ip-2 at 17:22:30",
-		"see https://acme.blob.core.windows.net/x?sig=y, or acme.test":  "see https://example.com/url-1, or name-1",
-		"az group show --name finance --output json":                    "az group show --name name-1 --output json",
-		`the plan showed "plan" and parameters('owner')`:                `the plan showed "secret-1" and parameters('name-1')`,
-		"--dest-name kv-acme-restored --time 2026-03-01T12:00:00Z":      "--dest-name vault-1-restored --time 2026-03-01T12:00:00Z",
-		"forced by os_disk.0.caching; 64 of 68 in 5m0s":                 "forced by os_disk.0.caching; 64 of 68 in 5m0s",
+		"Deleted " + vault + ".":                                                              "Deleted " + redactedVault + ".",
+		"KV-ACME, kv-acme and payroll":                                                        "vault-1, vault-1 and group-1",
+		"Jo Bloggs ran rollout in Complete mode (terraform-destroy).":                         "caller-1 ran deployment-1 in Complete mode (terraform-destroy).",
+		`C:\Users\Jo Bloggs\export 1.csv, plan.json and acme.example`:                         "file-1.csv, plan.json and dnszone-1",
+		`module.hr["a.b"].azurerm_key_vault.secrets[2] and module.hr.`:                        `module.label-1["key-1"].azurerm_key_vault.label-2[2] and module.label-1.`,
+		"module.data.data.azurerm_key_vault.hr":                                               "module.label-1.data.azurerm_key_vault.label-2",
+		"Callers seen: jo@acme.test, sp-release, build7.":                                     "Callers seen: user-1@example.com, name-1, name-2.",
+		"The callers are: Acme Bot, janitor and 3 more.":                                      "The callers are: name-1 name-2, name-3 and 3 more.",
+		"A suppression expired at 17:22:30, and no longer applies: “the plan is to close it”": "A suppression expired at 17:22:30, and no longer applies: (redacted)",
+		`from ["staging"] to ["production"]`:                                                  `from ["key-1"] to ["key-2"]`,
+		"It would delete 3 resources: acmelogs, ledger and books.":                            "It would delete 3 resources: name-1, name-2 and name-3.",
+		"The update dropped frontend from its subnets.":                                       "The update dropped name-1 from its subnets.",
+		`azurerm_managed_disk.data["2"] to ["0"]`:                                             `azurerm_managed_disk.label-1["2"] to ["0"]`,
+		"from 203.0.113.9 and 2001:db8::1 at 17:22:30":                                        "from ip-1 and ip-2 at 17:22:30",
+		"https://acme.blob.core.windows.net/x?sig=y, or acme.test":                            "https://example.com/url-1, or name-1",
+		"az resource list --resource-group finance":                                           "az resource list --resource-group name-1",
+		`The plan deletes plan, quillon and parameters('payer')`:                              `The plan deletes secret-1, name-1 and parameters('name-2')`,
+		"--dest-name kv-acme-restored --time 2026-03-01T12:00:00Z":                            "--dest-name vault-1-restored --time 2026-03-01T12:00:00Z",
+		"os_disk.0.caching; 64 of 68 in 5m0s":                                                 "os_disk.0.caching; 64 of 68 in 5m0s",
 	} {
 		if got := Result(sample(prose)).Summary.Headline; got != want {
 			t.Errorf("%s\ngot  %s\nwant %s", prose, got, want)
@@ -77,5 +77,17 @@ func TestAStandInIsNeverSomethingElsesName(t *testing.T) {
 	r.Survivors = []result.Survivor{{ResourceID: strings.Replace(vault, "kv-acme", "vault-1", 1)}}
 	if got, want := Result(r).Summary.Headline, "vault-2 and vault-3"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestReasonsAreWithheldWhereverTheyAreQuoted(t *testing.T) {
+	const accepted, suppressed = "It was deleted by the plan.", "No data is lost"
+	r := sample("Accepted: " + accepted)
+	r.Predictions = []result.Prediction{{Accepted: accepted}}
+	r.Audit = &result.Audit{Suppressed: []result.Suppressed{{Reason: suppressed}}}
+	redacted := Result(r)
+	got := []string{redacted.Summary.Headline, redacted.Predictions[0].Accepted, redacted.Audit.Suppressed[0].Reason, r.Audit.Suppressed[0].Reason}
+	if diff := cmp.Diff([]string{"Accepted: (redacted).", withheld, withheld, suppressed}, got); diff != "" {
+		t.Error(diff)
 	}
 }

@@ -5,7 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
-	"unicode"
+
+	"github.com/azforensics/azforensics/internal/phrasebook"
 )
 
 const (
@@ -18,8 +19,6 @@ const (
 	modulePattern   = `module\.` + wordPattern + keyPattern
 	resourcePattern = `(?:data\.)?[a-z][a-z0-9]*_[a-z0-9_]+\.[\pL_][\pL\pN_-]*` + keyPattern
 	addressPattern  = `(?:` + modulePattern + `\.)*(?:` + resourcePattern + `|` + modulePattern + `)`
-	// nameFlags are the flags of az and azforensics that take a name.
-	nameFlags = `(?:--(?:name|resource-group|resource|principal|caller|subscription|workspace|case)|-[gn])[ =]`
 )
 
 var (
@@ -32,21 +31,27 @@ var (
 // A piece is one kind of thing in prose. Where two match at one place, the first listed wins.
 type piece struct {
 	pattern string
-	redact  func(n *names, text string) string
+	redact  func(n *names, text string, owner phrasebook.Owner) string
+}
+
+// always is for a piece whose form shows what it is, whatever words it has.
+func always(redact func(*names, string) string) func(*names, string, phrasebook.Owner) string {
+	return func(n *names, text string, _ phrasebook.Owner) string { return redact(n, text) }
 }
 
 var pieces = []piece{
+	// A sentence puts what a person wrote in these quotes.
+	{`(?s:“.*”)`, always(func(*names, string) string { return withheld })},
 	{`https?://[^\s"'<>()]*[^\s"'<>().,;:]`, (*names).url},
-	{idPattern, (*names).id},
+	{idPattern, always((*names).id)},
 	{`(?i:Microsoft)\.\w+(?:/\w+)*`, keep},
 	{`\d{4}-\d\d-\d\d(?:T[\d:.]+(?:Z|[+-]\d\d:\d\d)|-preview)?\b`, keep},
-	{`<[a-z-]+>`, keep},
-	{emailPattern, func(n *names, text string) string { return n.whole(text, sortName) }},
-	{addressPattern, (*names).address},
-	{`(?:[0-9A-Fa-f]{0,4}:){2,7}(?:\d+\.\d+\.\d+\.\d+|[0-9A-Fa-f]{0,4})|\d+\.\d+\.\d+\.\d+`, (*names).ip},
-	{nameFlags + wordPattern + `(?:\s|$)`, (*names).flagValue},
+	{`<[a-z-]+>|\((?:redacted|sensitive)\)`, keep},
+	{emailPattern, always((*names).name)},
+	{addressPattern, always((*names).address)},
+	{addressKey.String(), always((*names).address)},
+	{`(?:[0-9A-Fa-f]{0,4}:){2,7}(?:\d+\.\d+\.\d+\.\d+|[0-9A-Fa-f]{0,4})|\d+\.\d+\.\d+\.\d+`, always((*names).ip)},
 	{`--[a-z-]+`, keep},
-	{`"` + wordPattern + `"|'` + wordPattern + `'`, (*names).quoted},
 	{wordPattern + `(?:\.` + wordPattern + `)+`, (*names).dotted},
 	{wordPattern, (*names).word},
 }
@@ -66,13 +71,30 @@ func compileLater(pattern string) func() *regexp.Regexp {
 
 func (n *names) inText(text string) string {
 	text = n.replacer.Replace(text)
+	return n.inPart(text, phrasebook.Read(text))
+}
+
+// inArguments reads a command's arguments as the one phrase that they were.
+func (n *names) inArguments(arguments []string) []string {
+	redacted := make([]string, len(arguments))
+	for i, argument := range arguments {
+		redacted[i] = n.replacer.Replace(argument)
+	}
+	reading := phrasebook.Read(strings.Join(redacted, " ") + " ")
+	for i, argument := range redacted {
+		redacted[i], reading = n.inPart(argument, reading), reading[len(argument)+1:]
+	}
+	return redacted
+}
+
+func (n *names) inPart(text string, reading phrasebook.Reading) string {
 	var redacted strings.Builder
 	copied := 0
 	for _, match := range anyPiece().FindAllStringSubmatchIndex(text, -1) {
 		for i, p := range pieces {
 			if match[2+2*i] >= 0 {
 				redacted.WriteString(text[copied:match[0]])
-				redacted.WriteString(p.redact(n, text[match[0]:match[1]]))
+				redacted.WriteString(p.redact(n, text[match[0]:match[1]], reading.Of(match[0], match[1])))
 				copied = match[1]
 				break
 			}
@@ -81,10 +103,10 @@ func (n *names) inText(text string) string {
 	return redacted.String() + text[copied:]
 }
 
-func keep(_ *names, text string) string { return text }
+func keep(_ *names, text string, _ phrasebook.Owner) string { return text }
 
-func (n *names) url(text string) string {
-	if strings.HasPrefix(text, "https://learn.microsoft.com/") {
+func (n *names) url(text string, owner phrasebook.Owner) string {
+	if owner == phrasebook.Ours || strings.HasPrefix(text, "https://learn.microsoft.com/") {
 		return text
 	}
 	return "https://example.com/" + n.whole(text, "url")
@@ -124,32 +146,17 @@ func (n *names) ip(text string) string {
 	return n.whole(text, "ip")
 }
 
-func (n *names) flagValue(text string) string {
-	start := strings.IndexAny(text, " =") + 1
-	value := strings.TrimSpace(text[start:])
-	if key := strings.ToLower(value); n.sorts[key] == "" && (placeholders[value] || ownWords[key] || commonWords[key]) {
-		return text
-	}
-	return text[:start] + n.name(value) + text[start+len(value):]
-}
-
-// quoted takes a word in quotes for a name, unless it is plainly the tool's or Terraform's.
-func (n *names) quoted(text string) string {
-	word := text[1 : len(text)-1]
-	key := strings.ToLower(word)
-	if strings.HasPrefix(key, "azurerm") || strings.HasPrefix(key, "azapi") || quotedWords[word] && n.sorts[key] == "" {
-		return text
-	}
-	return text[:1] + n.name(word) + text[:1]
-}
-
 // dotted is a host, a file, a version or a path of attributes.
-func (n *names) dotted(text string) string {
+func (n *names) dotted(text string, owner phrasebook.Owner) string {
+	isKnown := n.sorts[strings.ToLower(text)] != ""
 	switch {
-	case n.issued[text] || n.own[text] || ordinaryFiles[text] || numeric.MatchString(text):
+	case n.issued[text] || n.own[text] || numeric.MatchString(text):
 		return text
-	case strings.Contains(text, "_") && n.sorts[strings.ToLower(text)] == "" || strings.HasPrefix(text, "properties."):
-		return anyWord().ReplaceAllStringFunc(text, n.word)
+	case isKnown:
+	case owner == phrasebook.Ours:
+		return text
+	case strings.Contains(text, "_") || strings.HasPrefix(text, "properties.") || strings.HasPrefix(text, "tags."):
+		return anyWord().ReplaceAllStringFunc(text, func(word string) string { return n.word(word, phrasebook.Read(word).Of(0, len(word))) })
 	}
 	return n.whole(text, sortName)
 }
@@ -157,13 +164,18 @@ func (n *names) dotted(text string) string {
 // numeric is a number, a version or a duration.
 var numeric = regexp.MustCompile(`^v?\d[\d.]*(?:x|(?:[dhms]|[KMG]i?B)[\d.hms]*)?$`)
 
-func (n *names) word(text string) string {
-	switch key := strings.ToLower(text); {
-	case commonWords[key] || ownWords[key] || len(text) <= 4 && numeric.MatchString(text) || len(text) == 1:
+// word keeps only what is known to be no name.
+func (n *names) word(text string, owner phrasebook.Owner) string {
+	const longestCount = 4
+	key := strings.ToLower(text)
+	isCount := len(text) <= longestCount && numeric.MatchString(text)
+	isTerraformType := strings.HasPrefix(key, "azurerm_") || strings.HasPrefix(key, "azapi_")
+	switch {
+	case owner == phrasebook.Ours || isCount || len(text) == 1:
 		return text
 	case n.sorts[key] != "":
 		return n.whole(text, sortName)
-	case n.own[key] || numeric.MatchString(text) || !looksLikeName(text):
+	case owner == phrasebook.Shared || n.own[key] || isTerraformType || numeric.MatchString(text):
 		return text
 	}
 	return n.name(text)
@@ -175,12 +187,4 @@ func (n *names) name(text string) string {
 		return n.whole(original, sortName) + "-restored"
 	}
 	return n.whole(text, sortName)
-}
-
-// looksLikeName is true of most resource names and of few words. Terraform's types and attributes stay.
-func looksLikeName(word string) bool {
-	if strings.HasPrefix(word, "azurerm_") || strings.HasPrefix(word, "azapi_") {
-		return false
-	}
-	return strings.Contains(word, "-") || strings.ContainsFunc(word, unicode.IsDigit)
 }

@@ -25,7 +25,7 @@ func (a *audit) noteStart() {
 	}
 	for _, suppression := range a.Suppressions {
 		if !a.Now.Before(suppression.Expires) {
-			a.note("A suppression expired at %s, and no longer applies: %s", phrase.Clock(suppression.Expires), suppression.Reason)
+			a.note("A suppression expired at %s, and no longer applies: “%s”", phrase.Clock(suppression.Expires), suppression.Reason)
 		}
 	}
 }

@@ -41,7 +41,7 @@ func (a *audit) noteIdleSuppressions() {
 		case a.Now.Sub(before) <= idleAfter:
 			lastMatched[key] = cmp.Or(lastMatched[key], before)
 		case a.Now.Before(s.Expires):
-			a.note("Suppression %d matches nothing, so check its rule, resource and caller: %s", i+1, s.Reason)
+			a.note("Suppression %d matches nothing, so check its rule, resource and caller: “%s”", i+1, s.Reason)
 		}
 	}
 	a.memory.Suppressions = lastMatched

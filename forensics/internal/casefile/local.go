@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"os"
 	"path"
 	"path/filepath"
@@ -12,10 +13,12 @@ import (
 	"strings"
 	"testing/fstest"
 
-	"github.com/azforensics/azforensics/forensics/internal/arm"
-	"github.com/azforensics/azforensics/forensics/internal/casefile/redact"
+	"github.com/azforensics/azforensics/forensics/internal/activity"
+	"github.com/azforensics/azforensics/forensics/internal/casefile/excerpt"
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
-	"github.com/azforensics/azforensics/forensics/internal/pipeline"
+	"github.com/azforensics/azforensics/forensics/internal/joblog"
+	"github.com/azforensics/azforensics/forensics/internal/notes"
+	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 	"github.com/azforensics/azforensics/internal/timetext"
@@ -26,6 +29,8 @@ type LocalFiles struct {
 	// Groups are the resource groups that its Terraform files and records mention.
 	Groups []resourceid.ID
 	files  []localFile
+	// loaded has the plans and secrets among them.
+	loaded terraform.Files
 	// unreadable are the gaps for files that are evidence but have no copy.
 	unreadable []result.Gap
 }
@@ -33,8 +38,8 @@ type LocalFiles struct {
 type localFile struct {
 	result.Source
 	original original
-	// clean is nil for Azure's own records, which are copied as they are.
-	clean *string
+	// excerpt is nil for a file that is copied as it is.
+	excerpt *excerpt.File
 }
 
 // ReadLocal reads the evidence among paths, so that a mistake shows before
@@ -78,13 +83,13 @@ func ReadLocal(ctx context.Context, paths []string, stdin io.Reader) (LocalFiles
 	if err := local.add(ctx, slices.Sorted(maps.Keys(piped)), evidence.Options{FS: piped}); err != nil {
 		return local, err
 	}
-	var texts []*string
+	var excerpts []*excerpt.File
 	for _, file := range local.files {
-		if file.clean != nil {
-			texts = append(texts, file.clean)
+		if file.excerpt != nil {
+			excerpts = append(excerpts, file.excerpt)
 		}
 	}
-	redact.Secrets(texts)
+	excerpt.Cut(excerpts, &local.loaded)
 	return local, nil
 }
 
@@ -94,6 +99,7 @@ func (l *LocalFiles) add(ctx context.Context, paths []string, options evidence.O
 		return err
 	}
 	l.Groups, l.unreadable = append(l.Groups, groupsIn(set)...), append(l.unreadable, unreadable(set)...)
+	l.loaded.Plans, l.loaded.Secrets = append(l.loaded.Plans, set.Terraform.Plans...), append(l.loaded.Secrets, set.Terraform.Secrets...)
 	var zips []string
 	for _, source := range set.Sources {
 		if source.Kind == evidence.KindZip {
@@ -101,23 +107,30 @@ func (l *LocalFiles) add(ctx context.Context, paths []string, options evidence.O
 			continue
 		}
 		file := localFile{Source: source, original: locate(fileSystem{options.FS}, source.Path, zips)}
-		if mayHoldSecrets(source.Kind) {
-			text, err := file.original.text()
-			if err != nil {
-				return fmt.Errorf("cannot copy %s into the case: %w", source.Path, err)
-			}
-			if source.Kind == pipeline.Kind {
-				text = pipeline.Excerpt(text)
-			}
-			file.clean = &text
+		if file.excerpt, err = file.toExcerpt(); err != nil {
+			return fmt.Errorf("cannot copy %s into the case: %w", source.Path, err)
 		}
 		l.files = append(l.files, file)
 	}
 	return nil
 }
 
-func mayHoldSecrets(kind string) bool {
-	return strings.HasPrefix(kind, "terraform-") || slices.Contains([]string{arm.KindTemplate, arm.KindParameters, pipeline.Kind}, kind)
+// toExcerpt returns nil for the user's notes, and for an Activity Log export that is not part of a job's log.
+func (f localFile) toExcerpt() (*excerpt.File, error) {
+	isLog := strings.HasPrefix(f.Kind, activity.KindREST) || f.Kind == activity.KindGraph
+	if isLog {
+		const enough = 4 << 10
+		start, err := f.original.text(enough)
+		isTable := f.Kind == activity.KindPortal || f.Kind == activity.KindAnalytics
+		if err != nil || !joblog.HasPrefixes([]byte(start)) || (isTable && !strings.Contains(start, `": `)) {
+			return nil, nil
+		}
+	}
+	if f.Kind == notes.Kind {
+		return nil, nil
+	}
+	text, err := f.original.text(math.MaxInt64)
+	return &excerpt.File{Kind: f.Kind, Text: text}, err
 }
 
 // recognise loads only to tell kinds, so a date with two readings may take either: the replay is told which.
@@ -191,11 +204,11 @@ func (w *Writer) saveLocalFile(file localFile, keepRaw bool) (saved Local, err e
 			return err
 		})
 	}
-	if file.clean == nil {
+	if file.excerpt == nil {
 		err = copyOriginal(localFolder, &saved.Copy)
 		return saved, err
 	}
-	saved.Copy, err = w.create(path.Join(localFolder, strings.TrimSuffix(name, ".gz")), File{}, strings.NewReader(*file.clean))
+	saved.Copy, err = w.create(path.Join(localFolder, strings.TrimSuffix(name, ".gz")), File{}, strings.NewReader(file.excerpt.Text))
 	if err == nil && keepRaw {
 		saved.Raw = new(File)
 		err = copyOriginal(rawFolder, saved.Raw)

@@ -44,7 +44,7 @@ func copyIn(t *testing.T, paths ...string) string {
 
 var (
 	folders      = regexp.MustCompile(`(?:/[\w.=-]+)+/([\w.-]+\.(?:jsonl?|log|csv|txt|tfstate))|\b\d+-(PT1H)`)
-	skeleton     = regexp.MustCompile(`^(?:Microsoft\.|https://schema\.|\d{4}-\d\d-\d\d$|westeurope$|logic-orders$)`)
+	skeleton     = regexp.MustCompile(`^(?:Microsoft\.|https://schema\.|\d{4}-\d\d-\d\d$|westeurope$|1\.0\.0\.0$|logic-orders$)`)
 	placeholders = regexp.MustCompile(`\(sensitive \d+\)`)
 )
 
@@ -57,6 +57,11 @@ func analysed(t *testing.T, paths ...string) []string {
 	if r, err := forensics.Preflight(loaded, forensics.PreflightOptions{}); err == nil {
 		lines = append(lines, linesOf(t, r)...)
 	}
+	if r, err := forensics.Preflight(loaded, forensics.PreflightOptions{Protect: []string{"data"}}); err == nil {
+		lines = append(lines, linesOf(t, r)...)
+	}
+	audited, _ := forensics.Audit(loaded, nil, forensics.AuditOptions{})
+	lines = append(lines, linesOf(t, audited)...)
 	if r, err := forensics.Drift(loaded, forensics.DriftOptions{}); err == nil {
 		lines = append(lines, linesOf(t, r)...)
 	}
@@ -65,6 +70,10 @@ func analysed(t *testing.T, paths ...string) []string {
 
 func linesOf(t *testing.T, r *result.Result) []string {
 	r.Sources, r.Skipped = nil, nil
+	if r.Ledger != nil {
+		// A case has one more file, its manifest.
+		r.Ledger.Accounts = slices.DeleteFunc(r.Ledger.Accounts, func(account result.Account) bool { return account.Of == "files" })
+	}
 	r.RewriteText(func(text string) string {
 		if !strings.Contains(text, ".") {
 			return text
@@ -80,7 +89,7 @@ func wantSameResultAndNoSecret(t *testing.T, paths ...string) {
 	t.Helper()
 	dir := copyIn(t, paths...)
 	if want, got := analysed(t, paths...), analysed(t, dir); !slices.Equal(want, got) {
-		t.Errorf("originals (-) and copies (+) differ:\n%.3000s", cmp.Diff(want, got))
+		t.Errorf("originals (-) and copies (+) differ:\n%.1500s", cmp.Diff(want, got))
 	}
 	originals, err := evidence.Load(t.Context(), paths, evidence.Options{})
 	check(t, err)
@@ -90,8 +99,8 @@ func wantSameResultAndNoSecret(t *testing.T, paths ...string) {
 		content, err := os.ReadFile(name)
 		check(t, err)
 		for _, secret := range slices.Compact(slices.Sorted(slices.Values(originals.Terraform.Secrets))) {
-			// The reader also counts the words of secret_permissions, and what a sensitive template declares.
-			if len(secret) > len("Recover") && !skeleton.MatchString(secret) && bytes.Contains(content, []byte(secret)) {
+			// The reader also counts what a sensitive template declares.
+			if !skeleton.MatchString(secret) && bytes.Contains(content, []byte(secret)) {
 				t.Errorf("%s holds the secret %q", filepath.Base(name), secret)
 			}
 		}
@@ -112,7 +121,7 @@ func TestCopiesGiveTheSameResult(t *testing.T) {
 }
 
 func TestCopiesOfOtherTerraformOutput(t *testing.T) {
-	for _, name := range []string{"rig/captures/complete-mode/debug", "rig/captures/complete-mode", "rig/captures/benign-drift", "rig/captures/unknown-template", "corpus/terraform"} {
+	for _, name := range []string{"rig/captures/complete-mode/debug", "rig/captures/complete-mode", "rig/captures/benign-drift", "rig/captures/unknown-template", "corpus/terraform", "pull-requests/stop", "pull-requests/pass"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			dir := sharedtest.Path(t, name)

@@ -58,8 +58,8 @@ func (f fileSystem) open(name string) (fs.File, error) {
 	return os.Open(name)
 }
 
-// text returns the file as UTF-8. The loader has already held it to its size limits.
-func (o original) text() (string, error) {
+// text returns the file, or its first bytes, as UTF-8. The loader has already held it to its size limits.
+func (o original) text(most int64) (string, error) {
 	var text strings.Builder
 	err := o(func(content io.Reader) (err error) {
 		buffered := bufio.NewReader(content)
@@ -69,7 +69,7 @@ func (o original) text() (string, error) {
 				return err
 			}
 		}
-		_, err = io.Copy(&text, transform.NewReader(content, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+		_, err = io.Copy(&text, io.LimitReader(transform.NewReader(content, unicode.BOMOverride(unicode.UTF8.NewDecoder())), most))
 		return err
 	})
 	return text.String(), err

@@ -31,7 +31,7 @@ func Explain(set *evidence.Set, scope result.Scope) (*result.Result, *investigat
 	default:
 		return nil, nil, errors.New("no Terraform plan among the evidence" + planHint)
 	}
-	mask := masker{slices.Compact(slices.Sorted(slices.Values(set.Terraform.Secrets)))}
+	mask := masker{set.Terraform.Secrets.Finder()}
 	r := &result.Result{Scope: scope, Summary: result.Summary{Notes: notes}}
 	outOfScope := func(e *entry) bool { return !investigation.Selects(scope, e.place(), e.change.Address) }
 	var all []*entry

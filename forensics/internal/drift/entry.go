@@ -46,16 +46,20 @@ type planReader struct {
 }
 
 func newPlanReader(plan *terraform.Plan, log *record, mask masker) *planReader {
-	p := &planReader{
+	return &planReader{
 		plan: plan, references: newReferences(plan), log: log, mask: mask, written: log.ownWrites(plan),
-		next: map[string]*terraform.Change{}, denied: map[[3]string]bool{},
+		next: nextChanges(plan), denied: map[[3]string]bool{},
 	}
+}
+
+func nextChanges(plan *terraform.Plan) map[string]*terraform.Change {
+	next := map[string]*terraform.Change{}
 	for i := range plan.Changes {
 		if change := &plan.Changes[i]; change.JSON.DeposedKey == "" {
-			p.next[change.Address] = change
+			next[change.Address] = change
 		}
 	}
-	return p
+	return next
 }
 
 func (p *planReader) isRefreshOnly() bool {

@@ -2,16 +2,14 @@ package drift
 
 import (
 	"encoding/json"
-	"regexp"
-	"slices"
 	"strings"
 
-	"github.com/azforensics/azforensics/forensics/internal/terraform"
+	"github.com/azforensics/azforensics/forensics/internal/secret"
 )
 
 // The words that stand where there is no value to show.
 const (
-	wordSensitive = "(sensitive)"
+	wordSensitive = secret.Hidden
 	wordAbsent    = "(absent)"
 	wordNotSet    = "(not set)"
 	wordNotKnown  = "(not known)"
@@ -32,7 +30,7 @@ func (m marked) field(key string) marked {
 	raw, present := object[key]
 	inner := marked{raw, marks[key], !present}
 	_, name := label(object)
-	if m.isSecret() || namesSecret(key, raw) || key == "value" && terraform.LooksSecret(name) {
+	if m.isSecret() || namesSecret(key, raw) || (key == "value" && secret.IsName(name)) {
 		inner.marks = true
 	}
 	return inner
@@ -53,27 +51,21 @@ func (m marked) elements() []marked {
 	return elements
 }
 
-// opaqueAttributes carry scripts and parameters, in which no provider can mark the secrets.
-var opaqueAttributes = []string{"parameters_content", "parameters_body", "parameters", "custom_data", "user_data", "user_data_base64", "protected_settings"}
-
 // namesSecret leaves switches and numbers readable, such as shared_access_key_enabled.
 func namesSecret(key string, value any) bool {
 	switch value.(type) {
 	case bool, float64, nil:
 		return false
 	}
-	return terraform.LooksSecret(key) || slices.Contains(opaqueAttributes, key) || hasWord(strings.ToLower(key), "pwd", "pass", "passphrase", "credentials", "sas")
+	return secret.IsName(key) || secret.IsOpaque(key)
 }
 
-var holdsCredential = regexp.MustCompile(`(?i)(?:password|pwd|secret|token|key|sig|signature)\\?"?\s*[=:]|[?&]code=|://[^/\s:]*:[^/\s]+@|PRIVATE KEY-----`)
-
 // masker prints values. A secret is often copied into an attribute that is not marked.
-type masker struct{ secrets []string }
+type masker struct{ secrets secret.Finder }
 
 func (k masker) hides(m marked) bool {
 	text, _ := m.raw.(string)
-	return m.isSecret() || holdsCredential.MatchString(text) ||
-		text != "" && slices.ContainsFunc(k.secrets, func(secret string) bool { return strings.Contains(text, secret) })
+	return m.isSecret() || secret.InText(text) || k.secrets.In(text)
 }
 
 // show gives a value as JSON on one line, without the attributes of a block that are empty.

@@ -64,21 +64,28 @@ func bareLine(line string) string {
 	if strings.IndexByte(line, ansi.ESC) >= 0 {
 		line = ansi.Strip(line)
 	}
-	if line, _ = CutPrefix(line); IsEcho(line) {
+	switch rest, _ := CutPrefix(line); {
+	case IsEcho(rest):
 		return "\n"
+	case isFirstColumn(line, rest):
+		return line
+	default:
+		return rest
 	}
-	return line
+}
+
+// isFirstColumn tells the time that begins a table's row from a prefix, which a space follows.
+func isFirstColumn(line, rest string) bool {
+	return len(rest) < len(line) && line[len(line)-len(rest)-1] != ' ' && strings.TrimSpace(rest) != ""
 }
 
 // HasPrefixes reports whether most lines at the start of a file have a pipeline's prefix.
 func HasPrefixes(start []byte) bool {
 	with, without := 0, 0
 	for line := range strings.Lines(string(start)) {
-		rest, _ := CutPrefix(line)
-		// A table's first column may be a time too, but no space follows that.
-		if prefix := line[:len(line)-len(rest)]; strings.HasSuffix(prefix, " ") {
+		if rest, _ := CutPrefix(line); len(rest) < len(line) && !isFirstColumn(line, rest) {
 			with++
-		} else if prefix != "" || strings.TrimSpace(line) != "" {
+		} else if strings.TrimSpace(line) != "" {
 			without++
 		}
 	}

@@ -16,7 +16,7 @@ func CheckDepth(text string) error {
 		switch text[i] {
 		case '[', '{':
 			if depth++; depth > deepest {
-				return fmt.Errorf("line %d: nested deeper than the limit of %d levels", 1+strings.Count(text[:i], "\n"), deepest)
+				return fmt.Errorf("line %d: nested past the limit of %d levels of depth", 1+strings.Count(text[:i], "\n"), deepest)
 			}
 		case ']', '}':
 			depth = max(0, depth-1)

@@ -2,14 +2,13 @@ package recovery
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/catalog"
-	"github.com/azforensics/azforensics/forensics/internal/terraform"
+	"github.com/azforensics/azforensics/forensics/internal/secret"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
@@ -69,16 +68,13 @@ func (l *loss) accountsFor(fact string) accounts {
 	return slices.DeleteFunc(slices.Clone(l.before), func(a account) bool { return a.time.IsZero() && !a.isOld })
 }
 
-// secretText finds a connection string, a signed address, a token or a private key.
-var secretText = regexp.MustCompile(`(?i)(key|password|pwd|secret|token|sig|signature)=|://[^/\s]+:[^/\s]+@|-----BEGIN|\beyJ[\w-]{8,}\.`)
-
 func (a account) tags() []result.Setting {
 	var tags []result.Setting
 	all := a.values.Get("properties.tags").Map()
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		// Azure's own hidden links can hold an instrumentation key.
 		value := plainText(all[name])
-		if !terraform.LooksSecret(strings.ReplaceAll(name, "-", "_")) && !strings.HasPrefix(name, "hidden-") && !secretText.MatchString(value) {
+		if !secret.IsName(name) && !strings.HasPrefix(name, "hidden-") && !secret.InText(value) {
 			tags = append(tags, result.Setting{Key: name, Value: value})
 		}
 	}

@@ -59,7 +59,7 @@ func (r *applyReader) read(current line) {
 	if r.current == nil {
 		r.current, r.running = new(Apply), map[stepKey]*openSteps{}
 	}
-	if strings.HasPrefix(current.text, "{") && strings.Contains(current.text, `"@level"`) {
+	if isApplyJSON(current.text) {
 		current = r.unwrapJSON(current)
 	}
 	text := current.text
@@ -71,21 +71,46 @@ func (r *applyReader) read(current line) {
 		return
 	}
 	switch {
-	case strings.Contains(text, "Apply complete!") || strings.Contains(text, "Destroy complete!"):
+	case isEnding(text):
 		r.current.Ended, r.current.Completed = true, parseCompleted(text)
 		r.note(current.time)
 		r.close()
-	case strings.Contains(text, "Error") && errorLine.MatchString(text):
-		// A pipeline that cancels the job says so too, but Terraform has not finished then.
-		if len(r.current.Steps) > 0 && !strings.Contains(strings.ToLower(text), "operation was cancel") {
+	case isError(text):
+		if len(r.current.Steps) > 0 && !isCancellation(text) {
 			r.current.Ended, r.current.Failed = true, true
 			r.note(current.time)
 		}
-	case strings.Contains(text, "ing...") || strings.Contains(text, "ing…") || strings.Contains(text, " complete"):
-		if match := stepLine.FindStringSubmatch(text); match != nil && !strings.HasPrefix(match[2], "data.") {
+	default:
+		if match := matchStep(text); match != nil {
 			r.step(current, match)
 		}
 	}
+}
+
+func isApplyJSON(text string) bool {
+	return strings.HasPrefix(text, "{") && strings.Contains(text, `"@level"`)
+}
+
+func isEnding(text string) bool {
+	return strings.Contains(text, "Apply complete!") || strings.Contains(text, "Destroy complete!")
+}
+
+func isError(text string) bool { return strings.Contains(text, "Error") && errorLine.MatchString(text) }
+
+// isCancellation is true of a pipeline's error for a job that it cancels. Terraform has not finished then.
+func isCancellation(text string) bool {
+	return strings.Contains(strings.ToLower(text), "operation was cancel")
+}
+
+// matchStep returns the submatches of [stepLine] for a managed resource, or nil.
+func matchStep(text string) []string {
+	if !strings.Contains(text, "ing...") && !strings.Contains(text, "ing…") && !strings.Contains(text, " complete") {
+		return nil
+	}
+	if match := stepLine.FindStringSubmatch(text); match != nil && !strings.HasPrefix(match[2], "data.") {
+		return match
+	}
+	return nil
 }
 
 func parseCompleted(text string) *Totals {

@@ -48,9 +48,7 @@ type unitReader struct {
 func readUnits(file, text string) []*unitReader {
 	var units []*unitReader
 	byName := map[string]*unitReader{}
-	lines := strings.Split(pastedSpace.Replace(text), "\n")
-	unwrap(lines)
-	for i, raw := range lines {
+	for i, raw := range consoleLines(text) {
 		for name, current := range unitLines(raw) {
 			if joblog.IsEcho(current.text) {
 				continue
@@ -68,6 +66,12 @@ func readUnits(file, text string) []*unitReader {
 		}
 	}
 	return units
+}
+
+func consoleLines(text string) []string {
+	lines := strings.Split(pastedSpace.Replace(text), "\n")
+	unwrap(lines)
+	return lines
 }
 
 // readConsole reads what Terraform prints.

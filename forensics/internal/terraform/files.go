@@ -6,6 +6,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/azforensics/azforensics/forensics/internal/secret"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -17,7 +18,7 @@ type Files struct {
 	Applies []Apply
 	Debugs  []Debug
 	// Secrets holds the sensitive values seen, so that output can be cleared of them.
-	Secrets []string
+	Secrets secret.Values
 }
 
 // Plan is what Terraform said it would do.

@@ -59,6 +59,18 @@ func (f *Files) readPlan(file string, document jsondoc.Document) (int, error) {
 	return len(plan.Changes), nil
 }
 
+func (f *Files) noteSecretVariables(plan *tfjson.Plan) {
+	var declared map[string]*tfjson.ConfigVariable
+	if plan.Config != nil && plan.Config.RootModule != nil {
+		declared = plan.Config.RootModule.Variables
+	}
+	for name, variable := range plan.Variables {
+		if variable != nil {
+			f.Secrets.Gather(name, variable.Value, declared[name] != nil && declared[name].Sensitive)
+		}
+	}
+}
+
 func dataSources(file string, module *tfjson.StateModule) []Resource {
 	if module == nil {
 		return nil
@@ -107,8 +119,8 @@ func (f *Files) changes(file string, entries []*tfjson.ResourceChange) []Change 
 		for _, path := range entry.Change.ReplacePaths {
 			change.ForcedBy = append(change.ForcedBy, pathText(path))
 		}
-		f.noteSecrets("", entry.Change.Before, entry.Change.BeforeSensitive)
-		f.noteSecrets("", entry.Change.After, entry.Change.AfterSensitive)
+		f.Secrets.GatherResource(entry.Type, entry.Change.Before, entry.Change.BeforeSensitive)
+		f.Secrets.GatherResource(entry.Type, entry.Change.After, entry.Change.AfterSensitive)
 		changes = append(changes, change)
 	}
 	return changes

@@ -46,7 +46,7 @@ func (r *planTextReader) read(current line) {
 		return
 	}
 	switch {
-	case strings.HasPrefix(text, "No changes.") && (strings.Contains(text, "nfrastructure") || strings.Contains(text, "No objects")):
+	case saysNoChanges(text):
 		r.plan.File = r.file
 		r.finished, r.plan, r.change = append(r.finished, r.plan), Plan{}, nil
 	case strings.Contains(text, "Refreshing state"):
@@ -102,7 +102,7 @@ func replaceReason(phrase string) string {
 }
 
 func (r *planTextReader) body(text string) {
-	text, forces := strings.CutSuffix(text, " # forces replacement")
+	text, forces := strings.CutSuffix(text, forcesReplacement)
 	if r.heredoc {
 		r.heredoc = !strings.HasPrefix(text, "EOT")
 		return
@@ -122,17 +122,35 @@ func (r *planTextReader) body(text string) {
 			r.change.ForcedBy = append(r.change.ForcedBy, name)
 		}
 	}
-	r.heredoc = strings.HasSuffix(text, "<<-EOT") || strings.HasSuffix(text, "<<EOT")
-	closes := strings.IndexAny(strings.TrimLeft(text, "-+~ "), "}])") == 0
+	r.heredoc = opensHeredoc(text)
+	closes := closesBracket(text)
 	if closes {
 		r.depth--
 	}
-	if strings.HasSuffix(text, "{") || strings.HasSuffix(text, "[") || strings.HasSuffix(text, "(") {
+	if opensBracket(text) {
 		r.depth++
 	}
 	if closes && r.depth <= 0 {
 		r.change = nil
 	}
+}
+
+const forcesReplacement = " # forces replacement"
+
+func saysNoChanges(text string) bool {
+	return strings.HasPrefix(text, "No changes.") && (strings.Contains(text, "nfrastructure") || strings.Contains(text, "No objects"))
+}
+
+func opensHeredoc(text string) bool {
+	return strings.HasSuffix(text, "<<-EOT") || strings.HasSuffix(text, "<<EOT")
+}
+
+func opensBracket(text string) bool {
+	return strings.HasSuffix(text, "{") || strings.HasSuffix(text, "[") || strings.HasSuffix(text, "(")
+}
+
+func closesBracket(text string) bool {
+	return strings.IndexAny(strings.TrimLeft(text, "-+~ "), "}])") == 0
 }
 
 func (r *planTextReader) attribute(symbol, name, value string) {

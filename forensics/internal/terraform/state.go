@@ -24,7 +24,7 @@ func (f *Files) readRawState(file string, document jsondoc.Document) (int, error
 		}
 		for _, instance := range block.Get("instances").Array() {
 			values, _ := instance.Get("attributes").Value().(map[string]any)
-			f.noteSecrets("", values, sensitiveRoots(instance))
+			f.Secrets.GatherResource(kind, values, sensitiveRoots(instance))
 			if block.Get("mode").String() == "data" {
 				continue
 			}
@@ -97,7 +97,7 @@ func (f *Files) moduleResources(file string, module *tfjson.StateModule, found [
 		if resource == nil {
 			continue
 		}
-		f.noteSecrets("", resource.AttributeValues, gjson.ParseBytes(resource.SensitiveValues).Value())
+		f.Secrets.GatherResource(resource.Type, resource.AttributeValues, gjson.ParseBytes(resource.SensitiveValues).Value())
 		if resource.Mode != tfjson.DataResourceMode {
 			place := result.Citation{File: file, Record: len(found) + 1}
 			found = append(found, Resource{resource.Address, resource.Type, resource.AttributeValues, place})

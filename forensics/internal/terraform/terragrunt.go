@@ -40,12 +40,6 @@ func unitLines(raw string) iter.Seq2[string, line] {
 	}
 }
 
-// Printed returns what Terraform printed in a line of a log, without a pipeline's or Terragrunt's prefix.
-func Printed(raw string) string {
-	_, printed := cutUnit(cleanLine(raw))
-	return printed.text
-}
-
 func cutUnit(current line) (unit string, rest line) {
 	text := current.text
 	if match := prettyLine.FindStringSubmatch(text); match != nil {

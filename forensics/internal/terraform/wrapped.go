@@ -11,9 +11,10 @@ import (
 // A terminal that wraps long lines leaves them broken in whatever is copied from it.
 var (
 	// openID is a line that stops within an id, in an apply or in a plan.
-	openID = regexp.MustCompile(`(?:\.\.\.|…| after \w+) \[id=[^\]]*$|^[^"]*= "/subscriptions/[^"]*$`)
+	openID    = regexp.MustCompile(`(?:\.\.\.|…| after \w+) \[id=[^\]]*$|^[^"]*= "/subscriptions/[^"]*$`)
+	endedStep = regexp.MustCompile(` complete after \w+s$|\[id=.*\]$`)
 	// wholeEnding and ownStart tell a line that merely has the terminal's width from one that goes on.
-	wholeEnding = regexp.MustCompile(`(?:[\]"{(.]|null|after \w+s|destroyed|created|replaced|in-place|replacement|apply\))$`)
+	wholeEnding = regexp.MustCompile(`(?:[\]"{(.]|null|destroyed|created|replaced|in-place|replacement|apply\))$`)
 	ownStart    = regexp.MustCompile(`^` + addressPattern + deposedPattern + `: [A-Z]|^\s+(?:[-+~#] |[})\]]|[\w"]+ +=)|^\s*(?:Plan:|Error:|(?:Apply|Destroy) complete!|[-+/]{3} )`)
 	// padding is what a terminal that fills its lines with spaces leaves in an id. A name may hold a single one.
 	padding = regexp.MustCompile(` {2,}| ?/ ?`)
@@ -53,6 +54,8 @@ func continues(first, next string, isFull bool) (separator string, goesOn bool) 
 		return " ", true
 	case strings.HasPrefix(strings.TrimSpace(rest), "[id="):
 		return "", true
+	case endedStep.MatchString(start) && rest[0] != ' ':
+		return "", false
 	case openID.MatchString(start):
 		return "", !ownStart.MatchString(rest)
 	}

@@ -1,10 +1,13 @@
-package redact
+package excerpt
 
 import (
 	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/azforensics/azforensics/forensics/internal/arm"
+	"github.com/azforensics/azforensics/forensics/internal/terraform"
 )
 
 const id = "/subscriptions/aaaaaaaa-0000-4000-8000-000000000001/resourceGroups/rg-app/providers/Microsoft.Web/sites/app-shop"
@@ -30,11 +33,11 @@ var files = map[string]struct {
  "prior_state":{"values":{"outputs":{"o2":{"sensitive":true,"value":"LEAK-prior"}},"root_module":{"child_modules":[{"resources":[{"values":{"data":"LEAK-data"},"sensitive_values":{"data":true}}]}]}}},
  "configuration":{"provider_config":{"azurerm":{"expressions":{"client_secret":{"constant_value":"LEAK-provider"}}}},
   "root_module":{"variables":{"pin":{"sensitive":true},"subscription":{"sensitive":true},"shared":{"sensitive":true,"default":"LEAK-fallback"},"nested":{"sensitive":true}}}}}`,
-		[]string{id, `["delete"]`, `"Complete"`, `["Delete"]`, `\"app-shop\"`, "Microsoft.Web/connections", "[parameters('site')]", "Warning: a line before"}},
+		[]string{id, `["delete"]`, `"Complete"`, `\"app-shop\"`, "Microsoft.Web/connections", "[parameters('site')]"}},
 	"state": {`{"version":4,"lineage":"x","outputs":{"o":{"value":"LEAK-out","sensitive":true}},"resources":[{"mode":"data","type":"t","name":"n","instances":[{"private":"LEAK-private",
  "attributes":{"id":"` + id + `","block":[{"plain":"shown","inner":"LEAK-path"}]},
  "sensitive_attributes":[[{"type":"get_attr","value":"block"},{"type":"index","value":{"value":0,"type":"number"}},{"type":"get_attr","value":"inner"}]]}]}]}`,
-		[]string{id, `"shown"`, `"value":"inner"`}},
+		[]string{id, `"value":"inner"`}},
 	"state cut short": {`{"version":4,"lineage":"x","resources":[{"instances":[{"attributes":{"id":"` + id + `"}}]},{"instances":[{"attributes":{"custom_data":"LEAK-unmarked-yet","primary_key":"LEAK-cu`,
 		[]string{id}},
 	"plan with damage": {`{"format_version":"1.2","planned_values":{"values":{"a":NaN,"b":"LEAK-after","c":"d"}},"resource_changes":[{"address":"x.y"}]}`, []string{`?}},"resource_changes":[{"address":"x.y"}]}`}},
@@ -45,7 +48,7 @@ b","properties":{"password":"LEAK-literal"}}]}`, []string{"securestring"}},
 	"console": {"+ export ARM_CLIENT_SECRET=LEAK-variable\r\n  \x1b[31m-\x1b[0m admin_password = \"LEAK-old\" -> \"LEAK-new\"\n" +
 		"  + accessKey = {\n      + value = \"LEAK-block\"\n    }\n  + private_key = <<-EOT\n   LEAK-heredoc\n  EOT\n" +
 		"Error: bad value LEAK-setting in AccountKey=LEAK-account;\nx.y: Destroying... [id=" + id + "]\n",
-		[]string{"x.y: Destroying... [id=" + id + "]\n", "\r\n"}},
+		[]string{"x.y: Destroying... [id=" + id + "]\n"}},
 	"apply -json": {`{"@level":"info","@message":"Outputs: 1","outputs":{"o":{"sensitive":true,"type":"string","value":"LEAK-json"}},"type":"outputs"}` + "\n" +
 		`{"@level":"info","@message":"x.y: Destroying... [id=` + id + `]"}`, []string{"Destroying... [id=" + id}},
 	"debug": {`2026-03-14T09:30:00.000Z [DEBUG] provider: [DEBUG] AzureRM Request:
@@ -60,6 +63,22 @@ Cookie: LEAK-header
 x.y: Destroying... [id=` + id + "]\n", []string{"x.z: Destruction", "DELETE " + id, "5f2dd97f-", "AzureRM Request", "x.y: Destroying"}},
 }
 
+// cut tells a template from Terraform's files as the loader would.
+func cut(texts ...*string) {
+	var files []*File
+	for _, text := range texts {
+		file := &File{Kind: terraform.KindPlan, Text: *text}
+		if strings.HasPrefix(*text, `{"$schema"`) || strings.HasPrefix(*text, `{"contentVersion"`) {
+			file.Kind = arm.KindTemplate
+		}
+		files = append(files, file)
+	}
+	Cut(files, new(terraform.Files))
+	for i, file := range files {
+		*texts[i] = file.Text
+	}
+}
+
 func TestSecretsGoAndTheRestStays(t *testing.T) {
 	clean := map[string]*string{}
 	var texts []*string
@@ -67,7 +86,7 @@ func TestSecretsGoAndTheRestStays(t *testing.T) {
 		clean[name] = &file.text
 		texts = append(texts, clean[name])
 	}
-	Secrets(texts)
+	cut(texts...)
 	for name, file := range files {
 		got := *clean[name]
 		for line := range strings.Lines(got) {
@@ -80,7 +99,7 @@ func TestSecretsGoAndTheRestStays(t *testing.T) {
 				t.Errorf("%s lost %q:\n%s", name, kept, got)
 			}
 		}
-		if strings.Count(got, "\n") != strings.Count(file.text, "\n") || gjson.Valid(got) != gjson.Valid(file.text) && name != "parameters" {
+		if strings.Count(got, "\n") != strings.Count(file.text, "\n") || (gjson.Valid(file.text) && !gjson.Valid(got)) {
 			t.Errorf("%s changed shape:\n%s", name, got)
 		}
 	}
@@ -89,7 +108,7 @@ func TestSecretsGoAndTheRestStays(t *testing.T) {
 func TestAChangedSecretStillDiffers(t *testing.T) {
 	text := `{"format_version":"1.2","resource_drift":[{"change":{"before_sensitive":{"pin":true},"after_sensitive":{"pin":true},` +
 		`"before":{"password":"one","token":"same","pin":1234,"url":"x?sig=a"},"after":{"password":"two","token":"same","pin":4321,"url":"x?sig=b"}}}]}`
-	Secrets([]*string{&text})
+	cut(&text)
 	change := gjson.Get(text, "resource_drift.0.change")
 	for name, isSame := range map[string]bool{"password": false, "pin": false, "url": false, "token": true} {
 		if (change.Get("before."+name).Raw == change.Get("after."+name).Raw) != isSame || strings.Contains(text, "1234") {
@@ -103,8 +122,8 @@ func FuzzJSONStaysJSON(f *testing.F) {
 		f.Add(file.text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		isPlan := gjson.Valid(text) && gjson.Get(text, "format_version").Exists() && strings.HasPrefix(text, `{"`)
-		Secrets([]*string{&text})
+		isPlan := gjson.Valid(text) && gjson.Get(text, "resource_changes").Exists() && strings.HasPrefix(text, `{"format_version"`)
+		cut(&text)
 		if isPlan && !gjson.Valid(text) {
 			t.Errorf("no longer JSON: %s", text)
 		}

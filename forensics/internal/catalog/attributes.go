@@ -1,0 +1,41 @@
+package catalog
+
+import (
+	"regexp"
+	"slices"
+)
+
+var attributeInPath = regexp.MustCompile(`\{\.(\w+)\}`)
+
+// Attributes returns the dotted path of each attribute and property whose value a record has an analysis read.
+func Attributes() []string {
+	var paths []string
+	for i := range types {
+		record := &types[i]
+		for _, fact := range record.AllFacts() {
+			paths = append(paths, fact.Attribute, fact.Property)
+		}
+		for _, dependant := range record.Dependants {
+			paths = append(paths, dependant.Attributes...)
+		}
+		if list := record.Inline; list != nil {
+			paths = append(paths, list.AttributeKey, list.Property, list.PropertyKey)
+		}
+	}
+	for _, settings := range retentions {
+		for _, retention := range settings {
+			paths = append(paths, retention.Attribute, retention.Property)
+		}
+	}
+	for _, record := range providerTypes() {
+		idPaths := record.Deletes
+		for _, extra := range record.Extras {
+			paths, idPaths = append(paths, extra.IDAttribute), idPaths+extra.Path
+		}
+		for _, match := range attributeInPath.FindAllStringSubmatch(idPaths, -1) {
+			paths = append(paths, match[1])
+		}
+	}
+	slices.Sort(paths)
+	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return path == "" })
+}

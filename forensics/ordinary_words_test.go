@@ -1,0 +1,130 @@
+package forensics_test
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/azforensics/azforensics/forensics"
+	"github.com/azforensics/azforensics/forensics/result"
+	"github.com/azforensics/azforensics/internal/redact"
+)
+
+// wordyEvidence has, for each folder, a group and a resource whose names the reports print.
+var wordyEvidence = map[string][2]string{
+	"incidents/real-terraform-complete-mode/evidence": {"rg-app-prod", "pip-legacy-egress"},
+	"incidents/sixty-four-of-68/evidence":             {"rg-quarry-Prod", "kv-portal2"},
+	"captures/benign-drift":                           {"rg-network", "nsg-web"},
+}
+
+func filesOf(t *testing.T, folder string, renamed *strings.Replacer) fstest.MapFS {
+	t.Helper()
+	paths, err := filepath.Glob(filepath.Join("..", "testdata", folder, "*.*"))
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("nothing in %s: %v", folder, err)
+	}
+	files := fstest.MapFS{}
+	for _, path := range paths {
+		content, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		files[filepath.Base(path)] = &fstest.MapFile{Data: []byte(renamed.Replace(string(content)))}
+	}
+	return files
+}
+
+// textOfAllCommands returns each text of the four commands' results, after they were saved, opened again and shown.
+func textOfAllCommands(t *testing.T, files fstest.MapFS, show func(*result.Result) *result.Result) []string {
+	t.Helper()
+	loaded, err := forensics.Load(t.Context(), []string{"."}, forensics.LoadOptions{FS: files})
+	if err != nil {
+		t.Fatal(err)
+	}
+	now := time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC)
+	checked, checkErr := forensics.Preflight(loaded, forensics.PreflightOptions{Protect: []string{"data"}, Now: now})
+	drifted, driftErr := forensics.Drift(loaded, forensics.DriftOptions{Now: now})
+	if checkErr != nil || driftErr != nil {
+		t.Fatal(checkErr, driftErr)
+	}
+	audited, _ := forensics.Audit(loaded, nil, forensics.AuditOptions{Now: now})
+	var texts []string
+	for _, r := range []*result.Result{forensics.Investigate(loaded, forensics.InvestigateOptions{Now: now}), checked, drifted, audited} {
+		r.Sources = nil
+		saved, err := json.Marshal(r)
+		opened := new(result.Result)
+		if err != nil || json.Unmarshal(saved, opened) != nil {
+			t.Fatalf("%s cannot be saved: %v", r.Command, err)
+		}
+		show(opened).RewriteText(func(text string) string {
+			texts = append(texts, text)
+			return text
+		})
+	}
+	return texts
+}
+
+func skipUnlessPhrasesAreChecked(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it needs a current phrasebook, which short tests do not check")
+	}
+}
+
+func TestASecretThatIsOneOfOurWordsChangesNoText(t *testing.T) {
+	skipUnlessPhrasesAreChecked(t)
+	const words = "Delete deleted deletion destroy Complete deployment template Terraform resource resources Activity restore recover " +
+		"confirmed likely caller subscription backup nothing changed evidence pipeline window because before"
+	stateWith := func(values []string) *fstest.MapFile {
+		list, _ := json.Marshal(values)
+		return &fstest.MapFile{Data: []byte(`{"version":4,"lineage":"other","resources":[{"mode":"data","type":"t","name":"n",` +
+			`"instances":[{"attributes":{"passwords":` + string(list) + `}}]}]}`)}
+	}
+	asItIs := func(r *result.Result) *result.Result { return r }
+	for _, folder := range slices.Sorted(maps.Keys(wordyEvidence)) {
+		files := filesOf(t, folder, strings.NewReplacer())
+		files["other.tfstate"] = stateWith(nil)
+		want := textOfAllCommands(t, files, asItIs)
+		files["other.tfstate"] = stateWith(strings.Fields(words))
+		if diff := cmp.Diff(want, textOfAllCommands(t, files, asItIs)); diff != "" {
+			t.Errorf("%s:\n%.2000s", folder, diff)
+		}
+	}
+}
+
+var standInNumber = regexp.MustCompile(`-\d+`)
+
+// A redacted report that is the same whatever the names were has neither kept a name nor lost a word of its own.
+func TestRedactionIsTheSameWhenNamesAreOrdinaryWords(t *testing.T) {
+	skipUnlessPhrasesAreChecked(t)
+	for folder, names := range wordyEvidence {
+		redacted := func(group, resource string) []string {
+			renamed := strings.NewReplacer(names[0], group, strings.ToUpper(names[0]), strings.ToUpper(group), strings.ToLower(names[0]), group,
+				names[1], resource, strings.ToUpper(names[1]), strings.ToUpper(resource))
+			files := filesOf(t, folder, renamed)
+			if plan := string(files["plan.json"].Data); !strings.Contains(plan, `"`+group+`"`) || !strings.Contains(plan, `"`+resource+`"`) {
+				t.Fatalf("%s has no %v", folder, names)
+			}
+			var words []string
+			for _, text := range textOfAllCommands(t, files, redact.Result) {
+				words = append(words, standInNumber.ReplaceAllString(text, "-N"))
+			}
+			return words
+		}
+		for _, words := range [][2]string{{"backup", "restore"}, {"pipeline", "evidence"}, {"quillon", "payroll"}} {
+			// With a digit they are plainly names, and sort as the words do.
+			if diff := cmp.Diff(redacted(words[0]+"7", words[1]+"7"), redacted(words[0], words[1])); diff != "" {
+				t.Errorf("%s, named %v:\n%.2000s", folder, words, diff)
+			}
+		}
+	}
+}
