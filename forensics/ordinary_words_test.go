@@ -83,7 +83,7 @@ func skipUnlessPhrasesAreChecked(t *testing.T) {
 func TestASecretThatIsOneOfOurWordsChangesNoText(t *testing.T) {
 	skipUnlessPhrasesAreChecked(t)
 	const words = "Delete deleted deletion destroy Complete deployment template Terraform resource resources Activity restore recover " +
-		"confirmed likely caller subscription backup nothing changed evidence pipeline window because before"
+		"confirmed likely caller subscription backup nothing changed evidence pipeline window because before script Network"
 	stateWith := func(values []string) *fstest.MapFile {
 		list, _ := json.Marshal(values)
 		return &fstest.MapFile{Data: []byte(`{"version":4,"lineage":"other","resources":[{"mode":"data","type":"t","name":"n",` +

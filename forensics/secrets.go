@@ -18,13 +18,22 @@ func hideSecrets(r *result.Result, set *evidence.Set) {
 		return
 	}
 	h := hider{set.Terraform.Secrets.Finder(), secret.NewPublic(publicNames(set))}
-	// These are wholly the user's, whatever they spell.
-	for _, step := range r.Recovery {
+	h.dropTags(r.Recovery, set.Terraform.Secrets)
+	r.RewriteText(h.hide)
+}
+
+// dropTags leaves out each tag that holds a secret, even one that is an ordinary word.
+func (h hider) dropTags(steps []result.Recovery, secrets secret.Values) {
+	sorted := slices.Sorted(slices.Values(secrets))
+	holdsSecret := func(tag result.Setting) bool {
+		_, isSecret := slices.BinarySearch(sorted, tag.Value)
+		return (isSecret && !h.public.Has(tag.Value)) || h.hide(tag.Value) != tag.Value
+	}
+	for _, step := range steps {
 		if step.Was != nil {
-			step.Was.Tags = slices.DeleteFunc(step.Was.Tags, func(tag result.Setting) bool { return h.hide(tag.Value, false) != tag.Value })
+			step.Was.Tags = slices.DeleteFunc(step.Was.Tags, holdsSecret)
 		}
 	}
-	r.RewriteText(func(text string) string { return h.hide(text, true) })
 }
 
 type hider struct {
@@ -32,7 +41,7 @@ type hider struct {
 	public secret.Public
 }
 
-func (h hider) hide(text string, mayBeOurs bool) string {
+func (h hider) hide(text string) string {
 	var hidden strings.Builder
 	var reading phrasebook.Reading
 	copied := 0
@@ -40,10 +49,10 @@ func (h hider) hide(text string, mayBeOurs bool) string {
 		if end <= copied {
 			continue
 		}
-		if mayBeOurs && reading == nil {
+		if reading == nil {
 			reading = phrasebook.Read(text)
 		}
-		if (mayBeOurs && reading.Of(start, end) > phrasebook.Foreign) || h.public.Has(text[start:end]) {
+		if reading.Of(start, end) > phrasebook.Foreign || h.public.Has(text[start:end]) {
 			continue
 		}
 		if start >= copied {

@@ -80,7 +80,7 @@ func add(entries map[string]entry, phrase string) {
 }
 
 // Has reports whether text is, in any letter case, one of our words or phrases.
-func Has(text string) bool { return book()[lower(text)]&(isPhrase|isLoneWord) != 0 }
+func Has(text string) bool { return book()[lower(text)]&(isPhrase|inPhrase) != 0 }
 
 type word struct {
 	start, end int

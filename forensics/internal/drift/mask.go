@@ -65,7 +65,7 @@ type masker struct{ secrets secret.Finder }
 
 func (k masker) hides(m marked) bool {
 	text, _ := m.raw.(string)
-	return m.isSecret() || secret.InText(text) || k.secrets.In(text)
+	return m.isSecret() || secret.InText(text) || (k.secrets.In(text) && !isAzureID(text))
 }
 
 // show gives a value as JSON on one line, without the attributes of a block that are empty.

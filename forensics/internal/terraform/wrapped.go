@@ -14,7 +14,7 @@ var (
 	openID    = regexp.MustCompile(`(?:\.\.\.|…| after \w+) \[id=[^\]]*$|^[^"]*= "/subscriptions/[^"]*$`)
 	endedStep = regexp.MustCompile(` complete after \w+s$|\[id=.*\]$`)
 	// wholeEnding and ownStart tell a line that merely has the terminal's width from one that goes on.
-	wholeEnding = regexp.MustCompile(`(?:[\]"{(.]|null|destroyed|created|replaced|in-place|replacement|apply\))$`)
+	wholeEnding = regexp.MustCompile(`(?:[\]"{(]|\.\.\.|destroy(?:ed)?\.|null|destroyed|created|replaced|in-place|replacement|apply\))$`)
 	ownStart    = regexp.MustCompile(`^` + addressPattern + deposedPattern + `: [A-Z]|^\s+(?:[-+~#] |[})\]]|[\w"]+ +=)|^\s*(?:Plan:|Error:|(?:Apply|Destroy) complete!|[-+/]{3} )`)
 	// padding is what a terminal that fills its lines with spaces leaves in an id. A name may hold a single one.
 	padding = regexp.MustCompile(` {2,}| ?/ ?`)

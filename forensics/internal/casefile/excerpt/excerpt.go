@@ -141,7 +141,7 @@ func (c *copier) isPublic(value string) bool { return c.public.Has(value) || phr
 // holdsSecret reports whether text has the form of a secret, or holds one that was marked elsewhere.
 func (c *copier) holdsSecret(text string) bool {
 	for start, end := range c.finder.All(text) {
-		if !c.isPublic(text[start:end]) {
+		if !c.public.Has(text[start:end]) {
 			return true
 		}
 	}
