@@ -5,6 +5,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/azforensics/azforensics/forensics/internal/preflight/script"
+	"github.com/azforensics/azforensics/forensics/internal/secret"
 )
 
 // Provisioner is a provisioner block. A plan shows neither when it runs nor a command that is interpolated.
@@ -96,7 +97,10 @@ func (s *scope) elementOf(resource *hclsyntax.Body, key cty.Value) cty.Value {
 func fromJSON(value any) cty.Value {
 	switch value := value.(type) {
 	case string:
-		return cty.StringVal(value)
+		// A value that a case did not keep is unknown.
+		if !secret.HasStandIn(value) {
+			return cty.StringVal(value)
+		}
 	case bool:
 		return cty.BoolVal(value)
 	case float64:
