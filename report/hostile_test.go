@@ -118,10 +118,16 @@ func TestMarkdownShowsHostileTextAsItIs(t *testing.T) {
 	for _, text := range hostileTexts {
 		for _, s := range []span{plain(text), strong(text), mono(text)} {
 			shown := html.UnescapeString(tags.ReplaceAllString(markdownAsHTML(t, markdownLine(line{s})), ""))
-			if want := strings.TrimSpace(inert(text)); strings.TrimSpace(shown) != want {
+			if want := strings.TrimSpace(inert(text)); strings.TrimSpace(strings.ReplaceAll(shown, "@\u2060", "@")) != want {
 				t.Errorf("style %d shows %q, want %q", s.style, shown, want)
 			}
 		}
+	}
+}
+
+func TestMarkdownMentionsNobody(t *testing.T) {
+	if got, want := markdownText("@ops (@org/team) jo@example.com"), "@&#8288;ops (@&#8288;org/team) jo@example.com"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

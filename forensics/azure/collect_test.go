@@ -295,7 +295,7 @@ func TestOddReplyIsAGapAndLosesNothingElse(t *testing.T) {
 	server.Add(`{"eventTimestamp":"2026-03-14T09:31:00Z","subscriptionId":"` + subscription + `","category":{"value":"ServiceHealth"},` +
 		`"operationName":{"value":"Microsoft.ServiceHealth/incident/action"},"status":{"value":"Active"},"resourceId":"/subscriptions/` + subscription + `"}`)
 	r, _ := collect(t, connect(t, server), azure.Request{Scope: around(applied)})
-	wantGap(t, r, "unreadable-file", "no reader knows")
+	wantGap(t, r, "unreadable-file", "deployments without their mode")
 	if len(r.Deletions) != 3 || len(r.Gaps) != 1 {
 		t.Errorf("%d deletions, and gaps %+v", len(r.Deletions), r.Gaps)
 	}

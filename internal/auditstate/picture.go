@@ -84,7 +84,8 @@ func readPicture(path string) ([]pictureRow, error) {
 	}
 	var rows []pictureRow
 	for _, row := range gjson.GetBytes(text, "data").Array() {
-		if values, isObject := row.Value().(map[string]any); isObject && gjson.Valid(row.Raw) {
+		var values map[string]any
+		if json.Unmarshal([]byte(row.Raw), &values) == nil && values != nil {
 			delete(values, picturedAt)
 			dropEmpty(values)
 			// The values were decoded from JSON, so they encode again.

@@ -16,7 +16,7 @@ func CheckDepth(text string) error {
 		switch text[i] {
 		case '[', '{':
 			if depth++; depth > deepest {
-				return fmt.Errorf("line %d: nested past the limit of %d levels of depth", 1+strings.Count(text[:i], "\n"), deepest)
+				return tooDeep(text[:i], deepest)
 			}
 		case ']', '}':
 			depth = max(0, depth-1)
@@ -31,10 +31,32 @@ func CheckDepth(text string) error {
 			}
 		case ' ', '\n':
 		default:
-			if strings.IndexByte("\t\r,:+-.0123456789Eaeflnrstu", text[i]) < 0 {
+			if strings.IndexByte("\t\r,:+-.0123456789Eaeflnrstu/*", text[i]) < 0 {
 				depth = 0
 			}
 		}
 	}
 	return nil
+}
+
+// CheckCodeDepth is [CheckDepth] for HCL, a script or JSON with comments. It counts the
+// brackets within strings too, so its limit leaves room for many that do not pair.
+func CheckCodeDepth(text string) error {
+	const deepestInCode = 10_000
+	depth := 0
+	for i := range len(text) {
+		switch text[i] {
+		case '(', '[', '{':
+			if depth++; depth > deepestInCode {
+				return tooDeep(text[:i], deepestInCode)
+			}
+		case ')', ']', '}':
+			depth = max(0, depth-1)
+		}
+	}
+	return nil
+}
+
+func tooDeep(before string, limit int) error {
+	return fmt.Errorf("line %d: nested past the limit of %d levels of depth", 1+strings.Count(before, "\n"), limit)
 }

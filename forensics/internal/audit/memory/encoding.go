@@ -31,7 +31,7 @@ func (m *Memory) Encode() ([]byte, error) {
 
 // Decode reads what Encode wrote.
 func Decode(text []byte) (*Memory, error) {
-	if !gjson.ValidBytes(text) {
+	if !json.Valid(text) {
 		return nil, errors.New("it is damaged: it is not whole JSON")
 	}
 	if gjson.GetBytes(text, "format").Str != formatName {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"github.com/azforensics/azforensics/forensics/internal/jsondoc"
 	"github.com/azforensics/azforensics/forensics/result"
 	"github.com/azforensics/azforensics/internal/timetext"
 )
@@ -60,6 +61,9 @@ const shape = `{"version": 2, "accepted": [{"resource": "ID OR ADDRESS", "cause"
 
 // Parse reads a list, given as UTF-8 JSON with comments allowed.
 func Parse(text []byte) ([]Entry, error) {
+	if err := jsondoc.CheckCodeDepth(string(text)); err != nil {
+		return nil, err
+	}
 	// A comment on the last line needs its line break.
 	strict, err := hujson.Standardize(append(slices.Clone(text), '\n'))
 	if err != nil {

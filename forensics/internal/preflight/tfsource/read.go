@@ -3,6 +3,7 @@
 package tfsource
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,6 +19,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/azforensics/azforensics/forensics/internal/jsondoc"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
@@ -118,7 +120,10 @@ func readText(path string) ([]byte, error) {
 		return nil, err
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw)
-	return text, err
+	if err = cmp.Or(err, jsondoc.CheckCodeDepth(string(text))); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return text, nil
 }
 
 func parse(path string, text []byte) *hclsyntax.Body {
