@@ -2,9 +2,9 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"slices"
 	"time"
@@ -14,8 +14,13 @@ import (
 
 // contender is a command, and what each run of it took.
 type contender struct {
-	name      string
-	command   []string
+	name    string
+	command []string
+	// folder is where it runs, env what it adds to the environment, and before what prepares each run.
+	folder string
+	env    []string
+	before func() error
+
 	wall, cpu []time.Duration
 	peakBytes int64
 }
@@ -27,11 +32,17 @@ func (c *contender) installed() bool {
 
 // run times the command. With no output, what it prints goes to the null device.
 func (c *contender) run(output io.Writer) error {
+	if c.before != nil {
+		if err := c.before(); err != nil {
+			return err
+		}
+	}
 	command := exec.Command(c.command[0], c.command[1:]...)
+	command.Dir, command.Env = c.folder, append(os.Environ(), c.env...)
 	var complaints bytes.Buffer
 	command.Stdout, command.Stderr = output, &complaints
 	began := time.Now()
-	if err := command.Run(); err != nil {
+	if err := command.Run(); err != nil && !isVerdict(command.ProcessState, complaints.Bytes()) {
 		return fmt.Errorf("%s: %w: %s", c.name, err, complaints.Bytes())
 	}
 	if state := command.ProcessState; output == nil {
@@ -41,16 +52,20 @@ func (c *contender) run(output io.Writer) error {
 	return nil
 }
 
-func median[T cmp.Ordered](values []T) T {
-	return slices.Sorted(slices.Values(values))[len(values)/2]
+// isVerdict is true of the statuses for findings and for inconclusive. Go's runtime exits with 2 as well, but complains.
+func isVerdict(state *os.ProcessState, complaints []byte) bool {
+	return slices.Contains([]int{2, 3}, state.ExitCode()) && !bytes.Contains(complaints, []byte("goroutine "))
 }
 
-// seconds is the median wall time, or 0 for a program that is not installed.
-func (c *contender) seconds() float64 {
-	if len(c.wall) == 0 {
+// medianSeconds is 0 for a program that is not installed.
+func medianSeconds(times []time.Duration) float64 {
+	if len(times) == 0 {
 		return 0
 	}
-	return median(c.wall).Seconds()
+	return slices.Sorted(slices.Values(times))[len(times)/2].Seconds()
 }
+
+func (c *contender) seconds() float64    { return medianSeconds(c.wall) }
+func (c *contender) cpuSeconds() float64 { return medianSeconds(c.cpu) }
 
 func (c *contender) megabytes() float64 { return float64(c.peakBytes) / 1e6 }
