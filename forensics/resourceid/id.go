@@ -75,10 +75,14 @@ func (id ID) Subscription() string {
 
 // Group returns the resource group that id is or lies in, or the zero ID.
 func (id ID) Group() ID {
-	if _, inGroup := id.fromGroupName(); !inGroup {
+	rest, inGroup := id.fromGroupName()
+	if !inGroup {
 		return ID{}
 	}
-	return id.prefix(4)
+	if end := strings.IndexByte(rest, '/'); end >= 0 {
+		return id.prefix(len(id.key) - len(rest) + end)
+	}
+	return id
 }
 
 // fromGroupName returns the key from the group's name on.
@@ -99,21 +103,29 @@ func (id ID) IsGroup() bool {
 // Type returns the full resource type, such as Microsoft.Sql/servers/databases.
 // An extension resource has its own type, not that of its scope.
 func (id ID) Type() string {
-	segments := id.segments(make([]string, 0, usualSegments))
-	provider := lastProvider(segments)
+	start, segments := lastProvider(id.text)
 	switch {
-	case provider >= 0:
-		parts := append(make([]string, 0, usualSegments/2), segments[provider+1])
-		for i := provider + 2; i < len(segments); i += 2 {
-			parts = append(parts, segments[i])
-		}
-		return strings.Join(parts, "/")
+	case start >= 0:
+		return typeIn(id.text[start+len(providers):])
 	case id.IsGroup():
 		return GroupType
-	case len(segments) == 2:
+	case segments == 2:
 		return subscriptionType
 	}
 	return ""
+}
+
+// typeIn drops the names from a path such as Microsoft.Sql/servers/a/databases/b.
+func typeIn(path string) string {
+	if strings.Count(path, "/") == 2 {
+		return path[:strings.LastIndexByte(path, '/')]
+	}
+	segments := strings.Split(path, "/")
+	parts := segments[:1:1]
+	for i := 1; i < len(segments); i += 2 {
+		parts = append(parts, segments[i])
+	}
+	return strings.Join(parts, "/")
 }
 
 // Is reports whether id has the given type, in any letter case.
@@ -122,12 +134,20 @@ func (id ID) Is(resourceType string) bool { return strings.EqualFold(id.Type(), 
 // Parent returns what id lies directly under: the parent of a child, the scope
 // of an extension, the group of a top-level resource, or the zero ID.
 func (id ID) Parent() ID {
-	segments := id.segments(make([]string, 0, usualSegments))
-	keep := (len(segments) - 1) &^ 1
-	if keep >= 2 && lastProvider(segments) == keep-2 {
-		keep -= 2
+	if id.IsZero() {
+		return ID{}
 	}
-	return id.prefix(keep)
+	// Segments come in pairs of a type and a name, and the last pair may lack its name.
+	end := strings.LastIndexByte(id.key, '/')
+	if strings.Count(id.key, "/")%2 == 0 {
+		end = strings.LastIndexByte(id.key[:end], '/')
+	}
+	before := id.key[:strings.LastIndexByte(id.key[:end], '/')+1]
+	if strings.HasSuffix(before, providers) && !strings.HasPrefix(id.key[end:], providers) {
+		// The pair before only names the namespace.
+		end = len(before) - len(providers)
+	}
+	return id.prefix(end)
 }
 
 // IsTopLevel reports whether id is a resource directly inside a resource group.
@@ -173,46 +193,30 @@ func (id ID) spellingRank() int {
 	return rank
 }
 
-// usualSegments is room that stays on the caller's stack: ids are split millions of times.
-const usualSegments = 16
-
-func (id ID) segments(room []string) []string {
-	if id.IsZero() {
-		return nil
+// prefix keeps the key up to one of its slashes, and as many segments of the text.
+func (id ID) prefix(end int) ID {
+	key := id.key[:end]
+	if len(id.text) == len(id.key) && id.text[end] == '/' {
+		return ID{id.text[:end], key}
 	}
-	for segment := range strings.SplitSeq(id.text[1:], "/") {
-		room = append(room, segment)
-	}
-	return room
+	// Lower-casing can change a string's length.
+	count := strings.Count(key, "/")
+	return ID{strings.Join(strings.Split(id.text, "/")[:count+1], "/"), key}
 }
 
-// prefix keeps the first count segments. Lower-casing can change a string's
-// length, so both spellings are cut on their own.
-func (id ID) prefix(count int) ID {
-	if count <= 0 {
-		return ID{}
-	}
-	return ID{firstSegments(id.text, count), firstSegments(id.key, count)}
-}
+const providers = "/providers/"
 
-func firstSegments(path string, count int) string {
-	end := 0
-	for range count {
-		next := strings.IndexByte(path[end+1:], '/')
-		if next < 0 {
-			return path
-		}
-		end += 1 + next
-	}
-	return path[:end]
-}
-
-// lastProvider looks only at even positions: a resource may be named "providers".
-func lastProvider(segments []string) int {
-	for i := (len(segments) - 2) &^ 1; i >= 0; i -= 2 {
-		if strings.EqualFold(segments[i], "providers") {
-			return i
+// lastProvider returns where the last namespace is introduced, or -1, and counts
+// the segments. It looks only at even positions: a resource may be named "providers".
+func lastProvider(text string) (start, segments int) {
+	segments = strings.Count(text, "/")
+	start = len(text)
+	for position := segments - 1; position >= 0; position-- {
+		start = strings.LastIndexByte(text[:start], '/')
+		rest := text[start:]
+		if position%2 == 0 && len(rest) >= len(providers) && strings.EqualFold(rest[:len(providers)], providers) {
+			return start, segments
 		}
 	}
-	return -1
+	return -1, segments
 }

@@ -114,7 +114,9 @@ func (a axis) prepare(binary, parent string, n int) (c *contender, stop func(), 
 	if a.command == "collect" {
 		return c, collectFromLoopback(c, e), nil
 	}
-	c.command = append(c.command, "--now", e.now())
+	if a.command != "preflight" {
+		c.command = append(c.command, "--now", e.now())
+	}
 	if !strings.Contains(a.flags, "--format") {
 		c.command = append(c.command, "--format", "json")
 	}

@@ -3,6 +3,7 @@ package activity
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 )
@@ -23,6 +24,13 @@ type Extent struct {
 	OnlyStatus, OnlyGroup, OnlyCaller, OnlyProvider, OnlyOperation string
 	// Active lists the ticks in which there is a record, in order.
 	Active []Tick
+}
+
+// ExtentsOf returns the extents of one subscription, oldest first.
+func (l *Log) ExtentsOf(subscription string) []Extent {
+	first := sort.Search(len(l.Extents), func(i int) bool { return l.Extents[i].Subscription >= subscription })
+	end := sort.Search(len(l.Extents), func(i int) bool { return l.Extents[i].Subscription > subscription })
+	return slices.Clone(l.Extents[first:end])
 }
 
 // Tick numbers the spans of [TickLength] since 1970.

@@ -64,16 +64,20 @@ type Analysis struct {
 	rules   []rule
 	history *history.History
 	runs    map[*history.Run]*Run
+	// runsByName has its keys in lower case.
+	runsByName map[string][]*Run
 	// byKey holds each resource's deletions, oldest first, and byType each subscription's of one type.
 	byKey  map[string][]*Deletion
 	byType map[typeKey][]*Deletion
+	// loggedIDs is made for the first masked id.
+	loggedIDs *terraform.MaskIndex
 	// deletesUnder counts the logged deletes under each correlation id; the other two list what ran under it.
 	deletesUnder map[string]int
 	appliesUnder map[string][]*Apply
 	runsUnder    map[string][]*Run
 	// mayBeComplete finds the runs that could have been deleting in a group.
 	mayBeComplete    map[completeKey]*timespan.Index[*Run]
-	templateDestroys []*Destroy
+	templateDestroys destroysByOutput
 	unloggedRuns     []*Run
 	// attempts stand for the deletes of a group that took some contents and are not listed themselves.
 	attempts map[attemptKey]*Deletion
@@ -108,7 +112,7 @@ func Attribute(set *evidence.Set) *Analysis {
 	}
 	a.describeInTerraformTerms()
 	a.listIdleRequests()
-	slices.SortStableFunc(a.Deletions, compareDeletions)
+	sortByTime(a.Deletions, func(d *Deletion) time.Time { return d.Time }, compareDeletions)
 	return a
 }
 
@@ -157,7 +161,31 @@ func (a *Analysis) add(deletion *Deletion) {
 
 func (a *Analysis) sortByType() {
 	for _, deletions := range a.byType {
-		slices.SortStableFunc(deletions, func(x, y *Deletion) int { return x.Request.Start().Compare(y.Request.Start()) })
+		sortByTime(deletions, func(d *Deletion) time.Time { return d.Request.Start() }, func(_, _ *Deletion) int { return 0 })
+	}
+}
+
+// sortByTime is a stable sort that puts the undated last. It reads each time once, as a large log's deletions lie far apart in memory.
+func sortByTime(deletions []*Deletion, timeOf func(*Deletion) time.Time, breakTie func(x, y *Deletion) int) {
+	type entry struct {
+		*Deletion
+		moment   time.Time
+		position int
+	}
+	entries := make([]entry, len(deletions))
+	for i, d := range deletions {
+		if entries[i] = (entry{d, timeOf(d), i}); entries[i].moment.IsZero() {
+			entries[i].moment = endOfTime
+		}
+	}
+	slices.SortFunc(entries, func(x, y entry) int {
+		if order := x.moment.Compare(y.moment); order != 0 {
+			return order
+		}
+		return cmp.Or(breakTie(x.Deletion, y.Deletion), x.position-y.position)
+	})
+	for i := range entries {
+		deletions[i] = entries[i].Deletion
 	}
 }
 

@@ -102,7 +102,16 @@ func (a *Analysis) best(d *Deletion) *candidate {
 }
 
 func (a *Analysis) decide(deletions []*Deletion) {
+	// The deletions of one run have the same sentences, which would otherwise be a sixth of the memory.
+	sentences := map[string]string{}
 	for _, d := range deletions {
 		d.Verdict = a.judge(d, a.best(d))
+		for _, sentence := range []*string{&d.Explanation, &d.Rival, &d.RuledOut} {
+			if same, isKnown := sentences[*sentence]; isKnown {
+				*sentence = same
+			} else {
+				sentences[*sentence] = *sentence
+			}
+		}
 	}
 }

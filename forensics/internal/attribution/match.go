@@ -116,12 +116,18 @@ func isShorter(step *terraform.Step, request time.Duration) bool {
 
 // behindMask finds the deletes whose ids fit what a log left readable.
 func (a *Analysis) behindMask(printed resourceid.ID) []*Deletion {
-	pattern := terraform.NewMask(printed.String())
-	var found []*Deletion
-	for _, deletions := range a.byKey {
-		if deletions[0].Request != nil && pattern.Matches(deletions[0].Resource.Key()) {
-			found = append(found, deletions...)
+	if a.loggedIDs == nil {
+		var ids []string
+		for _, deletions := range a.byKey {
+			if deletions[0].Request != nil {
+				ids = append(ids, deletions[0].Resource.Key())
+			}
 		}
+		a.loggedIDs = terraform.NewMaskIndex(ids)
+	}
+	var found []*Deletion
+	for _, id := range a.loggedIDs.Matching(terraform.NewMask(printed.String())) {
+		found = append(found, a.byKey[removal.Key(resourceid.From(id))]...)
 	}
 	slices.SortFunc(found, compareDeletions)
 	return found

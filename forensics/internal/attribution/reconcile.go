@@ -31,13 +31,14 @@ func (a *Analysis) gatherApplies() {
 	for i := range plans {
 		plans[i] = indexPlan(&files.Plans[i])
 	}
+	byAddress := indexByAddress(plans)
 	applied := map[*terraform.Plan]bool{}
 	differing := map[*Apply][]*terraform.Plan{}
 	for i := range files.Applies {
 		apply := a.onAzuresClock(a.withLostIDs(&files.Applies[i]))
 		hasSavedPlan := false
-		for _, plan := range plans {
-			switch plan.agreementWith(apply.Log) {
+		for _, position := range byAddress.mayAgreeWith(apply.Log) {
+			switch plan := plans[position]; plan.agreementWith(apply.Log) {
 			case carriedOut:
 				applied[plan.Plan], apply.Plan = true, betterPlan(plan.Plan, apply.Plan)
 				hasSavedPlan = hasSavedPlan || plan.File != apply.Log.File
@@ -110,6 +111,40 @@ func indexPlan(plan *terraform.Plan) indexedPlan {
 		indexed.priorID[resource.Address] = resource.Values.Text("id")
 	}
 	return indexed
+}
+
+// plansByAddress holds the positions of the plans that have each address. Those that change nothing are under "" too.
+type plansByAddress map[string][]int
+
+func indexByAddress(plans []indexedPlan) plansByAddress {
+	index := plansByAddress{}
+	for position, plan := range plans {
+		for address := range plan.at {
+			index[address] = append(index[address], position)
+		}
+		for address := range plan.priorID {
+			if plan.at[address] == nil {
+				index[address] = append(index[address], position)
+			}
+		}
+		if plan.Totals == (terraform.Totals{}) {
+			index[""] = append(index[""], position)
+		}
+	}
+	return index
+}
+
+// mayAgreeWith returns positions in order.
+func (x plansByAddress) mayAgreeWith(log *terraform.Apply) []int {
+	if len(log.Steps) == 0 {
+		return x[""]
+	}
+	var positions []int
+	for _, step := range log.Steps {
+		positions = append(positions, x[step.Address]...)
+	}
+	slices.Sort(positions)
+	return slices.Compact(positions)
 }
 
 func (p indexedPlan) agreementWith(log *terraform.Apply) agreement {

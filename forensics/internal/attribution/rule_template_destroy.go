@@ -2,12 +2,14 @@ package attribution
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/azforensics/azforensics/forensics/internal/deployment"
 	"github.com/azforensics/azforensics/forensics/internal/effect"
 	"github.com/azforensics/azforensics/forensics/internal/removal"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
+	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
@@ -22,7 +24,7 @@ func (r templateDestroy) propose(d *Deletion) *candidate {
 		return nil
 	}
 	var best *candidate
-	for _, destroy := range r.templateDestroys {
+	for _, destroy := range r.templateDestroys.mayHaveMade(d.Resource) {
 		if c := r.weigh(d, destroy); c != nil && (best == nil || c.link >= best.link) {
 			best = c
 		}
@@ -73,13 +75,47 @@ func (d *Destroy) couldHaveSent(request *removal.Request) (during, sameProcess b
 	return during && (sameProcess || mayBeOneCaller(actor, request.Actor)), sameProcess
 }
 
+// destroysByOutput finds the destroyed template deployments that may have made a resource.
+type destroysByOutput struct {
+	all []*Destroy
+	// These hold positions in all: under the key of each output, or apart when the outputs are not all known.
+	byKey   map[string][]int
+	unknown []int
+}
+
+func (x *destroysByOutput) add(destroy *Destroy) {
+	position := len(x.all)
+	x.all = append(x.all, destroy)
+	if !destroy.outputs.ListsAll() {
+		x.unknown = append(x.unknown, position)
+		return
+	}
+	if x.byKey == nil {
+		x.byKey = map[string][]int{}
+	}
+	for key := range destroy.outputs.IDs {
+		x.byKey[key] = append(x.byKey[key], position)
+	}
+}
+
+// mayHaveMade keeps the order in which they were added.
+func (x *destroysByOutput) mayHaveMade(id resourceid.ID) []*Destroy {
+	positions := slices.Concat(x.byKey[id.Key()], x.unknown)
+	slices.Sort(positions)
+	found := make([]*Destroy, len(positions))
+	for i, position := range positions {
+		found[i] = x.all[position]
+	}
+	return found
+}
+
 // findTemplateDestroys works out what each destroyed template deployment had made.
 func (a *Analysis) findTemplateDestroys() {
 	for _, apply := range a.Applies {
 		for _, destroy := range apply.Destroys {
 			if destroy.Type == terraform.GroupDeploymentType && (destroy.Change == nil || effect.OnOutputs(destroy.Change).Fate != result.FateKeep) {
 				destroy.outputs = a.outputsOf(destroy)
-				a.templateDestroys = append(a.templateDestroys, destroy)
+				a.templateDestroys.add(destroy)
 				a.adoptCorrelation(destroy)
 			}
 		}

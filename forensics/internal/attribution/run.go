@@ -2,6 +2,7 @@ package attribution
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"github.com/azforensics/azforensics/forensics/internal/arm"
@@ -73,8 +74,10 @@ func (r *Run) candidate(rule, explanation string) *candidate {
 
 func (a *Analysis) wrapRuns() {
 	a.runs, a.runsUnder = make(map[*history.Run]*Run, len(a.history.Runs)), map[string][]*Run{}
+	a.runsByName = map[string][]*Run{}
 	for _, past := range a.history.Runs {
-		run := &Run{Run: past}
+		run, name := &Run{Run: past}, strings.ToLower(past.ID.Name())
+		a.runsByName[name] = append(a.runsByName[name], run)
 		a.runs[past], a.Runs = run, append(a.Runs, run)
 		if run.Correlation != "" {
 			a.runsUnder[run.Correlation] = append(a.runsUnder[run.Correlation], run)

@@ -2,6 +2,7 @@ package attribution
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/azforensics/azforensics/forensics/internal/arm"
@@ -58,8 +59,11 @@ func (a *Analysis) runOf(apply *Apply, planned *plannedDeployment) (run *Run, ti
 }
 
 func (a *Analysis) runsNamed(planned *plannedDeployment) []*Run {
-	if planned.id.IsZero() {
+	switch {
+	case !planned.isNamed():
 		return a.Runs
+	case planned.id.IsZero():
+		return a.runsByName[strings.ToLower(planned.name)]
 	}
 	var runs []*Run
 	for _, run := range a.history.Named(planned.id) {

@@ -55,6 +55,11 @@ func (c *Contents) Declares(id resourceid.ID) (declared, known bool) {
 	return c.Expansion.Declares(id)
 }
 
+// ListsAll reports whether the deployment is known to deploy nothing but IDs.
+func (c *Contents) ListsAll() bool {
+	return c.Whole || (c.Expansion != nil && len(c.Expansion.Unresolved) == 0)
+}
+
 // Explain is [Contents.Declares] with the doubt in words, or "" when the answer is known.
 func (c *Contents) Explain(id resourceid.ID) (declared bool, doubt string) {
 	declared, known := c.Declares(id)

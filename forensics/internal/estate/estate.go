@@ -37,6 +37,8 @@ type Estate struct {
 	byAddress map[string][]terraform.Resource
 	// byName holds top-level resources by type and name, once a URL needs it.
 	byName map[string][]*Resource
+	// listedByPath holds the listed ones by their id within the group, once a move needs it.
+	listedByPath map[string][]*Resource
 	// groups holds the groups of each name, in lower case.
 	groups map[string][]*Resource
 	// groupLocations holds the location of each group that a plan makes, by its name in lower case.

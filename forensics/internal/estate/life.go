@@ -27,7 +27,7 @@ type Timeline struct {
 	*removal.Log
 	// deletions holds each id's successful removals, oldest first.
 	deletions map[string][]*removal.Removal
-	moves     map[string][]Move
+	moves     moves
 }
 
 // ReadLog gives the estate its timeline, and tells each removal which life it ended.
@@ -46,8 +46,7 @@ func (e *Estate) ReadLog(log *activity.Log, callers *identity.Directory) {
 	}
 	t.findPurges(log.Events)
 	for _, event := range t.Moved {
-		group := event.Resource.Group().Key()
-		t.moves[group] = append(t.moves[group], Move{event, &activity.MoveRequest{Resources: []resourceid.ID{event.Resource}}})
+		t.moves.add(Move{event, &activity.MoveRequest{Resources: []resourceid.ID{event.Resource}}})
 	}
 	e.Timeline = t
 }

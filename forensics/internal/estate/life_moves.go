@@ -17,64 +17,83 @@ type Move struct {
 	Request *activity.MoveRequest
 }
 
-// movesIn returns the moves that did not fail, oldest first, by the group that they left.
-func movesIn(events []activity.Event) map[string][]Move {
+// moves holds the moves that did not fail, oldest first.
+type moves struct {
+	// byResource has those whose request is known, under each id that it names. The others are byGroup, under the group that they left.
+	byResource, byGroup map[string][]Move
+}
+
+func (m moves) add(move Move) {
+	group := move.Event.Resource.Group()
+	if move.Request == nil {
+		m.byGroup[group.Key()] = append(m.byGroup[group.Key()], move)
+		return
+	}
+	for _, id := range move.Request.Resources {
+		if id.Group().Equal(group) {
+			m.byResource[id.Key()] = append(m.byResource[id.Key()], move)
+		}
+	}
+}
+
+func movesIn(events []activity.Event) moves {
 	type request struct{ group, correlation string }
 	var order []request
-	moves := map[request]*Move{}
+	byRequest := map[request]*Move{}
 	for i := range events {
 		event := &events[i]
 		if event.Verb != activity.Move {
 			continue
 		}
 		key := request{event.Resource.Group().Key(), event.CorrelationID}
-		if moves[key] == nil {
-			moves[key], order = &Move{Event: event}, append(order, key)
+		if byRequest[key] == nil {
+			byRequest[key], order = &Move{Event: event}, append(order, key)
 		}
 		if event.Moved != nil {
-			moves[key].Request = event.Moved
+			byRequest[key].Request = event.Moved
 		}
 		isOutcome := event.Status == activity.Succeeded || event.Status == activity.Failed
-		if isOutcome && moves[key].Event.Status != activity.Succeeded {
-			moves[key].Event = event
+		if isOutcome && byRequest[key].Event.Status != activity.Succeeded {
+			byRequest[key].Event = event
 		}
 	}
-	byGroup := map[string][]Move{}
+	found := moves{map[string][]Move{}, map[string][]Move{}}
 	for _, key := range order {
-		if moves[key].Event.Status != activity.Failed {
-			byGroup[key.group] = append(byGroup[key.group], *moves[key])
+		if byRequest[key].Event.Status != activity.Failed {
+			found.add(*byRequest[key])
 		}
 	}
-	return byGroup
+	return found
 }
 
 // MoveOf returns a move between two moments that may have taken a resource out of its group, or nil.
 // It is certain when the request names the resource, or a list has one of that type and name in another group.
 func (e *Estate) MoveOf(id resourceid.ID, after, before time.Time) (found *Move, certain bool) {
-	top := id
-	for !top.IsZero() && !top.IsTopLevel() {
-		top = top.Parent()
-	}
-	for _, move := range e.Timeline.moves[top.Group().Key()] {
-		switch {
-		case move.Event.Time.Before(after) || move.Event.Time.After(before):
-		case move.Request == nil:
-			found = &move
-		case slices.ContainsFunc(move.Request.Resources, top.Equal):
+	top := id.TopLevel()
+	isInTime := func(move Move) bool { return !move.Event.Time.Before(after) && !move.Event.Time.After(before) }
+	for _, move := range e.Timeline.moves.byResource[top.Key()] {
+		if isInTime(move) {
 			return &move, true
 		}
 	}
-	return found, found != nil && e.isListedElsewhere(top)
+	for _, move := range slices.Backward(e.Timeline.moves.byGroup[top.Group().Key()]) {
+		if isInTime(move) {
+			return &move, e.isListedElsewhere(top)
+		}
+	}
+	return nil, false
 }
 
 func (e *Estate) isListedElsewhere(top resourceid.ID) bool {
-	path := strings.TrimPrefix(top.Key(), top.Group().Key())
-	for _, groups := range e.groups {
-		for _, group := range groups {
-			if other := e.byKey[group.ID.Key()+path]; other != nil && !other.ID.Equal(top) && other.Listed() {
-				return true
+	if e.listedByPath == nil {
+		e.listedByPath = map[string][]*Resource{}
+		for _, r := range e.sighted {
+			if r.IsTopLevel() && r.Listed() {
+				e.listedByPath[pathInGroup(r.ID)] = append(e.listedByPath[pathInGroup(r.ID)], r)
 			}
 		}
 	}
-	return false
+	return slices.ContainsFunc(e.listedByPath[pathInGroup(top)], func(other *Resource) bool { return !other.ID.Equal(top) })
 }
+
+func pathInGroup(id resourceid.ID) string { return strings.TrimPrefix(id.Key(), id.Group().Key()) }

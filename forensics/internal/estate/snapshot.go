@@ -3,6 +3,7 @@ package estate
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
@@ -22,7 +23,8 @@ type Snapshot struct {
 	// Next is the nearest whole snapshot of the same configuration that is newer, or nil.
 	Next *Snapshot
 
-	// These two are made when first needed.
+	// These are made when first needed.
+	leftAt     map[string]*Snapshot
 	objects    map[string]bool
 	identified map[[2]string]bool
 }
@@ -66,11 +68,13 @@ func rankedSnapshots(set *evidence.Set) []*Snapshot {
 		states = append(states, &Snapshot{File: state.File, Resources: state.Resources, State: state, Whole: !set.IsDamaged(state.File)})
 	}
 	slices.SortStableFunc(plans, func(a, b *Snapshot) int { return comparePlans(*a.Plan, *b.Plan) })
-	all := slices.Concat(plans, states)
 	// Serials and timestamps are records. A plan is ranked against a state only by what the two hold.
-	linkNext(all, isRecordedNewer)
-	linkNext(all, isApparentlyNewer)
-	return all
+	wholePlans, wholeStates := indexWhole(plans), indexWhole(states)
+	linkByTime(plans, wholePlans)
+	linkBySerial(states)
+	linkByContent(plans, wholeStates)
+	linkByContent(states, wholePlans)
+	return slices.Concat(plans, states)
 }
 
 // comparePlans orders plans by time, with the undated last.
@@ -81,14 +85,41 @@ func comparePlans(a, b terraform.Plan) int {
 	return a.Time.Compare(b.Time)
 }
 
-func linkNext(all []*Snapshot, isNewer func(next, old *Snapshot) bool) {
-	for _, old := range all {
+// linkByTime takes plans oldest first.
+func linkByTime(plans []*Snapshot, whole *SnapshotIndex) {
+	for _, old := range plans {
+		later := sort.Search(len(whole.all), func(i int) bool { return comparePlans(*whole.all[i].Plan, *old.Plan) > 0 })
+		old.Next = whole.firstFrom(later, old, func(next *Snapshot) bool { return isRecordedNewer(next, old) })
+	}
+}
+
+func linkBySerial(states []*Snapshot) {
+	byLineage := map[string][]*Snapshot{}
+	for _, state := range states {
+		if lineage := state.State.Lineage; state.Whole && lineage != "" {
+			byLineage[lineage] = append(byLineage[lineage], state)
+		}
+	}
+	for _, versions := range byLineage {
+		slices.SortStableFunc(versions, func(a, b *Snapshot) int { return cmp.Compare(a.State.Serial, b.State.Serial) })
+	}
+	for _, old := range states {
+		versions := byLineage[old.State.Lineage]
+		if at := sort.Search(len(versions), func(i int) bool { return isRecordedNewer(versions[i], old) }); at < len(versions) {
+			old.Next = versions[at]
+		}
+	}
+}
+
+// linkByContent ranks what no record has ranked against the snapshots of the other kind.
+func linkByContent(snapshots []*Snapshot, others *SnapshotIndex) {
+	for _, old := range snapshots {
 		if old.Next != nil {
 			continue
 		}
-		for _, next := range all {
+		for _, next := range others.sharing(old) {
 			isNearer := old.Next == nil || isRecordedNewer(old.Next, next)
-			if next.Whole && isNearer && isNewer(next, old) && !next.leadsTo(old) {
+			if isNearer && isApparentlyNewer(next, old) && !next.leadsTo(old) {
 				old.Next = next
 			}
 		}
@@ -118,7 +149,7 @@ func isRecordedNewer(next, old *Snapshot) bool {
 // that there is, so it outranks any that shows none of its changes made.
 func isApparentlyNewer(next, old *Snapshot) bool {
 	switch {
-	case (next.Plan == nil) == (old.Plan == nil), !next.SameConfiguration(old):
+	case !next.SameConfiguration(old):
 		return false
 	case next.Plan != nil:
 		return !old.showsWrite(next.Plan) && !old.showsDestroy(next.Plan)
@@ -202,12 +233,23 @@ func (s *Snapshot) showsDestroy(plan *terraform.Plan) bool {
 	})
 }
 
+// leftBy returns the first newer snapshot that lacks a resource, or nil. The older
+// versions of a state ask through the newer, so each of those remembers its answer.
 func (s *Snapshot) leftBy(resource terraform.Resource) *Snapshot {
 	next := s.Next
-	for next != nil && next.has(resource) {
-		next = next.Next
+	if next == nil || next.lacks(resource) {
+		return next
 	}
-	return next
+	key := objectKey(resource)
+	found, isKnown := next.leftAt[key]
+	if !isKnown {
+		found = next.leftBy(resource)
+		if next.leftAt == nil {
+			next.leftAt = map[string]*Snapshot{}
+		}
+		next.leftAt[key] = found
+	}
+	return found
 }
 
 func (s *Snapshot) has(resource terraform.Resource) bool {

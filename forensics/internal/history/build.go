@@ -19,16 +19,20 @@ type History struct {
 	// Runs are in order of their start.
 	Runs []*Run
 	byID map[string][]*Run
+	// byCorrelation tells apart the runs of a deployment that is run again and again.
+	byCorrelation map[idAndCorrelation][]*Run
 	// running and failed are by group. Stacks reach beyond theirs, and are under "".
 	running, failed map[string]*timespan.Index[*Run]
 }
+
+type idAndCorrelation struct{ id, correlation string }
 
 // MostAtOnce bounds the runs that are weighed for one moment, which a log of deployments that never end would not.
 const MostAtOnce = 32
 
 // Build joins the log's events with Azure's records.
 func Build(events []activity.Event, records *arm.Records, callers *identity.Directory) *History {
-	h := &History{byID: map[string][]*Run{}}
+	h := &History{byID: map[string][]*Run{}, byCorrelation: map[idAndCorrelation][]*Run{}}
 	for _, run := range loggedRuns(events, callers) {
 		h.add(run)
 	}
@@ -43,6 +47,9 @@ func Build(events []activity.Event, records *arm.Records, callers *identity.Dire
 		h.bindStack(record, callers)
 	}
 	h.bindOperations(records.Operations)
+	for _, runs := range h.byID {
+		markOverwritten(runs)
+	}
 	for _, run := range slices.Clone(h.Runs) {
 		h.relate(run)
 	}
@@ -75,6 +82,8 @@ func (h *History) Stacks(moment time.Time) []*Run { return h.running[""].Latest(
 func (h *History) add(run *Run) *Run {
 	h.Runs = append(h.Runs, run)
 	h.byID[run.ID.Key()] = append(h.byID[run.ID.Key()], run)
+	key := idAndCorrelation{run.ID.Key(), run.Correlation}
+	h.byCorrelation[key] = append(h.byCorrelation[key], run)
 	return run
 }
 
@@ -97,11 +106,14 @@ func (h *History) index() {
 
 // find returns the run of that name and correlation id which started nearest to start.
 func (h *History) find(id resourceid.ID, correlation string, start, end time.Time) *Run {
+	agreeing := h.Named(id)
+	if correlation != "" {
+		agreeing = slices.Concat(h.byCorrelation[idAndCorrelation{id.Key(), correlation}], h.byCorrelation[idAndCorrelation{id.Key(), ""}])
+	}
 	var best *Run
-	for _, run := range h.Named(id) {
-		agrees := correlation == "" || run.Correlation == "" || correlation == run.Correlation
+	for _, run := range agreeing {
 		overlaps := !end.Before(run.Start.Add(-slack)) && !start.After(run.Until())
-		if agrees && overlaps && (best == nil || run.Start.Sub(start).Abs() < best.Start.Sub(start).Abs()) {
+		if overlaps && (best == nil || run.Start.Sub(start).Abs() < best.Start.Sub(start).Abs()) {
 			best = run
 		}
 	}
@@ -189,15 +201,23 @@ func (h *History) latestAt(id resourceid.ID, moment time.Time) *Run {
 	return best
 }
 
-// relate adds what one run implies about others.
-func (h *History) relate(run *Run) {
-	if run.Record != nil {
-		for _, earlier := range h.Named(run.ID) {
-			if earlier.Record == nil && earlier.Start.Before(run.Start) {
-				earlier.Overwritten = true
-			}
+// markOverwritten takes the runs of one name, of which Azure keeps the last one's record.
+func markOverwritten(runs []*Run) {
+	var lastRecorded time.Time
+	for _, run := range runs {
+		if run.Record != nil && run.Start.After(lastRecorded) {
+			lastRecorded = run.Start
 		}
 	}
+	for _, run := range runs {
+		if run.Record == nil && run.Start.Before(lastRecorded) {
+			run.Overwritten = true
+		}
+	}
+}
+
+// relate adds what one run implies about others.
+func (h *History) relate(run *Run) {
 	for _, operation := range run.Operations {
 		h.markIncremental(operation.Target, operation.Time, operation.Place.Showing("it is nested in another deployment, so it is Incremental"))
 	}

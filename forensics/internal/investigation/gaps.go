@@ -24,6 +24,7 @@ const (
 )
 
 func (v *Investigation) listGaps() {
+	v.listedGaps = map[result.Gap]bool{}
 	v.keepLedger()
 	v.checkModes()
 	v.checkCoverage()
@@ -36,8 +37,8 @@ func (v *Investigation) listGaps() {
 
 func (v *Investigation) gap(code, remedy, portal, format string, values ...any) {
 	gap := result.Gap{Code: code, Message: fmt.Sprintf(format, values...), Remedy: remedy, Portal: portal}
-	if !slices.Contains(v.Result.Gaps, gap) {
-		v.Result.Gaps = append(v.Result.Gaps, gap)
+	if !v.listedGaps[gap] {
+		v.listedGaps[gap], v.Result.Gaps = true, append(v.Result.Gaps, gap)
 	}
 }
 

@@ -35,7 +35,8 @@ type Investigation struct {
 	blamed, beside map[*attribution.Run]bool
 	deleted        map[*attribution.Run]int
 	// tied counts each run's deletions, in scope or not.
-	tied map[runAndCause]int
+	tied       map[runAndCause]int
+	listedGaps map[result.Gap]bool
 
 	// incidents split the deletions, and position gives each one's index among them. Narrow sets neither.
 	incidents []*incident

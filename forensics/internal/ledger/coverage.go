@@ -56,12 +56,7 @@ type subscriptionLog struct {
 // CheckCoverage returns what the exports of a subscription do not show of the scope, the time and the statuses asked about.
 // A finished query shows all of its span, so it has nothing to prove.
 func (b *Book) CheckCoverage(coverage result.Coverage) []result.Gap {
-	log := subscriptionLog{Book: b, subscription: coverage.Subscription}
-	for _, export := range b.set.Log.Extents {
-		if export.Subscription == coverage.Subscription {
-			log.exports = append(log.exports, export)
-		}
-	}
+	log := subscriptionLog{Book: b, subscription: coverage.Subscription, exports: b.set.Log.ExtentsOf(coverage.Subscription)}
 	if coverage.Queried {
 		return nil
 	}
@@ -99,8 +94,12 @@ func (l *subscriptionLog) exportGap(code string, s span, message string) {
 // exportsOf lists the exports of the subscriptions that a result covers.
 func exportsOf(set *evidence.Set, covered []result.Coverage) []result.Export {
 	var exports []result.Export
+	isCovered := map[string]bool{}
+	for _, coverage := range covered {
+		isCovered[coverage.Subscription] = true
+	}
 	for _, export := range set.Log.Extents {
-		if !slices.ContainsFunc(covered, func(coverage result.Coverage) bool { return coverage.Subscription == export.Subscription }) {
+		if !isCovered[export.Subscription] {
 			continue
 		}
 		only := result.Filters{Status: export.OnlyStatus, Caller: export.OnlyCaller, Provider: export.OnlyProvider, Operation: export.OnlyOperation}
