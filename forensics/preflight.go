@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"time"
@@ -110,15 +111,22 @@ func LoadConfiguration(dir string, backendFiles ...string) (*Configuration, erro
 func (c *Configuration) AddNeighbours(e *Evidence) error {
 	c.byPlan = map[string]tfsource.Configuration{}
 	isOnePlansOwn := false
+	plansIn := map[string][]string{}
 	for _, plan := range e.set.Terraform.Plans {
-		if dir := filepath.Dir(plan.File); tfsource.IsModule(dir) {
-			read, err := tfsource.Read(dir)
-			if err != nil {
-				return err
-			}
-			c.byPlan[plan.File] = read
-			isOnePlansOwn = isOnePlansOwn || (dir != "." && dir == filepath.Clean(c.read.Dir))
+		plansIn[filepath.Dir(plan.File)] = append(plansIn[filepath.Dir(plan.File)], plan.File)
+	}
+	for _, dir := range slices.Sorted(maps.Keys(plansIn)) {
+		if !tfsource.IsModule(dir) {
+			continue
 		}
+		read, err := tfsource.Read(dir)
+		if err != nil {
+			return err
+		}
+		for _, file := range plansIn[dir] {
+			c.byPlan[file] = read
+		}
+		isOnePlansOwn = isOnePlansOwn || (dir != "." && dir == filepath.Clean(c.read.Dir))
 	}
 	// One plan's root module says nothing of another plan. The backend files that were given still count.
 	if isOnePlansOwn {

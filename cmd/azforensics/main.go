@@ -3,4 +3,7 @@ package main
 
 import "os"
 
-func main() { os.Exit(runUntilSignal(gracePeriod)) }
+func main() {
+	limitHeapGrowth()
+	os.Exit(runUntilSignal(gracePeriod))
+}

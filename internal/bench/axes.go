@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -44,7 +45,10 @@ func allAxes() (all []axis) {
 	add("preflight", preflightAxes)
 	add("audit", auditAxes())
 	add("drift", driftAxes)
-	add("collect", collectAxes)
+	// Only Linux lets a process be told to trust the loopback Azure.
+	if runtime.GOOS == "linux" {
+		add("collect", collectAxes)
+	}
 	return all
 }
 

@@ -28,10 +28,12 @@ var preflightAxes = []axis{
 		e.plan("in/plan.json", append(numbered(n, managedDisk), templateRun(0, group(0), "Complete", declared...).created()))
 	}},
 	{name: "Complete-mode deployments", size: 300, lists: "predictions", write: func(e *evidence, n int) {
-		e.plan("in/plan.json", numbered(n, func(i int) managed {
+		runs := numbered(n, func(i int) managed {
 			e.list(item(group(i), diskType, 0))
 			return templateRun(i, group(i), "Complete").created()
-		}))
+		})
+		// What exists shows the subscription.
+		e.plan("in/plan.json", append(runs, managedDisk(0)))
 	}},
 	{name: "template destroys", size: 300, lists: "predictions", write: func(e *evidence, n int) {
 		e.plan("in/plan.json", numbered(n, func(i int) managed {
@@ -51,7 +53,7 @@ var preflightAxes = []axis{
 	{name: "inline children that a write drops", size: 1000, lists: "predictions", write: func(e *evidence, n int) {
 		blocks := numbered(n, func(i int) object { return object{"name": fmt.Sprint("subnet-", i)} })
 		network := manage("azurerm_virtual_network", 0, item(group(0), networkType, 0)).with(object{"subnet": blocks})
-		e.plan("in/plan.json", append(subnets(n), network.updated(object{"subnet": blocks[:1]})))
+		e.plan("in/plan.json", append(subnets(n), network.updated(object{"subnet": []object{{"name": "other"}}})))
 	}},
 	{name: "renames", size: 400, lists: "predictions", write: func(e *evidence, n int) {
 		e.plan("in/plan.json", slices.Concat(numbered(n, destroyedDisk), numbered(n, func(i int) managed {
@@ -79,9 +81,9 @@ var preflightAxes = []axis{
 func auditAxes() []axis {
 	return append(slices.Clone(logAxes),
 		axis{name: "suppressions", size: 400, lists: "deletions", flags: "--config audit.yaml", write: func(e *evidence, n int) {
-			e.caller = "oncall@example.com"
-			deletions(e, n)
 			e.add("audit.yaml", object{"version": 1, "suppressions": numbered(n, func(i int) object {
+				e.caller = fmt.Sprint("person-", i, "@example.com")
+				e.request(disk(i), "delete")
 				return object{"rule": "unplanned-deletion", "resource": disk(i), "reason": "Known.", "expires": "2099-01-01"}
 			})})
 		}},

@@ -15,10 +15,6 @@ func TestEveryAxisIsUnderstood(t *testing.T) {
 	}
 	const size = 4
 	for _, a := range allAxes() {
-		if a.command == "collect" {
-			// Not every system lets a process be told to trust the loopback Azure.
-			continue
-		}
 		c, stop, err := a.prepare(binary, folder, size)
 		if err != nil {
 			t.Fatal(err)

@@ -44,6 +44,9 @@ func run() error {
 		}
 		defer os.RemoveAll(folder)
 	}
+	if folder, err = filepath.Abs(folder); err != nil {
+		return err
+	}
 	binary, err := build(folder)
 	if err != nil {
 		return err
@@ -63,5 +66,5 @@ func build(folder string) (string, error) {
 	if output, err := exec.Command("go", "build", "-o", binary, "./cmd/azforensics").CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w: %s", err, output)
 	}
-	return filepath.Abs(binary)
+	return binary, nil
 }

@@ -16,7 +16,7 @@ import (
 type contender struct {
 	name    string
 	command []string
-	// folder is where it runs, env what it adds to the environment, and before what prepares each run.
+	// folder is where it runs, env its whole environment unless nil, and before what prepares each run.
 	folder string
 	env    []string
 	before func() error
@@ -38,7 +38,7 @@ func (c *contender) run(output io.Writer) error {
 		}
 	}
 	command := exec.Command(c.command[0], c.command[1:]...)
-	command.Dir, command.Env = c.folder, append(os.Environ(), c.env...)
+	command.Dir, command.Env = c.folder, c.env
 	var complaints bytes.Buffer
 	command.Stdout, command.Stderr = output, &complaints
 	began := time.Now()

@@ -12,6 +12,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
 	"github.com/azforensics/azforensics/forensics/internal/audit/memory"
 	"github.com/azforensics/azforensics/forensics/internal/evidence"
+	"github.com/azforensics/azforensics/forensics/internal/identity"
 	"github.com/azforensics/azforensics/forensics/internal/investigation"
 	"github.com/azforensics/azforensics/forensics/internal/ledger"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
@@ -55,6 +56,8 @@ type audit struct {
 	statuses  map[*deletion]memory.Status
 	marks     map[*deletion]*memory.Mark
 	verdicts  *routine.Verdicts
+	// identities are the config's, by the caller that each names.
+	identities map[identity.Actor]*result.Identity
 	// routineAt indexes the result's list of routine.
 	routineAt map[routineKey]int
 	protected protect.Set

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/azforensics/azforensics/forensics/internal/identity"
@@ -17,8 +18,14 @@ const (
 
 func (a *audit) judgeRoutine() {
 	options := routine.Options{Memory: a.memory.Routine}
-	for _, known := range a.Identities {
-		if actor := a.analysis.Callers.Find(known.ID); known.Service && actor != "" {
+	a.identities = map[identity.Actor]*result.Identity{}
+	for i, known := range a.Identities {
+		actor := a.analysis.Callers.Find(known.ID)
+		if actor == "" {
+			continue
+		}
+		a.identities[actor] = cmp.Or(a.identities[actor], &a.Identities[i])
+		if known.Service {
 			options.Services = append(options.Services, actor)
 		}
 	}
@@ -54,7 +61,7 @@ func (a *audit) expected(o *origin, deletions []*deletion) []*deletion {
 		a.countRoutine(kindPlanned, "Terraform's files account for them", deletions...)
 		return nil
 	}
-	if o.Cause != result.CauseDirect || a.identityOf(o.Actor) == nil || len(a.appliesOf(o.Actor)) > 0 {
+	if o.Cause != result.CauseDirect || a.identities[o.Actor] == nil || len(a.appliesOf(o.Actor)) > 0 {
 		return deletions
 	}
 	// What follows close on a sweep may be its tail, in a log that no longer shows the deployment.
@@ -96,14 +103,6 @@ func (a *audit) noteLearnedRoutine() {
 	if a.r.Audit.StartedAfresh && len(callers) > 0 {
 		a.note("From this log it takes the everyday deletes of %s for routine. Check that list: --protect makes a finding of anything in it.", phrase.Count(len(callers), "caller"))
 	}
-}
-
-func (a *audit) identityOf(actor identity.Actor) *result.Identity {
-	at := slices.IndexFunc(a.Identities, func(known result.Identity) bool { return a.isCaller(known.ID, actor) })
-	if at < 0 {
-		return nil
-	}
-	return &a.Identities[at]
 }
 
 func (a *audit) isCaller(spelling string, actor identity.Actor) bool {

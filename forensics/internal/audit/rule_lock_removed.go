@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
 	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/audit/memory"
-	"github.com/azforensics/azforensics/forensics/internal/effect"
 	"github.com/azforensics/azforensics/forensics/internal/identity"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/removal"
@@ -45,7 +45,7 @@ func (a *audit) findRemovedLocks() {
 	if len(locks) == 0 {
 		return
 	}
-	entries := a.memory.Entries(func(string, []memory.Mark) bool { return true })
+	deletes := indexByScope(a.memory.Entries(func(string, []memory.Mark) bool { return true }))
 	for _, lock := range locks {
 		if lock.Outcome != result.OutcomeDeleted || lock.Hearsay {
 			continue
@@ -53,10 +53,7 @@ func (a *audit) findRemovedLocks() {
 		var freed []resourceid.ID
 		var cited []result.Citation
 		removed := newsOf(lock)
-		for _, entry := range entries {
-			if !madeWayFor(lock, entry) || entry.IsEveryday() {
-				continue
-			}
+		for _, entry := range deletes.freedBy(lock) {
 			switch d := newsOf(entry); {
 			case d != nil && !isPlanned(d):
 				freed = append(freed, d.Resource)
@@ -76,9 +73,54 @@ func (a *audit) findRemovedLocks() {
 	}
 }
 
-func madeWayFor(lock, entry memory.Entry) bool {
-	since := cmp.Or(entry.Start, entry.Time).Sub(cmp.Or(lock.Start, lock.Time))
-	return since >= 0 && since <= justBefore && entry.Outcome != result.OutcomeFailed && !entry.Resource.Is(arm.LockType) && effect.LockStops(lock.Resource.Parent(), entry.Resource)
+// deletesByScope finds the deletes that a lock would have stopped.
+type deletesByScope struct {
+	entries []memory.Entry
+	// at holds positions in entries under each one's own key, and below under the keys above it. Both are oldest first.
+	at, below map[string][]int
+}
+
+func sentAt(entry memory.Entry) time.Time { return cmp.Or(entry.Start, entry.Time) }
+
+func indexByScope(entries []memory.Entry) deletesByScope {
+	x := deletesByScope{entries, map[string][]int{}, map[string][]int{}}
+	var positions []int
+	for i, entry := range entries {
+		if entry.Outcome != result.OutcomeFailed && !entry.Resource.Is(arm.LockType) && !entry.IsEveryday() {
+			positions = append(positions, i)
+		}
+	}
+	slices.SortFunc(positions, func(i, j int) int { return sentAt(entries[i]).Compare(sentAt(entries[j])) })
+	for _, i := range positions {
+		id := entries[i].Resource
+		x.at[id.Key()] = append(x.at[id.Key()], i)
+		for above := id.Parent(); !above.IsZero(); above = above.Parent() {
+			x.below[above.Key()] = append(x.below[above.Key()], i)
+		}
+	}
+	return x
+}
+
+// freedBy returns the deletes that were sent just after a lock went, in the order of entries.
+// A lock stops the delete of all that lies below its scope, of the scope, and of all above it.
+func (x deletesByScope) freedBy(lock memory.Entry) []memory.Entry {
+	justAfter := func(positions []int) []int {
+		since := func(i int) time.Duration { return sentAt(x.entries[positions[i]]).Sub(sentAt(lock)) }
+		first := sort.Search(len(positions), func(i int) bool { return since(i) >= 0 })
+		end := sort.Search(len(positions), func(i int) bool { return since(i) > justBefore })
+		return positions[first:end]
+	}
+	scope := lock.Resource.Parent()
+	positions := slices.Clone(justAfter(x.below[scope.Key()]))
+	for ; !scope.IsZero(); scope = scope.Parent() {
+		positions = append(positions, justAfter(x.at[scope.Key()])...)
+	}
+	slices.Sort(positions)
+	var freed []memory.Entry
+	for _, i := range positions {
+		freed = append(freed, x.entries[i])
+	}
+	return freed
 }
 
 func isPlanned(d *deletion) bool {

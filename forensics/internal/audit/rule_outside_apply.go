@@ -44,7 +44,7 @@ func (a *audit) outsideApply(o *origin, deletions []*deletion) []*deletion {
 
 // isForeign reports whether a known identity sent a delete from outside the networks that the config gives it.
 func (a *audit) isForeign(d *deletion) bool {
-	known := a.identityOf(d.Actor())
+	known := a.identities[d.Actor()]
 	if d.Request == nil || known == nil || len(known.Networks) == 0 {
 		return false
 	}

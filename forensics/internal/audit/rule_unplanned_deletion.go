@@ -39,7 +39,7 @@ func (a *audit) judgeUnplanned(finding *result.Finding, part *origin) {
 		finding.Message += a.whyGrave(part.Members)
 	case strange >= 0:
 		finding.Severity = result.SeverityHigh
-	case isSmall && a.identityOf(part.Actor) == nil:
+	case isSmall && a.identities[part.Actor] == nil:
 		finding.Severity, finding.Remedy = result.SeverityLow, "If this caller is a pipeline or an Azure service, list it under identities in the config file."
 	case isSmall:
 		finding.Severity = result.SeverityLow

@@ -120,6 +120,8 @@ type analysis struct {
 	templates  []result.Template
 	gaps       []result.Gap
 	notes      []string
+	hasGap     map[result.Gap]bool
+	hasNote    map[string]bool
 	// gapsByPlan holds the gaps that leave a plan's answer open, by its file.
 	gapsByPlan map[string][]result.Gap
 }
@@ -128,6 +130,7 @@ func newAnalysis(set *evidence.Set, options Options) *analysis {
 	a := &analysis{
 		set: set, options: options, outcomes: map[string]*outcome{}, fromEffect: map[*effect.Outcome]*outcome{},
 		destroyedBy: map[*estate.Resource]*change{}, destroyed: map[string]bool{}, gapsByPlan: map[string][]result.Gap{},
+		hasGap: map[result.Gap]bool{}, hasNote: map[string]bool{},
 		modules: map[side]map[string]bool{}, blocks: map[*terraform.Plan]*tfsource.Blocks{},
 	}
 	a.readPlans()

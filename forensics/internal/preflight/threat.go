@@ -181,13 +181,13 @@ func (a *analysis) keepWorst(key string, o *outcome) {
 // gap records a hole in the answer for the plan in a file, which may be "".
 func (a *analysis) gap(plan string, gap result.Gap) {
 	a.gapsByPlan[plan] = append(a.gapsByPlan[plan], gap)
-	if !slices.Contains(a.gaps, gap) {
-		a.gaps = append(a.gaps, gap)
+	if !a.hasGap[gap] {
+		a.hasGap[gap], a.gaps = true, append(a.gaps, gap)
 	}
 }
 
 func (a *analysis) note(note string) {
-	if !slices.Contains(a.notes, note) {
-		a.notes = append(a.notes, note)
+	if !a.hasNote[note] {
+		a.hasNote[note], a.notes = true, append(a.notes, note)
 	}
 }
