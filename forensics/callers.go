@@ -20,10 +20,14 @@ func listCallers(r *result.Result, set *evidence.Set) {
 	listed := map[string]result.Caller{}
 	note := func(text string) {
 		if unlisted[text] {
-			listed[text], unlisted[text] = directory.Describe(directory.Find(text)), false
+			listed[text] = directory.Describe(directory.Find(text))
+			delete(unlisted, text)
 		}
 	}
 	r.RewriteText(func(text string) string {
+		if len(unlisted) == 0 {
+			return text
+		}
 		note(text)
 		for _, rest, found := strings.Cut(text, "("); found; _, rest, found = strings.Cut(rest, "(") {
 			bracketed, _, _ := strings.Cut(rest, ")")

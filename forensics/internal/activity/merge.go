@@ -98,7 +98,7 @@ func (e *Event) absorb(other Event) {
 
 // merge returns each event once, oldest first.
 func merge(events []*Event) []Event {
-	byResource := map[string][]*Event{}
+	byResource := make(map[string][]*Event, len(events))
 	for _, e := range events {
 		byResource[e.Resource.Key()] = append(byResource[e.Resource.Key()], e)
 	}

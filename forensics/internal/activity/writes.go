@@ -141,6 +141,9 @@ func isOwnWrite(e *Event) bool {
 // usefulWrites returns every write of an id that has a delete, and the
 // latest write of each resource that holds a list of children inline.
 func (l *Log) usefulWrites(events []*Event) []*Event {
+	if len(l.others) == 0 {
+		return nil
+	}
 	l.deleted = map[string]bool{}
 	for _, e := range events {
 		if e.Verb == Delete {

@@ -1,7 +1,6 @@
 package removal
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -23,7 +22,7 @@ const (
 
 // Log is the Activity Log, by resource.
 type Log struct {
-	// Removals are in order of resource and time. Deletes of deployment history are among them.
+	// Removals are by resource, in order of its first delete, and then by time. Deletes of deployment history are among them.
 	Removals []*Removal
 	// Moved are the delete events that a move logged for an old id. Whether Azure logs any is not known.
 	Moved []*activity.Event
@@ -47,16 +46,19 @@ type resourceLog struct {
 // Fold joins events, which are oldest first.
 func Fold(log *activity.Log, callers *identity.Directory) *Log {
 	l := &Log{callers: callers, writeEvents: map[string][]*activity.Event{}, writes: map[string]Writes{}, deploying: map[string]bool{}, holdsWrites: log.HoldsWrites}
-	deletes := l.sortOut(log.Events)
-	keys := slices.Sorted(maps.Keys(deletes))
-	l.Removals = make([]*Removal, 0, len(keys))
-	for _, key := range keys {
+	deletes, lowered := l.sortOut(log.Events), map[string]string{}
+	l.Removals = make([]*Removal, 0, len(deletes))
+	for _, events := range deletes {
 		var id resourceid.ID
-		for _, event := range deletes[key] {
+		for _, event := range events {
 			id = resourceid.BetterSpelled(id, event.Resource)
 		}
-		one := resourceLog{l, strings.ToLower(id.Type()), l.Writes(id)}
-		for _, removal := range one.fold(deletes[key]) {
+		ownType := id.Type()
+		if lowered[ownType] == "" {
+			lowered[ownType] = strings.ToLower(ownType)
+		}
+		one := resourceLog{l, lowered[ownType], l.Writes(id)}
+		for _, removal := range one.fold(events) {
 			removal.Resource, removal.Type = id, one.ownType
 			l.Removals = append(l.Removals, removal)
 		}
@@ -64,9 +66,9 @@ func Fold(log *activity.Log, callers *identity.Directory) *Log {
 	return l
 }
 
-// sortOut files the writes and what moves logged, and returns the deletes by resource.
-func (l *Log) sortOut(events []activity.Event) map[string][]*activity.Event {
-	deletes, moving := map[string][]*activity.Event{}, map[string]bool{}
+// sortOut files the writes and what moves logged, and returns each resource's deletes.
+func (l *Log) sortOut(events []activity.Event) (deletes [][]*activity.Event) {
+	positions, moving := make(map[string]int, len(events)), map[string]bool{}
 	for i := range events {
 		event := &events[i]
 		switch key, correlation := Key(event.Resource), event.CorrelationID; {
@@ -84,7 +86,12 @@ func (l *Log) sortOut(events []activity.Event) map[string][]*activity.Event {
 		default:
 			// A client that gives all its requests one correlation id has gone on to a delete of its own.
 			delete(moving, correlation)
-			deletes[key] = append(deletes[key], event)
+			at, isKnown := positions[key]
+			if !isKnown {
+				at = len(deletes)
+				positions[key], deletes = at, append(deletes, nil)
+			}
+			deletes[at] = append(deletes[at], event)
 		}
 	}
 	return deletes

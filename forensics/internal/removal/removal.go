@@ -43,11 +43,7 @@ type Removal struct {
 func Key(id resourceid.ID) string {
 	const assignments = "/providers/microsoft.authorization/roleassignments/"
 	key := id.Key()
-	// Searching forwards is several times quicker, and nearly always finds nothing.
-	if !strings.Contains(key, "/roleassignments/") {
-		return key
-	}
-	if at := strings.LastIndex(key, assignments); at >= 0 {
+	if at := strings.LastIndexByte(key, '/') + 1; strings.HasSuffix(key[:at], assignments) {
 		return key[:at] + strings.ReplaceAll(key[at:], "-", "")
 	}
 	return key
