@@ -2,6 +2,7 @@ package attribution
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -29,6 +30,8 @@ type Run struct {
 	planned  *plannedDeployment
 	declared deployment.Contents
 	profile  profile
+	// cited is the evidence that all its candidates share.
+	cited []result.Citation
 }
 
 // Title names the run in a sentence.
@@ -68,7 +71,10 @@ func (r *Run) candidate(rule, explanation string) *candidate {
 	if r.Kind == history.Stack {
 		c.Cause = result.CauseStack
 	}
-	c.Run, c.Apply, c.TriggeredBy, c.Evidence = r, r.Apply, r.Address, r.Citations()
+	if r.cited == nil {
+		r.cited = slices.Clip(r.Citations())
+	}
+	c.Run, c.Apply, c.TriggeredBy, c.Evidence = r, r.Apply, r.Address, r.cited
 	return c
 }
 

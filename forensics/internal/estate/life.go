@@ -25,22 +25,17 @@ type Life struct {
 // Timeline is what the Activity Log adds to the estate: each id's lives, and the moves out of each group.
 type Timeline struct {
 	*removal.Log
-	// deletions holds each id's successful removals, oldest first.
-	deletions map[string][]*removal.Removal
-	moves     moves
+	moves moves
 }
 
 // ReadLog gives the estate its timeline, and tells each removal which life it ended.
 func (e *Estate) ReadLog(log *activity.Log, callers *identity.Directory) {
 	t := &Timeline{Log: removal.Fold(log, callers), moves: movesIn(log.Events)}
-	t.deletions = make(map[string][]*removal.Removal, len(t.Removals))
 	// The removals of one id lie together.
 	for first, end := 0, 0; first < len(t.Removals); first = end {
 		key := removal.Key(t.Removals[first].Resource)
-		for end = first; end < len(t.Removals) && removal.Key(t.Removals[end].Resource) == key; end++ {
-			if one := t.Removals[end]; one.Outcome == result.OutcomeDeleted {
-				t.deletions[key] = append(t.deletions[key], one)
-			}
+		for end < len(t.Removals) && removal.Key(t.Removals[end].Resource) == key {
+			end++
 		}
 		t.link(t.Removals[first:end])
 	}
@@ -54,9 +49,10 @@ func (e *Estate) ReadLog(log *activity.Log, callers *identity.Directory) {
 // endOfTime is later than any record.
 var endOfTime = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
 
-// Lives returns an id's lives, oldest first. The last has not ended, unless the log's last word is a deletion.
-func (t *Timeline) Lives(id resourceid.ID) []Life {
-	writes, deletions := t.Writes(id), t.deletions[removal.Key(id)]
+// lives returns the lives of the id that all of removals are of, oldest first.
+// The last has not ended, unless the log's last word is a deletion.
+func (t *Timeline) lives(removals []*removal.Removal) []Life {
+	writes := t.Writes(removals[0].Resource)
 	var lives []Life
 	var since time.Time
 	add := func(ended *removal.Removal, until time.Time) {
@@ -68,8 +64,10 @@ func (t *Timeline) Lives(id resourceid.ID) []Life {
 			lives, since = append(lives, life), until
 		}
 	}
-	for _, deletion := range deletions {
-		add(deletion, deletion.Time)
+	for _, one := range removals {
+		if one.Outcome == result.OutcomeDeleted {
+			add(one, one.Time)
+		}
 	}
 	add(nil, endOfTime)
 	return lives
@@ -77,7 +75,7 @@ func (t *Timeline) Lives(id resourceid.ID) []Life {
 
 // link ties each of one id's removals to the life that it ended, or tried to, and to the next.
 func (t *Timeline) link(removals []*removal.Removal) {
-	lives, current := t.Lives(removals[0].Resource), 0
+	lives, current := t.lives(removals), 0
 	for i, one := range removals {
 		if current < len(lives) {
 			one.Made = lives[current].Made

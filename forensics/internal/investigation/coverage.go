@@ -45,7 +45,9 @@ func (v *Investigation) checkCoverage() {
 		v.gap("no-activity-log", v.exportCommand(cmp.Or(subscriptions...)), activity.PortalSteps, "%s", message)
 		return
 	}
+	inQuestion := map[string]bool{}
 	for _, subscription := range subscriptions {
+		inQuestion[subscription] = true
 		if _, found := read[subscription]; !found {
 			v.gap("subscription-not-covered", v.exportCommand(subscription), activity.PortalSteps, "The Activity Log at hand has no events of subscription %s.", subscription)
 		}
@@ -55,7 +57,7 @@ func (v *Investigation) checkCoverage() {
 		if coverage.Problem != "" || !v.scope.holdsSubscription(subscription) {
 			continue
 		}
-		if len(subscriptions) == 0 || slices.Contains(subscriptions, subscription) {
+		if len(subscriptions) == 0 || inQuestion[subscription] {
 			v.checkSpan(logSpan{coverage})
 		}
 		// Clean speaks for every subscription in scope, also one that the apply did not touch.

@@ -15,6 +15,10 @@ import (
 
 // listSurvivors names what a delete failed on, and what is left in each group that a deployment swept.
 func (v *Investigation) listSurvivors() {
+	mayLeaveSurvivors := func(o *Origin) bool { return o.Failed > 0 || o.Cause == result.CauseCompleteMode }
+	if !slices.ContainsFunc(v.Origins, mayLeaveSurvivors) {
+		return
+	}
 	latest := make(map[string]*attribution.Deletion, len(v.Analysis.Deletions))
 	for _, d := range v.Analysis.Deletions {
 		latest[d.Resource.Key()] = d

@@ -38,8 +38,9 @@ type index struct {
 
 func newIndex(analysis *attribution.Analysis, set *evidence.Set) *index {
 	x := &index{
-		estate: analysis.Estate, set: set, deletions: map[string][]*attribution.Deletion{}, descriptions: map[string][]*arm.Description{},
-		entries: indexEntries(set.ARM.Deleted), asked: map[string]arm.Asked{}, predates: map[*estate.Snapshot]bool{},
+		estate: analysis.Estate, set: set, deletions: make(map[string][]*attribution.Deletion, len(analysis.Deletions)),
+		descriptions: map[string][]*arm.Description{},
+		entries:      indexEntries(set.ARM.Deleted), asked: map[string]arm.Asked{}, predates: map[*estate.Snapshot]bool{},
 		tops: map[string]accounts{}, made: map[*terraform.Plan]map[string]bool{},
 	}
 	x.surroundings, x.writes = sync.OnceValue(x.readSurroundings), sync.OnceValue(x.readRestoredWrites)
