@@ -29,6 +29,8 @@ const checkpointEvery = time.Second
 
 // Writer adds to a case. It never overwrites or removes a reply, and is safe for concurrent use.
 type Writer struct {
+	// ctx is that of the one collection that the writer serves.
+	ctx         context.Context
 	dir         string
 	toolVersion string
 	lock        *flock.Flock
@@ -50,7 +52,7 @@ func Open(ctx context.Context, dir string, fresh Manifest, toolVersion string) (
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	w := &Writer{dir: dir, toolVersion: toolVersion, lock: flock.New(filepath.Join(dir, lockName)), manifest: fresh, latest: map[string]int{}}
+	w := &Writer{ctx: ctx, dir: dir, toolVersion: toolVersion, lock: flock.New(filepath.Join(dir, lockName)), manifest: fresh, latest: map[string]int{}}
 	if locked, err := w.lock.TryLock(); err != nil {
 		return nil, err
 	} else if !locked {
@@ -190,12 +192,25 @@ func (w *Writer) create(wanted string, file File, body io.Reader) (File, error) 
 		return file, err
 	}
 	sum := sha256.New()
-	_, err = io.Copy(io.MultiWriter(out, sum), body)
+	_, err = io.Copy(io.MultiWriter(cancellable{w.ctx, out}, sum), body)
 	if err = errors.Join(err, out.Close()); err != nil {
 		return file, errors.Join(err, os.Remove(out.Name()))
 	}
 	file.SHA256 = hex.EncodeToString(sum.Sum(nil))
 	return w.stamp(file), nil
+}
+
+// cancellable ends a long copy early, so that its file can be removed before an interrupted program exits.
+type cancellable struct {
+	ctx context.Context
+	to  io.Writer
+}
+
+func (c cancellable) Write(chunk []byte) (int, error) {
+	if err := c.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return c.to.Write(chunk)
 }
 
 func (w *Writer) stamp(file File) File {
