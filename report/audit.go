@@ -13,7 +13,8 @@ const auditTitle = "Deletion audit"
 
 // isQuietAudit is false for a first run, which should show what it takes for routine.
 func isQuietAudit(r *result.Result) bool {
-	return r.Audit != nil && !r.Audit.StartedAfresh && r.Verdict == result.VerdictClean && len(r.Findings) == 0
+	isLaterRun := r.Audit != nil && !r.Audit.StartedAfresh
+	return isLaterRun && r.Verdict == result.VerdictClean && len(r.Findings) == 0
 }
 
 func quietAuditDocument(r *result.Result) *document {

@@ -16,6 +16,9 @@ const (
 	mostLanes  = 6
 	mostBands  = 3
 	laneHeight = 44
+	// leastReach and leastMargin give a width to deletions that all fall in one instant.
+	leastReach  = 2 * time.Minute
+	leastMargin = 5 * time.Second
 )
 
 // A timeScale places moments across the picture, in per cent.
@@ -86,7 +89,7 @@ func focusOn(r *result.Result, main causeGroup) (scale timeScale) {
 			scale.include(run.End)
 		}
 	}
-	reach := max(scale.to.Sub(scale.from), 2*time.Minute)
+	reach := max(scale.to.Sub(scale.from), leastReach)
 	near := timeScale{scale.from.Add(-reach), scale.to.Add(reach)}
 	for i := range r.Deletions {
 		if t := r.Deletions[i].Time; t != nil && near.holds(*t) {
@@ -113,14 +116,16 @@ func timelinePicture(r *result.Result) picture {
 			return
 		}
 		caption := period(&scale.from, &scale.to)
-		margin := max(scale.to.Sub(scale.from)/25, 5*time.Second)
+		margin := max(scale.to.Sub(scale.from)/25, leastMargin)
 		scale.from, scale.to = scale.from.Add(-margin), scale.to.Add(margin)
 
 		var bands []result.Deployment
 		out.put(`<figure class="timeline"><div class="lanes"><div class="bands">`)
 		for _, run := range r.Deployments {
-			inView := run.Start != nil && run.Start.Before(scale.to) && (run.End == nil || run.End.After(scale.from))
-			if inView && len(bands) < mostBands && (run.Deleted > 0 || run.Mode == "Complete" || run.Mode == "unknown") {
+			endedEarlier := run.End != nil && !run.End.After(scale.from)
+			inView := run.Start != nil && run.Start.Before(scale.to) && !endedEarlier
+			mayHaveDeleted := run.Deleted > 0 || run.Mode == "Complete" || run.Mode == "unknown"
+			if inView && mayHaveDeleted && len(bands) < mostBands {
 				bands = append(bands, run)
 				left := scale.at(*run.Start)
 				fmt.Fprintf(out, `<div class="band" style="left:%.2f%%;width:%.2f%%"></div>`, left, scale.at(*cmp.Or(run.End, &scale.to))-left)

@@ -99,7 +99,8 @@ func (tree followerTree) write(out page, deletions []*result.Deletion, depth int
 		taken := tree.size(key, depth)
 		delete(tree, key)
 		open := ""
-		if len(deletions) == 1 || branches <= openBranches && taken <= mostLeaves {
+		isEarlyAndShort := branches <= openBranches && taken <= mostLeaves
+		if len(deletions) == 1 || isEarlyAndShort {
 			open = " open"
 		}
 		label := line{mono(shortName(d.ResourceID)), faint(" " + shortType(d.ResourceType)), plain(" took " + number(taken) + " with it")}

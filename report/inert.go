@@ -17,7 +17,13 @@ var (
 )
 
 func (s span) isLink() bool {
-	return (s.style == styleLink && documentation.MatchString(s.text)) || (s.style == styleRunLink && pipelineRun.MatchString(s.text))
+	switch s.style {
+	case styleLink:
+		return documentation.MatchString(s.text)
+	case styleRunLink:
+		return pipelineRun.MatchString(s.text)
+	}
+	return false
 }
 
 // inert returns text as one line that can steer neither a terminal nor a pipeline's log.

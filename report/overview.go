@@ -183,12 +183,15 @@ func (d *document) cautions(r *result.Result) {
 	d.add(cautions)
 }
 
+// urgentWithin is a weekend: a deadline so near can pass before anyone is back at work.
+const urgentWithin = 72 * time.Hour
+
 // timeLeft rounds down, so that it never promises time that is not there.
 func timeLeft(now, deadline time.Time) span {
 	switch left := deadline.Sub(now); {
 	case left < 2*time.Hour:
 		return span{count(max(0, int(left/time.Minute)), "minute"), styleBad}
-	case left <= 72*time.Hour:
+	case left <= urgentWithin:
 		return span{count(int(left/time.Hour), "hour"), styleBad}
 	default:
 		return strong(count(int(left/time.Hour/24), "day"))

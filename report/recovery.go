@@ -55,7 +55,8 @@ func (d *document) recoveryUpTo(r *result.Result, most int) {
 		d.add(list{numbered: true, items: stepItems(r, open, followers, most)})
 	}
 	d.outcomes("What may be gone for good", most, stepsWhere(r, func(s *result.Recovery) bool {
-		return isLeft(s) && s.Need != result.NeedRebuild && !isStep(s) && !s.WithParent
+		hasNoWayBack := !isStep(s) && !s.WithParent
+		return isLeft(s) && s.Need != result.NeedRebuild && hasNoWayBack
 	}))
 	d.reapply(stepsWhere(r, isLeft), most)
 	d.outcomes("What is back", most, stepsWhere(r, func(s *result.Recovery) bool { return s.Status == result.StatusBack && s.Need != result.NeedNothing }))
@@ -88,7 +89,8 @@ func progress(r *result.Result) string {
 			counts[string(step.Need)]++
 		}
 		counts[string(step.Status)]++
-		if step.Prospect.Open() && step.Deadline != nil && (next == nil || step.Deadline.Before(*next.Deadline)) {
+		hasDeadline := step.Prospect.Open() && step.Deadline != nil
+		if hasDeadline && (next == nil || step.Deadline.Before(*next.Deadline)) {
 			next = step
 		}
 	}

@@ -75,7 +75,7 @@ func shortType(resourceType string) string {
 func place(c result.Citation) string {
 	switch {
 	// An export is often all on one line.
-	case c.Line > 1 || c.Line == 1 && c.Record == 0:
+	case c.Line > 1, c.Line == 1 && c.Record == 0:
 		return c.File + ":" + strconv.Itoa(c.Line)
 	case c.Record > 0:
 		return c.File + " record " + strconv.Itoa(c.Record)

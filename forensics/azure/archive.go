@@ -36,8 +36,8 @@ func (c *Collector) archiveSource(address string) (logSource, error) {
 }
 
 func (a archive) read(ctx context.Context, s *session, span casefile.Subscription, _ time.Time) ([]casefile.Listing, error) {
-	const mostSlices = 64
-	parts := cut(casefile.KindArchive, span, 4*time.Hour, mostSlices)
+	const shortestSlice, mostSlices = 4 * time.Hour, 64
+	parts := cut(casefile.KindArchive, span, shortestSlice, mostSlices)
 	// A blob holds what arrived in its hour, so a late event is in the next one.
 	parts[0].From, parts[len(parts)-1].To = span.From.Truncate(time.Hour), span.To.Add(time.Hour)
 	return readSlices(parts, requestsAtOnce, func(slice casefile.Listing) (casefile.Listing, error) {

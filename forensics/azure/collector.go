@@ -26,6 +26,15 @@ import (
 const (
 	requestsAtOnce      = 16
 	subscriptionsAtOnce = 4
+
+	// connectTimeout ends the wait on a firewall that drops packets and never answers.
+	connectTimeout = 20 * time.Second
+	// requestTimeout is for one try at Resource Manager, where a page of the log can be slow.
+	requestTimeout  = 2 * time.Minute
+	mostRetries     = 5
+	firstRetryDelay = 250 * time.Millisecond
+	// longestRetryDelay must be generous: the SDK gives up when Retry-After asks for more.
+	longestRetryDelay = 5 * time.Minute
 )
 
 // Options say which Azure to read, and as whom. The zero value reads the public
@@ -67,8 +76,8 @@ func NewCollector(options Options) (*Collector, error) {
 		return nil, err
 	}
 	if options.Transport == nil {
-		transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSHandshakeTimeout: 20 * time.Second, IdleConnTimeout: time.Minute}
-		transport.DialContext = (&net.Dialer{Timeout: 20 * time.Second}).DialContext
+		transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSHandshakeTimeout: connectTimeout, IdleConnTimeout: time.Minute}
+		transport.DialContext = (&net.Dialer{Timeout: connectTimeout}).DialContext
 		transport.ForceAttemptHTTP2, transport.MaxIdleConnsPerHost = true, requestsAtOnce
 		options.Transport = transport
 	}
@@ -86,7 +95,7 @@ func NewCollector(options Options) (*Collector, error) {
 			return nil, fmt.Errorf("cannot sign in: %w", err)
 		}
 	}
-	return &Collector{options, place, client, newTokenCache(credential), make(chan struct{}, requestsAtOnce), 250 * time.Millisecond}, nil
+	return &Collector{options, place, client, newTokenCache(credential), make(chan struct{}, requestsAtOnce), firstRetryDelay}, nil
 }
 
 // clientOptions make an SDK client that talks to one host, and only reads.
@@ -96,12 +105,12 @@ func (c *Collector) clientOptions(host *url.URL, tryTimeout time.Duration) polic
 		Transport:       c.client,
 		Telemetry:       policy.TelemetryOptions{ApplicationID: "azforensics"},
 		PerCallPolicies: []policy.Policy{guard{host}, tap{c.slots}},
-		Retry:           policy.RetryOptions{MaxRetries: 5, RetryDelay: c.retryDelay, MaxRetryDelay: 5 * time.Minute, TryTimeout: tryTimeout},
+		Retry:           policy.RetryOptions{MaxRetries: mostRetries, RetryDelay: c.retryDelay, MaxRetryDelay: longestRetryDelay, TryTimeout: tryTimeout},
 	}
 }
 
 func (c *Collector) armOptions() *arm.ClientOptions {
-	return &arm.ClientOptions{ClientOptions: c.clientOptions(c.place.manager, 2*time.Minute), DisableRPRegistration: true}
+	return &arm.ClientOptions{ClientOptions: c.clientOptions(c.place.manager, requestTimeout), DisableRPRegistration: true}
 }
 
 // get asks Resource Manager for an address that no SDK client builds.

@@ -37,7 +37,9 @@ func findPlace(name, endpoint, authority string) (place, error) {
 	var found place
 	for _, known := range clouds {
 		itsEndpoint := strings.TrimRight(known.configuration.Services[cloud.ResourceManager].Endpoint, "/")
-		if slices.Contains(known.names, strings.ToLower(cmp.Or(name, "public"))) || name == "" && strings.EqualFold(endpoint, itsEndpoint) {
+		isNamed := slices.Contains(known.names, strings.ToLower(cmp.Or(name, "public")))
+		isKnownByEndpoint := name == "" && strings.EqualFold(endpoint, itsEndpoint)
+		if isNamed || isKnownByEndpoint {
 			found = place{Configuration: *known.configuration, blobSuffixes: known.blobSuffixes, custom: endpoint != "" && !strings.EqualFold(endpoint, itsEndpoint)}
 		}
 	}
@@ -53,11 +55,16 @@ func findPlace(name, endpoint, authority string) (place, error) {
 	manager.Endpoint = strings.TrimRight(manager.Endpoint, "/")
 	found.Services[cloud.ResourceManager], found.Services[azquery.ServiceNameLogs] = manager, logs
 	var err error
-	if found.manager, err = url.Parse(manager.Endpoint); err != nil || found.manager.Scheme != "https" || found.manager.Host == "" || found.manager.User != nil || found.manager.RawQuery != "" {
+	if found.manager, err = url.Parse(manager.Endpoint); err != nil || !isPlainHTTPS(found.manager) {
 		return found, errors.New("the endpoint must be a plain https address, such as https://management.azure.com")
 	}
 	found.logs, err = url.Parse(logs.Endpoint)
 	return found, err
+}
+
+func isPlainHTTPS(address *url.URL) bool {
+	hasExtras := address.User != nil || address.RawQuery != ""
+	return address.Scheme == "https" && address.Host != "" && !hasExtras
 }
 
 // sameHost allows for Azure's links, which sometimes spell out port 443.

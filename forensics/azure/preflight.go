@@ -100,7 +100,9 @@ func whatIfCall(client *armdeployments.DeploymentsClient, scope resourceid.ID, p
 		Mode: new(armdeployments.DeploymentMode(preview.Mode)), Template: json.RawMessage(preview.Template),
 		ValidationLevel: new(armdeployments.ValidationLevelProviderNoRbac),
 	}
-	if preview.Template == nil || preview.Mode == "" || preview.Scope == "" || len(preview.Parameters) > 0 && json.Unmarshal(preview.Parameters, &properties.Parameters) != nil {
+	isKnown := preview.Template != nil && preview.Mode != "" && preview.Scope != ""
+	hasParameters := len(preview.Parameters) == 0 || json.Unmarshal(preview.Parameters, &properties.Parameters) == nil
+	if !isKnown || !hasParameters {
 		return nil, &casefile.Problem{Code: casefile.CodeNotAsked, Message: "its template, parameters, mode or scope is not known before the apply"}
 	}
 	scoped := armdeployments.ScopedDeploymentWhatIf{Properties: properties, Location: &preview.Location}
@@ -141,6 +143,8 @@ func (s *session) warnOfPruning(ctx context.Context, client *armdeployments.Depl
 
 // await polls an accepted request until it has its answer.
 func (s *session) await(ctx context.Context, latest *reply) (*reply, error) {
+	// Azure's Retry-After is followed, but never so far that the run seems to hang.
+	const usualSeconds, mostSeconds = 2, 60
 	location := ""
 	for deadline := time.Now().Add(whatIfTimeout); latest.status == http.StatusAccepted; {
 		if location = cmp.Or(latest.header.Get("Location"), location); location == "" || time.Now().After(deadline) {
@@ -148,10 +152,10 @@ func (s *session) await(ctx context.Context, latest *reply) (*reply, error) {
 		}
 		seconds, err := strconv.Atoi(latest.header.Get("Retry-After"))
 		if err != nil {
-			seconds = 2
+			seconds = usualSeconds
 		}
 		select {
-		case <-time.After(max(s.retryDelay, time.Duration(min(seconds, 60))*time.Second)):
+		case <-time.After(max(s.retryDelay, time.Duration(min(seconds, mostSeconds))*time.Second)):
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}

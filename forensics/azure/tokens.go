@@ -31,7 +31,8 @@ func (t *tokenCache) GetToken(ctx context.Context, options policy.TokenRequestOp
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	scope := strings.Join(options.Scopes, " ")
-	if token := t.byScope[scope]; options.Claims == "" && time.Until(token.ExpiresOn) > 2*time.Minute {
+	// A token must outlast the request that carries it.
+	if token := t.byScope[scope]; options.Claims == "" && time.Until(token.ExpiresOn) > requestTimeout {
 		return token, nil
 	}
 	token, err := t.credential.GetToken(ctx, options)

@@ -89,8 +89,10 @@ func parse(text []byte) (Config, error) {
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)
 	err := decoder.Decode(&stored)
+	isOtherVersion := stored.Version != nil && *stored.Version != version
 	switch {
-	case stored.Version != nil && *stored.Version != version && (err == nil || *stored.Version > 0):
+	// A version that is no number is left at zero, and the decoder's error says more.
+	case isOtherVersion && (err == nil || *stored.Version > 0):
 		return Config{}, fmt.Errorf("it has version %d, and this program reads version %d", *stored.Version, version)
 	case err != nil && !errors.Is(err, io.EOF):
 		return Config{}, explain(err)

@@ -78,8 +78,10 @@ func (w *World) sweep(deployer request, d *Deployment, keeps []*Resource, from t
 		}
 	}
 	for _, resource := range w.resources {
-		if resource.gone || !resource.ID.Parent().Equal(d.Group.ID) || resource.ID.Is("Microsoft.Authorization/roleAssignments") ||
-			owned[resource] || slices.Contains(keeps, resource) || slices.Contains(d.Spares, resource) {
+		isInGroup := !resource.gone && resource.ID.Parent().Equal(d.Group.ID)
+		isOutOfReach := owned[resource] || resource.ID.Is("Microsoft.Authorization/roleAssignments")
+		isKept := slices.Contains(keeps, resource) || slices.Contains(d.Spares, resource)
+		if !isInGroup || isOutOfReach || isKept {
 			continue
 		}
 		sent := w.onBehalfOf(deployer, result.CauseCompleteMode, d.id())

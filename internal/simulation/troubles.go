@@ -145,7 +145,8 @@ func otherCompleteRun(w *world) bool {
 		return false
 	}
 	d := w.newDeployment(w.newName(deploymentOf), true, w.living(func(r *resource) bool {
-		return r.kind.tracked && r.group == w.group && !r.within(left[0]) && r.owner == nil
+		canBeDeclared := r.kind.tracked && r.owner == nil
+		return canBeDeclared && r.group == w.group && !r.within(left[0])
 	}))
 	w.deploy(d, later(w.settled(w.group), w.start).Add(w.seconds(120, 900)), sender{who: pick(w, w.pipeline, w.application())})
 	if w.chance(40) {
@@ -161,7 +162,8 @@ func (w *world) lost() []*resource {
 		r := d.resource
 		isPlain := slices.Contains(plainKinds, r.kind) && r.owner == nil
 		isBack := slices.ContainsFunc(w.resources, func(other *resource) bool { return other != r && other.id == r.id })
-		if isPlain && !isBack && d.Outcome == result.OutcomeDeleted && r.group.alive() {
+		isGone := d.Outcome == result.OutcomeDeleted && !isBack
+		if isPlain && isGone && r.group.alive() {
 			gone = append(gone, r)
 		}
 	}

@@ -73,8 +73,14 @@ func readAzure(text string) (Stamp, bool) {
 	}
 	century, year, month, day := pair(text, 0), pair(text, 2), pair(text, 5), pair(text, 8)
 	hour, minute, second := pair(text, 11), pair(text, 14), pair(text, 17)
-	valid := text[4] == '-' && text[7] == '-' && text[10] == 'T' && text[13] == ':' && text[16] == ':' && text[19] == '.' &&
-		century < 100 && year < 100 && month >= 1 && month <= 12 && day >= 1 && day <= 31 && hour < 24 && minute < 60 && second < 60
+	hasDateMarks := text[4] == '-' && text[7] == '-' && text[10] == 'T'
+	hasClockMarks := text[13] == ':' && text[16] == ':' && text[19] == '.'
+	isYear := century < 100 && year < 100
+	isMonth, isDay := month >= 1 && month <= 12, day >= 1 && day <= 31
+	isDate := isYear && isMonth && isDay
+	isClock := hour < 24 && minute < 60 && second < 60
+	hasMarks := hasDateMarks && hasClockMarks
+	valid := hasMarks && isDate && isClock
 	fraction := 0
 	for _, c := range []byte(text[20:last]) {
 		if fraction = fraction*10 + int(c-'0'); !isDigit(c) {
@@ -102,7 +108,10 @@ func pair(text string, at int) int {
 // precisionOf takes what follows the seconds.
 func precisionOf(fraction string) time.Duration {
 	precision := time.Second
-	for i := 1; i < len(fraction) && precision > 1 && fraction[0] != '+' && fraction[0] != '-' && isDigit(fraction[i]); i++ {
+	if isZone := strings.HasPrefix(fraction, "+") || strings.HasPrefix(fraction, "-"); isZone {
+		return precision
+	}
+	for i := 1; i < len(fraction) && precision > 1 && isDigit(fraction[i]); i++ {
 		precision /= 10
 	}
 	return precision

@@ -85,7 +85,13 @@ func readSpelled(text string, order Order) (Stamp, error) {
 func readClock(match []string) (time.Duration, Stamp, error) {
 	hour, minute, second := number(match[1]), number(match[2]), number(match[3])
 	fraction, half, sign := match[4], match[5], match[6]
-	if hour > 23 || minute > 59 || second > 59 || half != "" && hour > 12 || number(match[7]) > 14 || number(match[8]) > 59 {
+	lastHour := 23
+	if half != "" {
+		lastHour = 12
+	}
+	isClock := hour <= lastHour && minute <= 59 && second <= 59
+	isOffset := number(match[7]) <= 14 && number(match[8]) <= 59
+	if !isClock || !isOffset {
 		return 0, Stamp{}, errors.New("there is no such time of day")
 	}
 	if half != "" {

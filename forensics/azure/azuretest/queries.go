@@ -80,7 +80,8 @@ func (s *Server) queryWorkspace(request Request, isPartial bool) estate.Reply {
 	rows := [][]json.RawMessage{}
 	for _, row := range s.rows {
 		fields := gjson.ParseBytes(row.record).Map()
-		if row.subscription == match[3] && !row.time.Before(from) && row.time.Before(to) && strings.EqualFold(fields["CategoryValue"].Str, "Administrative") {
+		isInSpan := !row.time.Before(from) && row.time.Before(to)
+		if row.subscription == match[3] && isInSpan && strings.EqualFold(fields["CategoryValue"].Str, "Administrative") {
 			var cells []json.RawMessage
 			for _, name := range names {
 				cells = append(cells, json.RawMessage(cmp.Or(fields[name].Raw, "null")))
@@ -109,7 +110,8 @@ func (s *Server) queryGraph(request Request, fault Fault) estate.Reply {
 	all := []json.RawMessage{}
 	for _, change := range s.changes {
 		isKept := change.time.After(s.now().Add(-14 * day))
-		if isKept && strings.Contains(gjson.Get(request.Body, "subscriptions").Raw, change.subscription) && !change.time.Before(from) && !change.time.After(to) {
+		isInSpan := !change.time.Before(from) && !change.time.After(to)
+		if isKept && isInSpan && strings.Contains(gjson.Get(request.Body, "subscriptions").Raw, change.subscription) {
 			all = append(all, change.record)
 		}
 	}

@@ -41,7 +41,8 @@ func (s *Server) answerSignIn(request Request) (estate.Reply, bool) {
 // issueToken takes the client secret, or any certificate's or OIDC assertion.
 func issueToken(body string) estate.Reply {
 	form, _ := url.ParseQuery(body)
-	if form.Get("client_id") != ClientID || form.Get("client_secret") != ClientSecret && form.Get("client_assertion") == "" {
+	hasProof := form.Get("client_secret") == ClientSecret || form.Get("client_assertion") != ""
+	if form.Get("client_id") != ClientID || !hasProof {
 		return estate.Reply{Status: http.StatusUnauthorized, Body: estate.Object{"error": "invalid_client", "error_description": "AADSTS7000215: The client or its secret is not known."}}
 	}
 	audience, _, _ := strings.Cut(form.Get("scope"), "/.default")

@@ -107,7 +107,9 @@ func displaysChild(e *Event, ownType string) bool {
 	// "Delete server firewall rule" goes on to name another thing, which "Delete alert rule"
 	// does not. Resource Manager's own rows, which have a caller, give the id that was asked for.
 	i := slices.IndexFunc(p.object, isType)
-	return e.Caller == "" && e.fromPortal || i >= 0 && len(p.object)-i > 2
+	isProvidersRow := e.Caller == "" && e.fromPortal
+	namesAnotherThing := i >= 0 && len(p.object)-i > 2
+	return isProvidersRow || namesAnotherThing
 }
 
 // demoteTwins finds the deletes whose very text is also logged against something below their resource.
@@ -130,7 +132,8 @@ func demoteTwins(events []Event) {
 			continue
 		}
 		named, twinned := parents[row{strings.ToLower(e.Operation), e.Resource.Key()}]
-		if twinned && (named || e.Caller == "") && !names(phraseOf(e.Operation).noun(), strings.ToLower(e.Resource.Type())) {
+		mayBeOfChild := twinned && (named || e.Caller == "")
+		if mayBeOfChild && !names(phraseOf(e.Operation).noun(), strings.ToLower(e.Resource.Type())) {
 			e.Verb = DeleteChild
 		}
 	}

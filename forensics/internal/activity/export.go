@@ -74,7 +74,8 @@ func (x *export) add(r *record, kind string) (time.Time, error) {
 		x.reject(r, fmt.Sprintf("cannot read %q as a time: %v", clip(written), err))
 		return time.Time{}, nil
 	}
-	if kind != KindGraph && !r.has(fieldOperationValue) && !r.has(fieldOperation) && categoryOf(r.text(fieldCategoryValue, fieldCategory)) != otherCategory {
+	lacksOperation := kind != KindGraph && !r.has(fieldOperationValue) && !r.has(fieldOperation)
+	if lacksOperation && categoryOf(r.text(fieldCategoryValue, fieldCategory)) != otherCategory {
 		x.reject(r, "the record does not name its operation")
 		return time.Time{}, nil
 	}
@@ -124,7 +125,10 @@ func (x *export) place(stamp *timetext.Stamp, line int) error {
 
 // sift passes over noise on the few fields that show it, and decodes the rest.
 func (x *export) sift(r *record, kind, id string, op *operation, readings []reading) {
-	if op == nil || (op.verb == Other && !op.displayed && !x.watches(id)) {
+	if op == nil {
+		return
+	}
+	if isNoise := op.verb == Other && !op.displayed && !x.watches(id); isNoise {
 		return
 	}
 	status := Succeeded
@@ -188,7 +192,8 @@ func (x *export) operationOf(r *record, kind, id string) *operation {
 			op = x.known.operations.of(message)
 		}
 	}
-	if !op.understood && (x.translated || !isASCII(name)) && !x.options.Words.explainsDelete() {
+	isForeign := !op.understood && (x.translated || !isASCII(name))
+	if isForeign && !x.options.Words.explainsDelete() {
 		x.noteUnknown(name)
 	}
 	return op

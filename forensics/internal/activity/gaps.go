@@ -12,6 +12,9 @@ import (
 // lookEarlier is how far before an export that was cut short its remedy starts.
 const lookEarlier = 24 * time.Hour
 
+// lookAround is the same for an export whose span is whole, though some of its records are not.
+const lookAround = time.Hour
+
 // Tools stop at these counts without a word.
 const (
 	azLimit             = 50
@@ -53,10 +56,10 @@ func (x *export) gaps() []result.Gap {
 		add(GapDamaged, lookEarlier, "is damaged (%s). %d whole records were kept; the rest is unseen.", x.damage.first, x.records)
 	}
 	if x.unreadable.count > 0 {
-		add(GapUnreadableRows, time.Hour, "has records that could not be read, %d in all. The first is at %s.", x.unreadable.count, x.unreadable.first)
+		add(GapUnreadableRows, lookAround, "has records that could not be read, %d in all. The first is at %s.", x.unreadable.count, x.unreadable.first)
 	}
 	if len(x.unknownWords) > 0 {
-		add(GapUnknownWords, time.Hour, "has wording that is not known, so a delete or its outcome may be unseen: %s. "+
+		add(GapUnknownWords, lookAround, "has wording that is not known, so a delete or its outcome may be unseen: %s. "+
 			"Say what it means, as in --word WORD=delete or --word WORD=succeeded, or export the log in English.", strings.Join(x.unknownWords, ", "))
 	}
 	return gaps

@@ -37,7 +37,8 @@ func readHeading(cells []string, comma rune) (layout, bool) {
 			l.translated = l.translated || f != noField
 		}
 		// A column that someone added may repeat a name.
-		if !l.has(f) || f == fieldClaims || f == fieldAuthorization || f == fieldProperties {
+		mayRepeat := f == fieldClaims || f == fieldAuthorization || f == fieldProperties
+		if !l.has(f) || mayRepeat {
 			l.columns[i] = f
 		}
 		if _, zone, ok := strings.Cut(strings.ReplaceAll(cell, "(", "["), "["); ok && (f == fieldTime || f == fieldGenerated) {
@@ -49,9 +50,15 @@ func readHeading(cells []string, comma rune) (layout, bool) {
 	timed := l.has(fieldEventTime, fieldGenerated, fieldTime)
 	named := l.has(fieldOperation, fieldOperationValue, fieldChangeType)
 	placed := l.has(fieldResourceID, fieldLoweredID, fieldResource)
-	complete := timed && named && placed && (!l.translated || l.has(fieldStatus) && l.has(fieldInitiator) && l.has(fieldCorrelation) && l.has(fieldResourceType))
+	complete := timed && named && placed
+	hasPortalColumns := l.has(fieldInitiator) && l.has(fieldCorrelation)
+	if l.translated {
+		// Translated headings are everyday words, so it takes more of them to tell an export.
+		hasAll := hasPortalColumns && l.has(fieldStatus) && l.has(fieldResourceType)
+		return l, complete && hasAll
+	}
 	// With a column missing it is still an export, and its rows say what they lack.
-	return l, complete || !l.translated && (l.has(fieldOperationValue) || l.has(fieldInitiator) && l.has(fieldCorrelation))
+	return l, complete || hasPortalColumns || l.has(fieldOperationValue)
 }
 
 // guessHeading knows the portal's download in any language by its first row.
@@ -60,7 +67,8 @@ func guessHeading(heading, row []string, comma rune) (layout, bool) {
 	if len(row) == len(columns)-1 {
 		columns = slices.Delete(slices.Clone(columns), 3, 4)
 	}
-	if len(row) != len(columns) || len(heading) != len(columns) || !guid.MatchString(row[0]) || subscriptionOf(row[len(row)-1]) == "" {
+	hasPortalWidth := len(row) == len(columns) && len(heading) == len(columns)
+	if !hasPortalWidth || !guid.MatchString(row[0]) || subscriptionOf(row[len(row)-1]) == "" {
 		return layout{}, false
 	}
 	_, err := timetext.Read(row[slices.Index(columns, fieldTime)], timetext.DayFirst)
@@ -72,7 +80,9 @@ func findHeader(head string) (l layout, above int, found bool) {
 	const mostTitleLines = 30
 	previous := map[rune][]string{}
 	for line := range strings.Lines(head) {
-		if start := strings.TrimSpace(line); above > mostTitleLines || strings.HasPrefix(start, "{") || start == "[" || strings.HasPrefix(start, "[{") {
+		start := strings.TrimSpace(line)
+		opensJSON := strings.HasPrefix(start, "{") || start == "[" || strings.HasPrefix(start, "[{")
+		if above > mostTitleLines || opensJSON {
 			break
 		}
 		for _, comma := range ",;\t|" {

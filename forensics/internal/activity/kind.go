@@ -26,7 +26,10 @@ func (r *record) identify() string {
 			r.lift(fieldProperties)
 		}
 	}
-	placed := r.has(fieldResourceID) || r.has(fieldLoweredID) || r.has(fieldResource) || r.has(fieldSubscription) || r.has(fieldCorrelation)
+	hasID := r.has(fieldResourceID) || r.has(fieldLoweredID) || r.has(fieldResource)
+	placed := hasID || r.has(fieldSubscription) || r.has(fieldCorrelation)
+	isCategorised := placed && r.has(fieldCategory)
+	hasDiagnosticFields := r.has(fieldResultType) || r.has(fieldIdentity) || isCategorised
 	switch {
 	case r.has(fieldChangeType) && r.has(fieldResourceID):
 		if r.lift(fieldChange); r.has(fieldTime) {
@@ -37,7 +40,7 @@ func (r *record) identify() string {
 	case !named:
 	case r.has(fieldGenerated) || r.has(fieldOperationValue):
 		return r.unlessForeign(KindAnalytics)
-	case r.has(fieldTime) && (r.has(fieldResultType) || r.has(fieldIdentity) || placed && r.has(fieldCategory)):
+	case r.has(fieldTime) && hasDiagnosticFields:
 		return r.unlessForeign(KindDiagnostic)
 	case placed && (r.has(fieldTime) || strings.Contains(r.values[fieldOperation], "/")):
 		return KindREST

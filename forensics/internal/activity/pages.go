@@ -68,8 +68,9 @@ func missingPages(pages []page) []result.Gap {
 	var gaps []result.Gap
 	for i, p := range pages {
 		isNext := func(q page) bool { return q.follows(p) }
-		if p.next == "" || slices.ContainsFunc(pages[i+1:], isNext) || slices.ContainsFunc(pages[:i], isNext) ||
-			len(gaps) > 0 && gaps[len(gaps)-1].File == p.file {
+		isFollowed := p.next == "" || slices.ContainsFunc(pages[i+1:], isNext) || slices.ContainsFunc(pages[:i], isNext)
+		fileHasGap := len(gaps) > 0 && gaps[len(gaps)-1].File == p.file
+		if isFollowed || fileHasGap {
 			continue
 		}
 		gap := result.Gap{

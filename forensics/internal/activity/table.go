@@ -53,7 +53,8 @@ func (x *export) addRow(l *layout, cells []string, line int, unterminated bool) 
 			r.set(l.columns[i], cell)
 		}
 	}
-	if filled == 0 || filled == 1 && strings.HasPrefix(cells[0], "```") {
+	isCodeFence := filled == 1 && strings.HasPrefix(cells[0], "```")
+	if filled == 0 || isCodeFence {
 		return nil
 	}
 	// Exports that were joined end to end repeat their header, and a header has no digit where the time is.
@@ -71,11 +72,13 @@ func (x *export) addRow(l *layout, cells []string, line int, unterminated bool) 
 	for !unterminated && lastUsed > 0 && l.columns[lastUsed-1] == noField {
 		lastUsed--
 	}
-	if len(cells) < lastUsed || len(cells) > len(l.columns) && strings.Join(cells[len(l.columns):], "") != "" {
+	overflows := len(cells) > len(l.columns) && strings.Join(cells[len(l.columns):], "") != ""
+	if len(cells) < lastUsed || overflows {
 		x.unreadable.add(line, fmt.Sprintf("the row has %d cells where the header has %d", len(cells), len(l.columns)))
 		return nil
 	}
-	if unterminated && lastUsed == len(cells) && l.columns[lastUsed-1] == fieldResource && !r.idIsWhole() {
+	endsInID := unterminated && lastUsed == len(cells) && l.columns[lastUsed-1] == fieldResource
+	if endsInID && !r.idIsWhole() {
 		x.unreadable.add(line, "the file ends in the middle of a resource id")
 		return nil
 	}
@@ -94,5 +97,6 @@ func (r *record) idIsWhole() bool {
 		return false
 	}
 	// What a group's deletion or a deployment takes has their type.
-	return stated == "" || id.Is(stated) || strings.HasPrefix(stated, "microsoft.resources/") && !id.IsGroup()
+	hasTakersType := strings.HasPrefix(stated, "microsoft.resources/") && !id.IsGroup()
+	return stated == "" || id.Is(stated) || hasTakersType
 }

@@ -137,8 +137,9 @@ func (w *Words) verb(text string) (verb Verb, understood bool) {
 func findVerb(words []string, entries map[string]Verb) (verb Verb, found bool) {
 	text, longest := " "+strings.Join(words, " ")+" ", 0
 	for entry, meaning := range entries {
-		matches := strings.Contains(text, " "+entry+" ") || isUnspaced(entry) && strings.Contains(text, entry)
-		if matches && (len(entry) > longest || len(entry) == longest && meaning > verb) {
+		matches := strings.Contains(text, " "+entry+" ") || (isUnspaced(entry) && strings.Contains(text, entry))
+		winsTie := len(entry) == longest && meaning > verb
+		if matches && (len(entry) > longest || winsTie) {
 			verb, longest = meaning, len(entry)
 		}
 	}

@@ -42,7 +42,8 @@ func (a *audit) advance() {
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(a.memory.Subscriptions)) {
-		if s := a.memory.Subscriptions[id]; id != "" && !present[id] && a.watches(id) && s.IsWatched() {
+		isAbsent := id != "" && !present[id]
+		if isAbsent && a.watches(id) && a.memory.Subscriptions[id].IsWatched() {
 			present[id] = true
 			a.r.Coverage = append(a.r.Coverage, result.Coverage{Subscription: id, Problem: "an earlier run watched it, and this run has none of its log"})
 			a.gap(gapVanished, "Add its log. If it is gone for good, list it under scope.exclude_subscriptions in the config file.",

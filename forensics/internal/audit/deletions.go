@@ -81,7 +81,8 @@ func (a *audit) whenAndDeadline(deletions []*deletion) string {
 	name := ""
 	for _, d := range deletions {
 		deadline, isOpen := a.deadlines[d.Resource.String()]
-		if isOpen && d.Outcome != result.OutcomeFailed && (nearest.IsZero() || deadline.Before(nearest)) {
+		isNearest := nearest.IsZero() || deadline.Before(nearest)
+		if isOpen && d.Outcome != result.OutcomeFailed && isNearest {
 			nearest, name = deadline, d.Resource.Name()
 		}
 	}
@@ -118,7 +119,8 @@ func bursts(o *origin, deletions []*deletion) [][]*deletion {
 	for i, d := range deletions {
 		at, isChained := of[d.Root()]
 		if !isChained {
-			if i == 0 || o.Run == nil && d.Time.Sub(deletions[i-1].Time) > longestPause {
+			followsPause := i > 0 && o.Run == nil && d.Time.Sub(deletions[i-1].Time) > longestPause
+			if i == 0 || followsPause {
 				all = append(all, nil)
 			}
 			at = len(all) - 1

@@ -17,11 +17,13 @@ const ruleDeletingStack = "stack-set-to-delete"
 func (a *audit) deletingStacks() []hazard {
 	var hazards []hazard
 	for _, stack := range a.latestStacks() {
-		if !stack.DeletesResources && !stack.DeletesGroups || a.estate.wentAfter(stack.ID, stack.ModifiedAt) {
+		deletes := stack.DeletesResources || stack.DeletesGroups
+		if !deletes || a.estate.wentAfter(stack.ID, stack.ModifiedAt) {
 			continue
 		}
 		stakes, _ := split(stack.Managed, func(id resourceid.ID) bool {
-			return stack.DeletesResources && isData(id) || stack.DeletesGroups && id.IsGroup()
+			deletesGroup := stack.DeletesGroups && id.IsGroup()
+			return deletesGroup || (stack.DeletesResources && isData(id))
 		})
 		h := hazard{place: stack.ID, stakes: stakes, reach: stakes, Finding: result.Finding{
 			Rule: ruleDeletingStack, Severity: result.SeverityMedium, ResourceID: stack.ID.String(),

@@ -40,7 +40,7 @@ func (a *audit) isStoppedByLock(d *deletion) bool {
 	}
 	// The portal's export has no error codes.
 	givesNoReason := d.Request != nil && d.Request.Last != nil && d.Request.Last.ErrorCode == ""
-	return saysLocked(d) || givesNoReason && a.estate.isLocked(d.Resource)
+	return saysLocked(d) || (givesNoReason && a.estate.isLocked(d.Resource))
 }
 
 func saysLocked(d *deletion) bool {

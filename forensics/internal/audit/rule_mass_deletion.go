@@ -25,10 +25,11 @@ func (a *audit) massDeletion(o *origin, deletions []*deletion) []*deletion {
 		}
 	}
 	isOneEvent := o.Run != nil || o.Cause == result.CauseTerraform
+	isMassEvent := isOneEvent && total >= a.MassDeletion
 	mass, rest := withTheirChains(deletions, func(d *deletion) bool {
-		// A few other deletes beside a sweep, under the same identity, are no part of it.
+		// A few other deletes beside a Complete-mode run, under the same identity, are no part of it.
 		isBurst := o.Cause != result.CauseTerraform && d.Outcome != result.OutcomeFailed && a.inBurst(d, o.Cause)
-		return isBurst || taken[d.Root()] >= a.MassDeletion || isOneEvent && total >= a.MassDeletion
+		return isBurst || isMassEvent || taken[d.Root()] >= a.MassDeletion
 	})
 	if o.Run != nil && len(mass) > 0 {
 		mass, rest = deletions, nil

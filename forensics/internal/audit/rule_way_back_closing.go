@@ -68,7 +68,8 @@ func (a *audit) backAgain() map[string]bool {
 	}
 	isReturn := func(event *activity.Event) bool {
 		readTo, isLost := since[event.Resource.Key()]
-		return isLost && event.Verb == activity.Write && event.Status == activity.Succeeded && event.Time.After(readTo)
+		isWritten := event.Verb == activity.Write && event.Status == activity.Succeeded
+		return isLost && isWritten && event.Time.After(readTo)
 	}
 	for _, events := range [][]activity.Event{a.set.Log.Events, a.set.Log.OtherWrites(isReturn)} {
 		for i := range events {

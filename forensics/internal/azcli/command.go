@@ -62,7 +62,8 @@ func fill(argument string, id resourceid.ID, values []Values) string {
 	filled := templateWord.ReplaceAllStringFunc(argument, func(braced string) string {
 		word := strings.Trim(braced, "{}")
 		value := lookUp(word, id, values)
-		if !isPlain(value) || isJSON && strings.ContainsAny(value, `"\`) {
+		breaksJSON := isJSON && strings.ContainsAny(value, `"\`)
+		if !isPlain(value) || breaksJSON {
 			blank = "<" + word + ">"
 			return blank
 		}

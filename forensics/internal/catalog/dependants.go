@@ -59,7 +59,8 @@ func (d Dependant) isGroup() bool { return d.Type == resourceid.GroupType }
 func (d Dependant) Covers(id resourceid.ID, resourceType string) bool {
 	if d.isGroup() {
 		// A service may empty its managed group before it deletes it.
-		return id.IsGroup() || len(d.Names) > 0 && IsManagedGroup(id.Group())
+		isInManagedGroup := len(d.Names) > 0 && IsManagedGroup(id.Group())
+		return id.IsGroup() || isInManagedGroup
 	}
 	start := len(resourceType) - len(d.Type)
 	return start >= 0 && strings.EqualFold(resourceType[start:], d.Type)

@@ -30,7 +30,8 @@ func loggedRuns(events []activity.Event, callers *identity.Directory) []*Run {
 		k := key{event.Resource.Key(), event.CorrelationID, event.Verb}
 		index, seen := open[k]
 		// A pinned correlation id is shared by every run.
-		if !seen || event.Status == activity.Started && event.Time.Sub(groups[index][0].Time) > prematureWithin {
+		isNextRun := seen && event.Status == activity.Started && event.Time.Sub(groups[index][0].Time) > prematureWithin
+		if !seen || isNextRun {
 			index = len(groups)
 			open[k], groups = index, append(groups, nil)
 		}
@@ -82,7 +83,8 @@ func loggedRun(events []*activity.Event, callers *identity.Directory) *Run {
 		run.State = Failed
 	}
 	for _, outcome := range outcomes {
-		premature := outcome != last && outcome != first && outcome.Time.Sub(run.Start) < prematureWithin && outcome.Status == activity.Succeeded
+		isBetween := outcome != first && outcome != last
+		premature := isBetween && outcome.Status == activity.Succeeded && outcome.Time.Sub(run.Start) < prematureWithin
 		if outcome.Status == last.Status && !premature {
 			run.End = outcome.Time
 			break

@@ -38,13 +38,21 @@ func (c *cursor) rewind(to int) { c.at, c.open, c.shut, c.escape = to, -1, -1, -
 func (c *cursor) peek() (byte, bool) {
 	text := c.text
 	for at := c.at; at < len(text); at++ {
-		if b := text[at]; b > ' ' || b != ' ' && b != '\n' && b != '\r' && b != '\t' {
+		if b := text[at]; b > ' ' || !isSpace(b) {
 			c.at = at
 			return b, true
 		}
 	}
 	c.at = len(text)
 	return 0, false
+}
+
+func isSpace(b byte) bool {
+	switch b {
+	case ' ', '\n', '\r', '\t':
+		return true
+	}
+	return false
 }
 
 // find returns the next place of b, or the end of the text.

@@ -55,7 +55,7 @@ func (s *scanner) outside(b byte) error {
 			return ErrCutShort
 		case b == '{' && (next == '"' || next == '}'):
 			return s.object(true)
-		case b == '[' && (next == '{' || next == '[' || next == ']'):
+		case b == '[' && strings.IndexByte("{[]", next) >= 0:
 			s.at++
 			return s.enter(inArray)
 		}
@@ -67,9 +67,7 @@ func (s *scanner) outside(b byte) error {
 		}
 	}
 	stray := s.text[start : start+1+length]
-	// The remains of a record, a failed command, and text appended in another encoding all hide events.
-	if !s.damaged && (strings.Contains(stray, `":`) || strings.HasPrefix(stray, "ERROR") || strings.Contains(stray, "\"\x00") ||
-		strings.Contains(strings.ToLower(stray), "/subscriptions/") && strings.Contains(stray, `"`)) {
+	if !s.damaged && hidesEvents(stray) {
 		s.damaged = true
 		if err := s.handler.Damage(ErrSyntax, s.lineAt(start)); err != nil {
 			return err
@@ -77,6 +75,15 @@ func (s *scanner) outside(b byte) error {
 	}
 	s.at += len(stray)
 	return nil
+}
+
+// hidesEvents reports whether text between documents is more than a warning or a prompt.
+func hidesEvents(stray string) bool {
+	hasQuotedID := strings.Contains(stray, `"`) && strings.Contains(strings.ToLower(stray), "/subscriptions/")
+	isPartOfRecord := strings.Contains(stray, `":`) || hasQuotedID
+	isFailedCommand := strings.HasPrefix(stray, "ERROR")
+	isUTF16 := strings.Contains(stray, "\"\x00")
+	return isPartOfRecord || isFailedCommand || isUTF16
 }
 
 // object reads an object from its start, or the rest of a wrapper, up to its end or its next list.

@@ -45,8 +45,8 @@ const lateStart = 30 * time.Minute
 // isExcerpt is true of a short run of one caller's successes. With no start among them it was filtered
 // by status, and it is too short to show that it was not filtered by caller as well.
 func isExcerpt(export activity.Extent) bool {
-	const fewestTelling = 3
-	isShort := export.To.Sub(export.From) < time.Hour
+	const fewestTelling, longestExcerpt = 3, time.Hour
+	isShort := export.To.Sub(export.From) < longestExcerpt
 	return isShort && export.Records >= fewestTelling && export.OnlyStatus == "succeeded"
 }
 

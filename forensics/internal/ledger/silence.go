@@ -15,6 +15,9 @@ import (
 	"github.com/azforensics/azforensics/forensics/resourceid"
 )
 
+// usualApply is how long an apply is taken to run when only its start is given.
+const usualApply = time.Hour
+
 // isSilent reports whether no export has any event in a span.
 func (l *subscriptionLog) isSilent(s span) bool {
 	return !slices.ContainsFunc(l.exports, func(export activity.Extent) bool {
@@ -37,7 +40,7 @@ func (l *subscriptionLog) checkApplies() {
 		return
 	}
 	at := *l.asked.At
-	window := span{*cmp.Or(l.asked.From, &at), *cmp.Or(l.asked.To, new(at.Add(time.Hour)))}
+	window := span{*cmp.Or(l.asked.From, &at), *cmp.Or(l.asked.To, new(at.Add(usualApply)))}
 	if l.isSilent(window) && !l.isBusyElsewhere(window) {
 		l.exportGap(GapApplyNotSeen, window, fmt.Sprintf("The Activity Log at hand has no event at all from %s to %s, though an apply is said to have run at %s. "+
 			"The time may be in another zone, or the log may lack those hours.", phrase.Clock(window.from), phrase.Clock(window.to), phrase.Clock(at)))
@@ -98,7 +101,8 @@ func (l *subscriptionLog) changedBy(log *terraform.Apply) []resourceid.ID {
 	for _, step := range log.Steps {
 		id, _ := step.Resource().Target()
 		isLogged := id.IsTopLevel() && !terraform.IsMasked(id.String())
-		if step.Done && step.Action != tfjson.ActionDelete && isLogged && id.Subscription() == l.subscription {
+		isWrite := step.Done && step.Action != tfjson.ActionDelete
+		if isWrite && isLogged && id.Subscription() == l.subscription {
 			changed = append(changed, id)
 		}
 	}
@@ -140,7 +144,10 @@ func (l *subscriptionLog) isAskedWithin(s span) bool {
 	if at := l.asked.At; at != nil {
 		from, to = at, new(at.Add(QuietSpell))
 	}
-	return from != nil && to != nil && !from.Before(s.from) && !to.After(s.to)
+	if from == nil || to == nil {
+		return false
+	}
+	return !from.Before(s.from) && !to.After(s.to)
 }
 
 // missingHours returns the runs of whole hours without a record, and counts the hours with and without.

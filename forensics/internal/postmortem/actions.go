@@ -25,15 +25,15 @@ func (in incident) actions(check *result.Result) []result.Action {
 			actions = append(actions, action)
 		}
 	}
-	main := in.strands[0]
+	main := in.causes[0]
 	if blocks := movedBlocks(check); len(blocks) > 0 && main.Cause == result.CauseTerraform {
 		add(result.Action{
 			Code: "moved-blocks", Title: "Tell Terraform when an address moves", Language: "hcl", Change: strings.Join(blocks, "\n\n"),
 			Why: "These blocks, with for_each keyed by name in place of a position, would have kept the resources. Use them where this change has not been applied yet: here it is too late.",
 		})
 	}
-	for i, s := range in.strands {
-		if i == 0 || s.mechanism != byReplacement && s.mechanism != byPlannedDestroy && s.mechanism != byDirectRequest {
+	for i, s := range in.causes {
+		if i == 0 || !s.mechanism.isDeliberate() {
 			add(s.fix())
 		}
 	}
@@ -47,7 +47,7 @@ func (in incident) actions(check *result.Result) []result.Action {
 	return actions
 }
 
-func (s strand) fix() result.Action {
+func (s cause) fix() result.Action {
 	switch s.mechanism {
 	case byCompleteMode:
 		action := result.Action{
@@ -103,7 +103,7 @@ var completeEvidence = result.Action{
 	Code: "complete-evidence", Title: "Settle what is unexplained", Why: "Fill the gaps in the evidence and investigate again. The Activity Log is kept for 90 days.",
 }
 
-func (s strand) detach() result.Action {
+func (s cause) detach() result.Action {
 	action := result.Action{
 		Code: "detach-on-unmanage", Title: "Make the stack detach what it no longer manages", Language: "sh",
 		Why: "What leaves the template then stays in Azure until someone deletes it on purpose. Keep the stack's own deny settings in the command.",
@@ -120,9 +120,9 @@ func (s strand) detach() result.Action {
 	return action
 }
 
-// lock guards the whole group against a sweep, and otherwise only what holds data.
+// lock guards the whole group against Complete mode, and otherwise only what holds data.
 func (in incident) lock() result.Action {
-	if main := in.strands[0]; main.Cause == result.CauseCompleteMode && !main.group().IsZero() {
+	if main := in.causes[0]; main.Cause == result.CauseCompleteMode && !main.group().IsZero() {
 		return result.Action{
 			Code: "lock", Title: "Lock the group once it is restored", Language: "sh",
 			Why:    "Complete mode deletes nothing in a locked group. The lock also stops Terraform's own destroys and the pruning of deployment history, so lift it for those.",
@@ -131,7 +131,8 @@ func (in incident) lock() result.Action {
 	}
 	var commands []string
 	for _, step := range in.Recovery {
-		if len(commands) < mostLocks && step.HoldsData && step.Reapply != result.ReapplyRemoved && resourceid.From(step.ResourceID).IsTopLevel() {
+		isWorthLocking := step.HoldsData && step.Reapply != result.ReapplyRemoved && resourceid.From(step.ResourceID).IsTopLevel()
+		if isWorthLocking && len(commands) < mostLocks {
 			commands = append(commands, azcli.For(resourceid.From(step.ResourceID), "az lock create --name do-not-delete --lock-type CanNotDelete --resource {id}").String())
 		}
 	}
@@ -144,7 +145,7 @@ func (in incident) lock() result.Action {
 	}
 }
 
-func (s strand) preflight() result.Action {
+func (s cause) preflight() result.Action {
 	action := result.Action{Code: "preflight", Language: "sh"}
 	switch {
 	case s.fromApply():

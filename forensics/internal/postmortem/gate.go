@@ -18,13 +18,13 @@ const gateFindings = 5
 // the last one made before that cause acted. A text plan has no time, and then counts only when it is alone.
 func AppliedPlan(v *investigation.Investigation, plans []terraform.Plan) (applied terraform.Plan, found bool) {
 	in := newIncident(v)
-	if len(in.strands) == 0 {
+	if len(in.causes) == 0 {
 		return applied, false
 	}
-	if apply := in.strands[0].apply(); apply != nil && apply.Plan != nil {
+	if apply := in.causes[0].apply(); apply != nil && apply.Plan != nil {
 		return *apply.Plan, true
 	}
-	first, _ := span(in.strands[0].Origin)
+	first, _ := span(in.causes[0].Origin)
 	for _, plan := range plans {
 		fits := !plan.Time.After(first) && plan.Time.After(applied.Time)
 		if plan.Time.IsZero() || first.IsZero() {
@@ -41,7 +41,7 @@ func (in incident) gate(check *result.Result) *result.Gate {
 	if check == nil {
 		return nil
 	}
-	main := in.strands[0]
+	main := in.causes[0]
 	if !main.fromApply() {
 		return &result.Gate{Outcome: result.GateBypassed, Explanation: "The evidence does not tie these deletions to the plan, so a check of the plan is not known to have stood in their way."}
 	}
@@ -64,7 +64,7 @@ func (in incident) gate(check *result.Result) *result.Gate {
 	return gate
 }
 
-func foreseen(s strand, check *result.Result) (named int) {
+func foreseen(s cause, check *result.Result) (named int) {
 	predicted := map[string]bool{}
 	for _, p := range check.Predictions {
 		if p.ResourceID != nil && (p.Fate == result.FateDelete || p.Fate == result.FateAtRisk) {

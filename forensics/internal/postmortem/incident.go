@@ -29,8 +29,13 @@ const (
 	byPlannedDestroy
 )
 
-// A strand is one origin of an incident's deletions, with its mechanism.
-type strand struct {
+// isDeliberate is true where a plan showed the deletion, or a caller asked for that very resource.
+func (m mechanism) isDeliberate() bool {
+	return m == byReplacement || m == byPlannedDestroy || m == byDirectRequest
+}
+
+// A cause is one origin of an incident's deletions, with its mechanism.
+type cause struct {
 	*investigation.Origin
 	mechanism mechanism
 	// example is the deletion that shows the mechanism best, and shown is that as it is reported.
@@ -41,7 +46,7 @@ type strand struct {
 // An incident is an investigation with its causes sorted by mechanism, the main one first.
 type incident struct {
 	*result.Result
-	strands []strand
+	causes []cause
 	// lost counts each deleted resource once.
 	lost int
 }
@@ -49,15 +54,15 @@ type incident struct {
 func newIncident(v *investigation.Investigation) incident {
 	in := incident{Result: v.Result, lost: investigation.CountResources(v.Deletions, result.OutcomeDeleted)}
 	for _, origin := range v.Origins {
-		s := strand{Origin: origin}
+		s := cause{Origin: origin}
 		s.classify()
 		s.shown = &v.Result.Deletions[origin.Deletions[slices.Index(origin.Members, s.example)]]
-		in.strands = append(in.strands, s)
+		in.causes = append(in.causes, s)
 	}
 	return in
 }
 
-func (s *strand) classify() {
+func (s *cause) classify() {
 	s.example = s.Members[0]
 	find := func(matches func(*attribution.Deletion) bool) bool {
 		at := slices.IndexFunc(s.Members, matches)
@@ -104,16 +109,16 @@ func wasReplaced(d *attribution.Deletion) bool {
 	return wentItself(d) && isInPlan && d.Destroy.Replaced
 }
 
-// apply is the Terraform run that the analysis ties to the strand, or nil.
-func (s strand) apply() *attribution.Apply {
+// apply is the Terraform run that the analysis ties to the cause, or nil.
+func (s cause) apply() *attribution.Apply {
 	if s.example.Apply == nil && s.Run != nil {
 		return s.Run.Apply
 	}
 	return s.example.Apply
 }
 
-// runID is that of the deployment or stack behind the strand, or the zero ID.
-func (s strand) runID() resourceid.ID {
+// runID is that of the deployment or stack behind the cause, or the zero ID.
+func (s cause) runID() resourceid.ID {
 	if s.Run == nil {
 		return resourceid.ID{}
 	}
@@ -121,10 +126,10 @@ func (s strand) runID() resourceid.ID {
 }
 
 // proved is whether the records settle the cause for most of what it took.
-func (s strand) proved() bool { return 2*s.Confirmed > len(s.Members) }
+func (s cause) proved() bool { return 2*s.Confirmed > len(s.Members) }
 
-// fromApply is whether a Terraform apply set the strand off.
-func (s strand) fromApply() bool { return s.Cause == result.CauseTerraform || s.TriggeredBy != "" }
+// fromApply is whether a Terraform apply set the cause off.
+func (s cause) fromApply() bool { return s.Cause == result.CauseTerraform || s.TriggeredBy != "" }
 
 // did picks the words that are true of a delete: those for one that succeeded, or for one that did not.
 func did(d *attribution.Deletion, done, attempted string) string {
@@ -134,7 +139,7 @@ func did(d *attribution.Deletion, done, attempted string) string {
 	return attempted
 }
 
-func (s strand) group() resourceid.ID { return s.example.Resource.Group() }
+func (s cause) group() resourceid.ID { return s.example.Resource.Group() }
 
 // span gives the times of an origin's first and last deletion, which are zero if none is dated.
 func span(origin *investigation.Origin) (first, last time.Time) {

@@ -21,10 +21,10 @@ import (
 // deletion to review. It reads v.Result.Recovery. check is a pre-flight check of the applied plan, or nil.
 func Review(v *investigation.Investigation, set *evidence.Set, check *result.Result) *result.PostMortem {
 	r, in := v.Result, newIncident(v)
-	if len(in.strands) == 0 {
+	if len(in.causes) == 0 {
 		return nil
 	}
-	main := in.strands[0]
+	main := in.causes[0]
 	review := &result.PostMortem{
 		Title: in.title(), Impact: in.impact(), Detection: in.detection(),
 		RootCause: main.rootCause(), Trigger: main.trigger(v.Analysis.Callers),
@@ -69,7 +69,7 @@ func (in incident) title() string {
 	if in.Summary.Deleted == 0 {
 		title = phrase.Count(len(in.Deletions), "attempted deletion")
 	}
-	main := in.strands[0].group()
+	main := in.causes[0].group()
 	delete(spelling, main.Key())
 	switch {
 	case main.IsZero():
@@ -117,14 +117,14 @@ func (in incident) impact() string {
 
 func (in incident) detection() string {
 	var sentences []string
-	switch first, last := span(in.strands[0].Origin); {
+	switch first, last := span(in.causes[0].Origin); {
 	case first.IsZero():
 	case last.Sub(first) < time.Second:
 		sentences = append(sentences, "The evidence dates it "+phrase.Clock(first)+".")
 	default:
 		sentences = append(sentences, fmt.Sprintf("The first deletion by the main cause is dated %s, and the last %s later.", phrase.Clock(first), elapsed(last.Sub(first))))
 	}
-	if apply := in.strands[0].apply(); apply != nil && apply.Log != nil {
+	if apply := in.causes[0].apply(); apply != nil && apply.Log != nil {
 		switch {
 		case !apply.Log.Ended:
 			sentences = append(sentences, "The apply log stops before the apply ends, so it does not show whether the pipeline raised an error.")
@@ -150,7 +150,7 @@ func elapsed(d time.Duration) string {
 }
 
 // subject names what acted: its Terraform address, or else the deployment or stack.
-func (s strand) subject() string {
+func (s cause) subject() string {
 	if address := cmp.Or(s.TriggeredBy, s.example.TriggeredBy, s.example.Address); s.fromApply() && address != "" {
 		return address
 	}
@@ -164,7 +164,7 @@ func (s strand) subject() string {
 	return "a " + kind
 }
 
-func (s strand) rootCause() string {
+func (s cause) rootCause() string {
 	deleted := did(s.example, "deleted", "set out to delete")
 	switch s.mechanism {
 	case byCompleteMode:
@@ -192,7 +192,7 @@ func (s strand) rootCause() string {
 	return ""
 }
 
-func (s strand) trigger(callers *identity.Directory) string {
+func (s cause) trigger(callers *identity.Directory) string {
 	when, by := "", ""
 	start := s.example.Time
 	if s.Run != nil && !s.Run.StartUnseen && !s.Run.Start.IsZero() {
@@ -225,7 +225,7 @@ func (s strand) trigger(callers *identity.Directory) string {
 	return ""
 }
 
-func (s strand) whyNotInPlan() string {
+func (s cause) whyNotInPlan() string {
 	switch {
 	case s.mechanism == byUnknown:
 		return ""

@@ -117,13 +117,23 @@ func (p Planner) sortAccounts(l *loss) {
 	}
 	// A resource list can lag further still. A name that a deleted copy holds is not in use.
 	isHeld := l.record.WayBack.HoldsName || l.record.WayBack.ForfeitedByName
-	if isHeld && l.listed != nil && !l.Recreated && len(l.after) > 0 && !l.listed.Read.Before(l.after[0].time) && !l.after[0].created().After(l.Time) {
+	if isHeld && !l.Recreated && l.isDescribedLate() {
 		l.before, l.after = slices.Concat(l.after, l.before), nil
 	}
 	l.existsAgain = l.Recreated || l.lostAgain || len(l.after) > 0
 	if l.listed != nil {
 		l.before = append(l.before, account{values: l.listed.Record, isOld: true, place: l.listed.Place})
 	}
+}
+
+// isDescribedLate reports whether the newest record from after the loss is of the lost resource
+// all the same: that was made before the loss, and Azure has since listed it as deleted.
+func (l *loss) isDescribedLate() bool {
+	if l.listed == nil || len(l.after) == 0 {
+		return false
+	}
+	newest := l.after[0]
+	return !l.listed.Read.Before(newest.time) && !newest.created().After(l.Time)
 }
 
 // find returns a fact's value from the first account that has one, with its unit.

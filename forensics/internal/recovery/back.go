@@ -69,10 +69,14 @@ func (p Planner) proofOfRestore(l *loss) string {
 		return ""
 	case l.way.HoldsName:
 		return "It has been recovered: a deleted one holds its name until then, and no purge is logged."
-	case l.way.NeedsRetention && p.isUnlisted(l) && (l.listed != nil || l.way.Prospect == result.ProspectRecoverable):
+	case l.way.NeedsRetention && l.hadDeletedCopy() && p.isUnlisted(l):
 		return "It has been restored: it exists, and its deleted copy has left Azure's list."
 	}
 	return ""
+}
+
+func (l *loss) hadDeletedCopy() bool {
+	return l.listed != nil || l.way.Prospect == result.ProspectRecoverable
 }
 
 func (l *loss) serials() (then, now string) {
@@ -109,7 +113,8 @@ func (l *loss) cameBackInTime() bool {
 }
 
 func (p Planner) wasRemadeByTerraform(l *loss) bool {
-	if l.existsAgain && l.isOwnDestroy() && l.Destroy != nil && l.Destroy.Replaced {
+	wasReplaced := l.isOwnDestroy() && l.Destroy != nil && l.Destroy.Replaced
+	if l.existsAgain && wasReplaced {
 		return true
 	}
 	return slices.ContainsFunc(p.sightings(l.Resource), func(seen estate.Sighting) bool { return seen.Created && seen.Since.After(l.Time) })

@@ -26,15 +26,20 @@ func (p Planner) addCommands(l *loss) {
 	case l.isOpen():
 		l.setCommand(p.command(l, l.way.Command))
 		p.addLookUp(l)
-	case l.needed || (step.Reapply == result.ReapplyUnmanaged && step.Need == result.NeedRescue && !l.layInManagedGroup()):
+	case l.needed, step.Reapply == result.ReapplyUnmanaged && l.needsRescue():
 		l.setCommand(p.command(l, l.way.Remake))
 		fallthrough
-	case step.Need == result.NeedRescue && !l.layInManagedGroup():
+	case l.needsRescue():
 		p.addLookUp(l)
 	}
 	if step.Need != result.NeedNothing && !l.lostAgain {
 		step.Then = append(step.Then, l.grants()...)
 	}
+}
+
+// needsRescue leaves out what lay in a managed group, which is its service's to make again.
+func (l *loss) needsRescue() bool {
+	return l.step.Need == result.NeedRescue && !l.layInManagedGroup()
 }
 
 func (l *loss) setCommand(command azcli.Command) {

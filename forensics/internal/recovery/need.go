@@ -15,7 +15,8 @@ func (l *loss) isOwnDestroy() bool {
 
 // plannedChange returns the plan's entry for a resource that Terraform itself destroyed, or the zero Change.
 func plannedChange(d *attribution.Deletion) terraform.Change {
-	if d.Cause != result.CauseTerraform || d.Via != result.ViaItself || d.Destroy == nil || d.Destroy.Change == nil {
+	isDestroyed := d.Cause == result.CauseTerraform && d.Via == result.ViaItself
+	if !isDestroyed || d.Destroy == nil || d.Destroy.Change == nil {
 		return terraform.Change{}
 	}
 	return *d.Destroy.Change
@@ -60,7 +61,7 @@ func (p Planner) need(l *loss) result.Need {
 // A group's destroy shows no wish to lose what others had put there.
 func (p Planner) wasMeantToGo(l *loss) bool {
 	planned := l.Deletion
-	for planned.With != nil && (planned.Via == result.ViaParent || planned.Via == result.ViaOwner) && planned != l.Root() {
+	for wentAsPart(planned) && planned != l.Root() {
 		planned = planned.With
 	}
 	change := plannedChange(planned)
@@ -74,6 +75,10 @@ func (p Planner) wasMeantToGo(l *loss) bool {
 		return planned == l.Deletion && l.existsAgain
 	}
 	return change.Actions.Delete()
+}
+
+func wentAsPart(d *attribution.Deletion) bool {
+	return d.With != nil && (d.Via == result.ViaParent || d.Via == result.ViaOwner)
 }
 
 // makes returns the Terraform types of which a plan creates a resource.

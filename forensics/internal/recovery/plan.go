@@ -160,7 +160,7 @@ func (l *loss) followParent() bool {
 	case parent.isOpen() && parent.way.BringsChildren:
 		l.settle(result.StatusMissing, result.ProspectUnknown, "It was deleted on its own before its parent, so restoring the parent may not bring it back.")
 		return true
-	case !parentReturns && l.listed == nil && (l.way.Prospect.Open() || parent.way.BringsChildren):
+	case !parentReturns && l.listed == nil && l.couldReturnBelow(parent):
 		l.step.How = "It cannot come back without its parent."
 	default:
 		return false
@@ -171,6 +171,11 @@ func (l *loss) followParent() bool {
 		l.step.Status = parent.step.Status
 	}
 	return true
+}
+
+// couldReturnBelow reports whether a child would have had a way back, had its parent one.
+func (l *loss) couldReturnBelow(parent *loss) bool {
+	return l.way.Prospect.Open() || parent.way.BringsChildren
 }
 
 // belowParent returns the end of id that follows an ancestor's, from the slash on.

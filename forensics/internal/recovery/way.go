@@ -53,7 +53,8 @@ func (p Planner) setting(l *loss, name string) string {
 	if way.SetOnTop {
 		value = p.topFact(l, name)
 	}
-	if value == "" && len(way.Lists) > 0 && way.Lists[0].Shows.Fact == name && p.listsTop(l) {
+	isShownByList := len(way.Lists) > 0 && way.Lists[0].Shows.Fact == name
+	if value == "" && isShownByList && p.listsTop(l) {
 		return way.Lists[0].Shows.Values[0]
 	}
 	return value
@@ -97,7 +98,8 @@ func (p Planner) closeEarly(l *loss) bool {
 
 // showsPurged reports whether Azure must still have had a copy, and one collection found neither that nor the resource.
 func (p Planner) showsPurged(l *loss) bool {
-	if !l.way.HoldsName || l.way.Prospect != result.ProspectRecoverable || l.Outcome != result.OutcomeDeleted || !p.isUnlisted(l) {
+	mustHaveCopy := l.way.HoldsName && l.way.Prospect == result.ProspectRecoverable && l.Outcome == result.OutcomeDeleted
+	if !mustHaveCopy || !p.isUnlisted(l) {
 		return false
 	}
 	asked, _ := p.askedFor(l)
@@ -133,7 +135,9 @@ func (p Planner) count(l *loss) {
 	}
 	p.setDeadline(l, l.listed)
 	// What is restored on its parent is lost when the parent is.
-	if parent := l.above; l.isOpen() && parent != nil && parent.isOpen() && compareTimes(parent.step.Deadline, l.step.Deadline) < 0 {
+	parent := l.above
+	areBothOpen := l.isOpen() && parent != nil && parent.isOpen()
+	if areBothOpen && compareTimes(parent.step.Deadline, l.step.Deadline) < 0 {
 		l.step.Deadline = parent.step.Deadline
 	}
 }

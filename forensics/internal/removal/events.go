@@ -14,6 +14,9 @@ const (
 	latestRepeat   = 30 * time.Minute
 )
 
+// lateAccepted is how long after a quick delete's outcome its Accepted may still be logged.
+const lateAccepted = time.Minute
+
 // requestsOf joins one resource's delete events, oldest first. Operation ids
 // change within a request, so only the correlation id and the order can join them.
 func (l *resourceLog) requestsOf(events []*activity.Event) []*Request {
@@ -69,7 +72,7 @@ func (l *resourceLog) extend(related []*Request, event *activity.Event) bool {
 		latest.Last, latest.lastSeen = event, event.Time
 		return true
 	case event.Status == activity.Accepted:
-		return since < time.Minute
+		return since < lateAccepted
 	case !isOutcome(event):
 		// Events of one instant can be logged in either order.
 		isItsStart := since < time.Second && !latest.HasStart()

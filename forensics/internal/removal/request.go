@@ -80,7 +80,10 @@ func (r *Request) WasInstant() bool {
 
 // MayHaveFoundNothing reports whether it got 404 or 204. Some services answer 204 to a real delete too.
 func (r *Request) MayHaveFoundNothing() bool {
-	return r.Last != nil && (r.Last.SubStatus == "NoContent" || r.Last.SubStatus == "NotFound" || strings.HasSuffix(r.Last.ErrorCode, "NotFound"))
+	if r.Last == nil {
+		return false
+	}
+	return r.Last.SubStatus == "NoContent" || r.Last.SubStatus == "NotFound" || strings.HasSuffix(r.Last.ErrorCode, "NotFound")
 }
 
 // showsItExisted reports whether Azure answered as it does only for something that is there.

@@ -42,7 +42,8 @@ func isExpendable(d *deletion) bool {
 
 // isBeyondHousekeeping reports whether something went along with a service's delete that its work does not explain.
 func (v *Verdicts) isBeyondHousekeeping(d *deletion) bool {
-	isPartOfIt := d.With == nil || d.Via == result.ViaParent || d.Via == result.ViaOwner && isType(d, diskType)
+	isOwnedDisk := d.Via == result.ViaOwner && isType(d, diskType)
+	isPartOfIt := d.With == nil || d.Via == result.ViaParent || isOwnedDisk
 	return isLoss(d) && !isPartOfIt && v.housekeeping(d) == ""
 }
 
@@ -66,7 +67,7 @@ func (v *Verdicts) manages(actor identity.Actor, group resourceid.ID) bool {
 		return slices.ContainsFunc(node.Owners, func(owned estate.Ownership) bool {
 			owner := owned.Owner.ID
 			worksForOwner := v.callers.ActsFor(actor, owner) || slices.Contains(v.services, actor)
-			return v.callers.Service(actor).Runs(owner) || worksForOwner && hasManagedGroup(owner)
+			return v.callers.Service(actor).Runs(owner) || (worksForOwner && hasManagedGroup(owner))
 		})
 	}
 	// With no record of an owner, the group must have the name that Azure gives to one of this very caller's.

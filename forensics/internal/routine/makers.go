@@ -136,7 +136,8 @@ func (v *Verdicts) endLife(d *deletion) {
 // noteEnd remembers for longest that a store of data in a standing group is gone: only that shows its next write to be a making.
 func (v *Verdicts) noteEnd(d *deletion, ended life) {
 	key, at := digest(d.Resource), d.Time.Unix()
-	isStore := isLoss(d) && !isRotated(d) && !isType(d, diskType) && !ended.isBornWithGroup()
+	comesAndGoes := isRotated(d) || isType(d, diskType)
+	isStore := isLoss(d) && !comesAndGoes && !ended.isBornWithGroup()
 	if held := v.memory.Makings[key]; held.At > at || ended.made.Ended != 0 {
 		return
 	}
@@ -187,8 +188,9 @@ func (v *Verdicts) isOwn(d *deletion) bool {
 
 // isAnothersLoss reports whether a deletion takes data, or what cannot be replaced, that its caller is not seen to have made.
 func (v *Verdicts) isAnothersLoss(d *deletion) bool {
-	isAzuresPart := v.lives[d].made.ByService && !catalog.Of(d.Type).Backup
-	return isLoss(d) && !v.isOwn(d) && !isAzuresPart && !wentWithManagedGroup(d)
+	wasMadeByService := v.lives[d].made.ByService && !catalog.Of(d.Type).Backup
+	isAzures := wasMadeByService || wentWithManagedGroup(d)
+	return isLoss(d) && !v.isOwn(d) && !isAzures
 }
 
 // wentWithManagedGroup is true of what lay in the group that Azure kept for a deleted cluster or workspace.

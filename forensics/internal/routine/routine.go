@@ -78,7 +78,7 @@ func Judge(set *evidence.Set, analysis *attribution.Analysis, options Options) *
 	return v
 }
 
-// Of returns the verdict on a deletion.
+// Of returns the assessment of a deletion.
 func (v *Verdicts) Of(d *deletion) Verdict { return v.byRoot[d.Root()] }
 
 // Reason says why a deletion is routine, or is "" when it is not.

@@ -27,7 +27,8 @@ func (v *Verdicts) Stranger(d *deletion) string {
 	d = d.Root()
 	actor, subscription := d.Actor(), d.Resource.Subscription()
 	since, isWatched := v.memory.Since[subscription]
-	isJudged := actor != "" && v.callers.Service(actor) == nil && d.Resource.IsTopLevel() && !v.isOwn(d)
+	isCustomer := actor != "" && v.callers.Service(actor) == nil
+	isJudged := isCustomer && d.Resource.IsTopLevel() && !v.isOwn(d)
 	if !isJudged || !isWatched || d.Time.Unix()-since < longEnough {
 		return ""
 	}

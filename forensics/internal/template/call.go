@@ -138,8 +138,9 @@ func cost(name string, arguments []value.Value, answer value.Value) int {
 	if array, ok := answer.(*value.Array); ok {
 		size += len(array.Items) * bytesPerStep / 8
 	}
+	onlyCounts := name == "length" || name == "empty"
 	for _, argument := range arguments {
-		if _, isText := argument.(string); isText || name != "length" && name != "empty" {
+		if _, isText := argument.(string); isText || !onlyCounts {
 			size += value.Size(argument)
 		}
 	}

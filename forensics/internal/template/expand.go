@@ -139,7 +139,9 @@ func parseParameters(input Input) (*value.Object, *Error) {
 	}
 	// A bare object may have a parameter that is itself named "parameters".
 	inner := passed.Object("parameters")
-	if passed.Text("$schema") != "" || passed.Text("contentVersion") != "" || inner != nil && !inner.Has("value") && !inner.Has("reference") {
+	isParameterFile := passed.Text("$schema") != "" || passed.Text("contentVersion") != ""
+	wrapsParameters := inner != nil && !inner.Has("value") && !inner.Has("reference")
+	if isParameterFile || wrapsParameters {
 		passed = inner
 	}
 	for _, member := range passed.Members() {

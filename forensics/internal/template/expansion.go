@@ -137,8 +137,12 @@ func (r Resource) APIVersion() string {
 
 // HasProperties reports whether the declaration sets any property at all.
 func (r Resource) HasProperties() bool {
-	properties, isObject := r.instance.body.Get("properties").(*value.Object)
-	return len(properties.Members()) > 0 || !isObject && r.instance.body.Get("properties") != nil
+	declared := r.instance.body.Get("properties")
+	if properties, isObject := declared.(*value.Object); isObject {
+		return len(properties.Members()) > 0
+	}
+	// An expression may give any.
+	return declared != nil
 }
 
 // List is a list among a resource's properties, such as a network's subnets.

@@ -21,7 +21,8 @@ type lambdas struct {
 
 func (l *lambdas) run(position int, values ...value.Value) value.Value {
 	lambda, ok := l.call.Arguments[position].(*syntax.Call)
-	if !ok || lambda.Name != "lambda" || len(lambda.Arguments) == 0 || len(lambda.Arguments) > len(values)+1 {
+	isLambda := ok && lambda.Name == "lambda" && len(lambda.Arguments) > 0
+	if !isLambda || len(lambda.Arguments) > len(values)+1 {
 		l.err = inCall(l.call, fmt.Errorf("argument %d should be a lambda of at most %d variable(s)", position+1, len(values)))
 	}
 	if l.err != nil || l.unknown != nil {

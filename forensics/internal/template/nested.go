@@ -19,7 +19,9 @@ func (i *instance) enter() (inside *environment, unread *value.Unknown, err erro
 			return nil, err
 		}
 		scope, err := i.env.member(i.body, "properties", "expressionEvaluationOptions", "scope")
-		isInner := strings.EqualFold(new(spelling).of(scope), "inner") || scope == nil && i.env.target().document.Has("languageVersion")
+		// A template with a languageVersion has the inner scope as its default.
+		isInnerByDefault := scope == nil && i.env.target().document.Has("languageVersion")
+		isInner := isInnerByDefault || strings.EqualFold(new(spelling).of(scope), "inner")
 		if isInner || standsAlone {
 			return &environment{frame: nested}, err
 		}

@@ -34,7 +34,8 @@ func (f *frame) symbol(text string) []*instance {
 			continue
 		}
 		instances, err := declaration.instances()
-		if err != nil || len(instances) > 0 && instances[0].uncounted != nil {
+		isUncounted := len(instances) > 0 && instances[0].uncounted != nil
+		if err != nil || isUncounted {
 			return nil
 		}
 		if !isIndexed {
@@ -63,9 +64,11 @@ func reference(e *environment, call *syntax.Call) (value.Value, error) {
 		return nil, err
 	}
 	found := e.frame.symbol(text)
-	if found == nil && text != "" && (!strings.Contains(text, "/") || strings.Contains(strings.ToLower(text), "/deployments/")) {
+	isBareName := !strings.Contains(text, "/")
+	mayBeDeployment := isBareName || strings.Contains(strings.ToLower(text), "/deployments/")
+	if found == nil && text != "" && mayBeDeployment {
 		for candidate := range e.frame.instancesOf(deploymentType) {
-			if candidate.is(text) || !strings.Contains(text, "/") && candidate.isNamed(text) {
+			if candidate.is(text) || (isBareName && candidate.isNamed(text)) {
 				found = append(found, candidate)
 			}
 		}

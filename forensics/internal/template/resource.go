@@ -69,7 +69,7 @@ func declarationsIn(owner *value.Object, env *environment, parent *instance) (fo
 	for _, entry := range entries {
 		body, ok := entry.Value.(*value.Object)
 		switch {
-		case entry.Value == UnknownText || !ok && value.FirstUnknown(entry.Value) != nil:
+		case entry.Value == UnknownText, !ok && value.FirstUnknown(entry.Value) != nil:
 			unknown = &value.Unknown{Expression: "resources", Reason: "one of the resources is known only after apply"}
 		case !ok:
 			return nil, nil, at(entry.Line, fmt.Errorf("a resource should be an object, and is %s", value.Kind(entry.Value)))

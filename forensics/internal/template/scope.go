@@ -124,7 +124,8 @@ func describeDeployment(e *environment, call *syntax.Call) (value.Value, error) 
 func describeCloud(e *environment, call *syntax.Call) (value.Value, error) {
 	input := e.frame.run.input
 	location := normalLocation(input.Location)
-	if input.OtherCloud || strings.HasPrefix(location, "usgov") || strings.HasPrefix(location, "usdod") || strings.HasPrefix(location, "china") {
+	isSovereignRegion := strings.HasPrefix(location, "usgov") || strings.HasPrefix(location, "usdod") || strings.HasPrefix(location, "china")
+	if input.OtherCloud || isSovereignRegion {
 		return &value.Unknown{Expression: call.Source, Reason: "only the public cloud's endpoints are known offline"}, nil
 	}
 	return partly(call,

@@ -37,7 +37,12 @@ const (
 	sameMoment = time.Second
 	// Azure often logs an outcome again about ten minutes later, and other sources keep their own clocks.
 	repeatWindow = 30 * time.Minute
-	retryWindow  = 6 * time.Hour
+	// retryWindow is how long a failed or unfinished delete may go on being tried.
+	retryWindow = 6 * time.Hour
+	// notFoundWindow is how long a delete that found nothing is put down to the one before it.
+	notFoundWindow = time.Hour
+	// indirectClockError allows for a time taken from Resource Graph, Terraform or a service's own event.
+	indirectClockError = 2 * time.Minute
 	// mostCorrelations bounds a mark whose delete is retried without end.
 	mostCorrelations = 8
 )
@@ -97,25 +102,28 @@ func isSame(a, b *Mark) bool {
 		first, second = b, a
 	}
 	since := second.begin().Sub(first.Last)
+	mayBeOneRequest := first.Hearsay || second.Hearsay || first.sharesCorrelation(second)
 	switch {
 	case first.Undated || second.Undated:
 		return second.Undated && first.Outcome == second.Outcome
 	case first.Outcome == result.OutcomeInProgress:
-		return first.sharesCorrelation(second) && (since < retryWindow || second.Start.IsZero()) || (first.Hearsay || second.Hearsay) && since < retryWindow
+		isItsLateOutcome := second.Start.IsZero() && first.sharesCorrelation(second)
+		return isItsLateOutcome || (mayBeOneRequest && since < retryWindow)
 	case first.Outcome == result.OutcomeFailed:
-		return since < 0 || since < retryWindow && first.Caller == second.Caller
+		isRetry := since < retryWindow && first.Caller == second.Caller
+		return since < 0 || isRetry
 	case second.FoundNothing:
-		return since < time.Hour
+		return since < notFoundWindow
 	case !second.Start.IsZero() && !second.Hearsay:
 		// A request that arrives after the resource has gone is for its next life.
 		return second.Start.Before(first.Time.Add(clockError(first)))
 	}
-	return since <= repeatWindow && (first.Hearsay || second.Hearsay || first.sharesCorrelation(second))
+	return mayBeOneRequest && since <= repeatWindow
 }
 
 func clockError(m *Mark) time.Duration {
 	if m.Hearsay {
-		return 2 * time.Minute
+		return indirectClockError
 	}
 	return 0
 }

@@ -20,6 +20,8 @@ const (
 	LookBack = 14 * day
 
 	day = 24 * time.Hour
+	// mostClockLead is how far the clock of one run's machine may be ahead of the next one's.
+	mostClockLead = time.Hour
 	// A query never goes back past its overlap, but the same export can be given for months.
 	keptAfterQuery  = 2 * day
 	keptAfterExport = 100 * day
@@ -100,7 +102,7 @@ func (m *Memory) Of(subscription string) *Subscription {
 func (m *Memory) Resume(subscription string, filters []string, now time.Time) (from time.Time, resumed bool) {
 	s := m.Subscriptions[subscription]
 	// A run with its clock set ahead has claimed a span that had not happened yet.
-	if s == nil || s.ResumeFrom.IsZero() || s.ResumeFrom.After(now.Add(time.Hour-Overlap)) {
+	if s == nil || s.ResumeFrom.IsZero() || s.ResumeFrom.After(now.Add(mostClockLead-Overlap)) {
 		return now.Add(-LookBack), false
 	}
 	if !slices.Equal(filters, m.Filters) {
@@ -171,7 +173,7 @@ func (s *Subscription) hasForgotten(moment time.Time) bool {
 
 // earliest passes over a zero time.
 func earliest(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
+	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
 		return b
 	}
 	return a

@@ -76,8 +76,13 @@ func pair(seen, marks []Mark) []int {
 			}
 			distance := func(at int) time.Duration { return marks[at].Time.Sub(seen[i].Time).Abs() }
 			for at := range marks {
-				isFree := !taken[at] || seen[i].Outcome != result.OutcomeDeleted && marks[at].Outcome == result.OutcomeDeleted
-				if isFree && fits(&marks[at], &seen[i]) && (paired[i] == unpaired || distance(at) < distance(paired[i])) {
+				// A failed or unfinished attempt may share the mark of the deletion that it led to.
+				isItsAttempt := seen[i].Outcome != result.OutcomeDeleted && marks[at].Outcome == result.OutcomeDeleted
+				isFree := !taken[at] || isItsAttempt
+				if !isFree || !fits(&marks[at], &seen[i]) {
+					continue
+				}
+				if paired[i] == unpaired || distance(at) < distance(paired[i]) {
 					paired[i] = at
 				}
 			}
@@ -144,16 +149,21 @@ func (m *Memory) WithoutRepeats(events []activity.Event) []activity.Event {
 	return kept
 }
 
+// isRepeat reports whether an event is Azure logging again the success of a remembered deletion.
 func isRepeat(event *activity.Event, marks []Mark) bool {
 	var last *Mark
 	for i := range marks {
 		mark := &marks[i]
-		if slices.Contains(mark.Correlations, event.CorrelationID) && mark.begin().Before(event.Time.Add(sameMoment)) && (last == nil || mark.Time.After(last.Time)) {
+		mayBeOfMark := slices.Contains(mark.Correlations, event.CorrelationID) && mark.begin().Before(event.Time.Add(sameMoment))
+		if mayBeOfMark && (last == nil || mark.Time.After(last.Time)) {
 			last = mark
 		}
 	}
-	return event.Status == activity.Succeeded && last != nil && last.Outcome == result.OutcomeDeleted &&
-		event.Time.Sub(last.Time) >= sameMoment && event.Time.Sub(last.Time) <= repeatWindow
+	if event.Status != activity.Succeeded || last == nil || last.Outcome != result.OutcomeDeleted {
+		return false
+	}
+	since := event.Time.Sub(last.Time)
+	return since >= sameMoment && since <= repeatWindow
 }
 
 // Entry is a mark with its resource, whose id is in lower case.

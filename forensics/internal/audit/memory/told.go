@@ -38,7 +38,8 @@ func (d Deadline) ID() resourceid.ID { return resourceid.From(d.Resource) }
 // Tell remembers an event other than a deletion, and reports whether it is news.
 // Except to a first run, one that is too old to have been remembered is not.
 func (s *Subscription) Tell(key string, at time.Time, isFirstRun bool) bool {
-	if _, wasTold := s.Told[key]; wasTold || s.ReadTo.Sub(at) > keptAfterExport && !isFirstRun {
+	mayBeForgotten := !isFirstRun && s.ReadTo.Sub(at) > keptAfterExport
+	if _, wasTold := s.Told[key]; wasTold || mayBeForgotten {
 		return false
 	}
 	s.Told[key] = at

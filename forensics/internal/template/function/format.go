@@ -79,7 +79,9 @@ func formatInteger(a *arguments, number int64, style string) string {
 		sign = "-"
 	}
 	padded := func(text string, width int) string { return strings.Repeat("0", max(0, width-len(text))) + text }
-	if custom := digitsStyle.FindStringSubmatch(style); custom != nil && (number != 0 || custom[1] == style || custom[1] != "") {
+	// .NET writes no digit for zero in a style of # alone.
+	writesDigits := number != 0 || style == "" || strings.HasSuffix(style, "0")
+	if custom := digitsStyle.FindStringSubmatch(style); custom != nil && writesDigits {
 		return sign + padded(digits, len(custom[1]))
 	}
 	standard := standardStyle.FindStringSubmatch(style)

@@ -123,11 +123,15 @@ func (p *parser) require(mark byte, what string) {
 
 func (p *parser) name(what string) string {
 	p.skipSpace()
-	name := p.takeWhile(func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '$' })
+	name := p.takeWhile(isInName)
 	if name == "" {
 		p.expected(what)
 	}
 	return name
+}
+
+func isInName(r rune) bool {
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_$", r)
 }
 
 func (p *parser) expression(depth int) Node {

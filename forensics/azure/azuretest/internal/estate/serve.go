@@ -67,7 +67,8 @@ func (e *Estate) missingScope(id resourceid.ID, method string) (Reply, bool) {
 		return Refuse(http.StatusNotFound, "SubscriptionNotFound", fmt.Sprintf("The subscription '%s' could not be found.", id.Subscription())), true
 	}
 	group := id.Group()
-	isMissing := !group.IsZero() && e.objects[group.Key()] == nil && (!id.IsGroup() || method != http.MethodPut)
+	createsGroup := id.IsGroup() && method == http.MethodPut
+	isMissing := !group.IsZero() && e.objects[group.Key()] == nil && !createsGroup
 	return Refuse(http.StatusNotFound, "ResourceGroupNotFound", fmt.Sprintf("Resource group '%s' could not be found.", group.Name())), isMissing
 }
 
