@@ -136,7 +136,8 @@ func (a *auditCase) settle(r *result.Result) error {
 	case job.store == nil:
 		return nil
 	}
-	a.keep = a.keep || len(r.Findings) > 0 && len(r.Deletions)+len(r.Audit.Running) > 0
+	hasDeletionToExplain := len(r.Findings) > 0 && len(r.Deletions)+len(r.Audit.Running) > 0
+	a.keep = a.keep || hasDeletionToExplain
 	if a.keep {
 		job.notes = append(job.notes, fmt.Sprintf("What was read from Azure is kept in %s, for azforensics investigate.", a.dir))
 	}

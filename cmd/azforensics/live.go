@@ -147,7 +147,10 @@ func inheritQuestion(q *question, dirs []string) {
 	var asked *forensics.Case
 	for _, dir := range dirs {
 		saved, err := forensics.OpenCase(dir)
-		if err != nil || asked != nil && !reflect.DeepEqual(asked.Scope, saved.Scope) {
+		if err != nil {
+			return
+		}
+		if asked != nil && !reflect.DeepEqual(asked.Scope, saved.Scope) {
 			return
 		}
 		asked = saved

@@ -72,7 +72,8 @@ func (a *Analysis) firstDeletionAbove(id resourceid.ID, seen estate.Sighting) *D
 	var found *Deletion
 	for above := id.Parent(); !above.IsZero(); above = above.Parent() {
 		d := firstAfter(a.byKey[removal.Key(above)], seen)
-		wentWellBefore := d != nil && found != nil && !d.Time.IsZero() && found.Time.Sub(d.Time) > loggedLate
+		areDated := d != nil && found != nil && !d.Time.IsZero()
+		wentWellBefore := areDated && found.Time.Sub(d.Time) > loggedLate
 		if found == nil || wentWellBefore {
 			found = d
 		}
@@ -98,7 +99,8 @@ func firstAfter(deletions []*Deletion, seen estate.Sighting) *Deletion {
 	const few = 8
 	for _, d := range nearest(deletions, from, few) {
 		isInTime := !d.Time.Before(from) || (d.Time.IsZero() && !seen.Created)
-		if d.Outcome == result.OutcomeDeleted && isInTime && (!isOrderUnknown || d.Root().Cause == result.CauseCompleteMode) {
+		mayBeLater := !isOrderUnknown || d.Root().Cause == result.CauseCompleteMode
+		if d.Outcome == result.OutcomeDeleted && isInTime && mayBeLater {
 			return d
 		}
 	}
@@ -111,7 +113,8 @@ func (a *Analysis) leftBefore(known *estate.Resource, one *inference) bool {
 	wasFoundGone := !seen.Until.IsZero() && seen.Until.Before(parent.Time)
 	// A whole plan from before the delete would have had it.
 	isOfRebuild := one.mayBeOfRebuild() && known.Managed.Address != "" && a.plannedBefore(parent.Time)
-	return wasFoundGone || isOfRebuild || a.newerStateLacks(one) || a.hasOwnEnd(known.ID, one)
+	wasNotThere := wasFoundGone || isOfRebuild || a.newerStateLacks(one)
+	return wasNotThere || a.hasOwnEnd(known.ID, one)
 }
 
 // newerStateLacks holds when a newer state or plan, still from before the parent went, does not have the child.

@@ -89,7 +89,8 @@ func (d *Deletion) Unverified() bool {
 
 // BeyondPlan reports whether the apply destroyed what the plan at hand did not show.
 func (d *Deletion) BeyondPlan() bool {
-	return d.IsOwnDestroy() && d.Apply.Approved != nil && d.Planned != nil && !*d.Planned
+	isUnplanned := d.Planned != nil && !*d.Planned
+	return d.IsOwnDestroy() && d.Apply.Approved != nil && isUnplanned
 }
 
 // Expected reports whether a destroy in Terraform's files accounts for it, and no plan says otherwise.

@@ -25,7 +25,8 @@ func (a *Analysis) describeInTerraformTerms() {
 			d.InState = new(d.Address != "")
 		}
 		// Only a plan says what was planned. An apply log says what was done.
-		isInTheUnseenPart := d.Cause == result.CauseTerraform && d.Via == result.ViaItself && (d.Apply == nil || d.Apply.Plan == nil || d.Apply.Plan.Partial)
+		isItsPlanWhole := d.Apply != nil && d.Apply.Plan != nil && !d.Apply.Plan.Partial
+		isInTheUnseenPart := d.Cause == result.CauseTerraform && d.Via == result.ViaItself && !isItsPlanWhole
 		switch {
 		case d.IsOwnDestroy() && d.Apply.Approved != nil:
 			d.Planned = new(approved[plannedDestroy{d.Apply.Approved, d.Address}])

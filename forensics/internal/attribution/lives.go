@@ -105,7 +105,8 @@ func (a *Analysis) deletedJustBefore(d *Deletion) *Deletion {
 	}
 	earlier, plan := lives[at-1], d.destroy.Apply.Plan
 	// Terraform still had it in its plan, so nothing of Terraform's can have made it again.
-	wasPlannedBefore := plan != nil && !plan.Time.IsZero() && plan.Time.Before(earlier.Time) && d.Unproven
+	isPlanOlder := plan != nil && !plan.Time.IsZero() && plan.Time.Before(earlier.Time)
+	wasPlannedBefore := isPlanOlder && d.Unproven
 	stayedGone := earlier.Outcome == result.OutcomeDeleted && earlier.destroy == nil && earlier.Remade == nil
 	if stayedGone && (wasPlannedBefore || d.Request.Start().Sub(earlier.Time) < tooSoon) {
 		return earlier

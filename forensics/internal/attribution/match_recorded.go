@@ -65,7 +65,8 @@ func (a *Analysis) matchRecorded(run *Run, id resourceid.ID, moment time.Time, o
 			best = d
 		}
 	}
-	if best == nil && !overlapped && outcome != "" && !id.Is(deploymentType) && !a.goneBefore(id, run.Start) {
+	isOnlyInRecord := best == nil && !overlapped && outcome != ""
+	if isOnlyInRecord && !id.Is(deploymentType) && !a.goneBefore(id, run.Start) {
 		best = &Deletion{Removal: &removal.Removal{Resource: id, Type: strings.ToLower(id.Type()), Outcome: outcome, Time: moment}}
 		a.add(best)
 	}

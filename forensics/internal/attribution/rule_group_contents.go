@@ -43,7 +43,7 @@ func (r groupContents) propose(d *Deletion) *candidate {
 		return c.linked(byAuthorization)
 	case isAuthorized:
 		return c.unless("another request to delete the group", theCallersLog)
-	case request.Sender != removal.Own || d.isTerraforms() || (request.HasStart() && !isSameRequest):
+	case request.Sender != removal.Own, d.isTerraforms(), request.HasStart() && !isSameRequest:
 		return nil
 	case request.HasStart() && isSameCaller:
 		return c.unless("a delete of its own by the same client, while the group was being deleted", theCallersLog)

@@ -50,7 +50,7 @@ func (r loggedChild) weigh(d, parent *Deletion) *candidate {
 		return c.linked(byAuthorization)
 	case isSameRequest && !request.HasStart() && isToldFromASweep:
 		return c.linked(byNoRequest)
-	case !request.HasStart() || mayBeAService || (isSameRequest && !d.isSweepable()):
+	case !request.HasStart(), mayBeAService, isSameRequest && !d.isSweepable():
 		return c.unless("a delete of its own, while the parent was being deleted", theRESTLog)
 	}
 	return nil

@@ -46,5 +46,6 @@ func (r unloggedChild) mayHaveOwnDelete(d *Deletion) bool {
 	mayBeCutOff := len(r.set.Gaps) > 0 && effect.MaySweep(d.Type)
 	isParentUnlogged := parent.Request == nil && !parent.Inferred
 	wasToBeDestroyed := slices.ContainsFunc(r.Applies, func(apply *Apply) bool { return apply.unmatched[removal.Key(d.Resource)] != nil })
-	return isUsuallyLogged || mayBeCutOff || isParentUnlogged || wasToBeDestroyed
+	logMayLackIt := mayBeCutOff || isParentUnlogged
+	return isUsuallyLogged || logMayLackIt || wasToBeDestroyed
 }

@@ -103,7 +103,9 @@ func (a *Analysis) addUnloggedDestroy(destroy *Destroy, logged map[string]bool) 
 	maySendNothing := isInstant || (step.Done && !id.IsTopLevel())
 	move, _ := a.Estate.MoveOf(id, time.Time{}, cmp.Or(step.Start, endOfTime))
 	shouldBeLogged := logged[scopeKey(id)] && !destroy.sends.Unlogged
-	if destroy.Unlogged = (maySendNothing && shouldBeLogged) || (isInstant && move != nil); !destroy.Unlogged {
+	sentNothing := maySendNothing && shouldBeLogged
+	hadMovedAway := isInstant && move != nil
+	if destroy.Unlogged = sentNothing || hadMovedAway; !destroy.Unlogged {
 		destroy.Deletion = a.addFromStep(destroy, id)
 	}
 }
@@ -163,5 +165,6 @@ func standsFor(other *Deletion, destroy *Destroy) bool {
 	isOneOfItsAttempts := apart < sameAttempt || slices.ContainsFunc(other.Requests, func(attempt *removal.Request) bool {
 		return attempt.Start().Sub(moment).Abs() < skew
 	})
-	return isUndated || isOneOfItsAttempts || isOnAnotherClock || foundNothing
+	mayBeSameTime := isUndated || isOneOfItsAttempts || isOnAnotherClock
+	return mayBeSameTime || foundNothing
 }

@@ -71,11 +71,16 @@ func counterpart(list marked, s step) (found marked, index int) {
 	content := canonical(wanted)
 	for i, element := range elements {
 		_, other := label(element.raw)
-		if name != "" && strings.EqualFold(name, other) || name == "" && canonical(element.raw) == content {
+		isSame := strings.EqualFold(name, other)
+		if name == "" {
+			isSame = canonical(element.raw) == content
+		}
+		if isSame {
 			return element, i
 		}
 	}
-	if isNamelessBlock(wanted) && !s.state.absent && !s.cloud.absent && s.index < len(elements) {
+	isOnBothSides := !s.state.absent && !s.cloud.absent
+	if isNamelessBlock(wanted) && isOnBothSides && s.index < len(elements) {
 		return elements[s.index], s.index
 	}
 	return marked{absent: true}, -1

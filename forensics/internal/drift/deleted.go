@@ -116,7 +116,8 @@ func (p *planReader) blame(e *entry, d *attribution.Deletion, isOwn bool) {
 			e.out.Via = result.ViaResourceGroup
 		}
 		// It leaves no event of its own, and may have gone before what it refers to.
-		if e.effect == terraform.DataPlane || e.effect == terraform.EditsAnother && !d.Resource.Equal(e.id) && !e.id.Under(d.Resource) {
+		onlyRefersToIt := e.effect == terraform.EditsAnother && !d.Resource.Equal(e.id) && !e.id.Under(d.Resource)
+		if e.effect == terraform.DataPlane || onlyRefersToIt {
 			e.doubt()
 		}
 	}

@@ -95,15 +95,18 @@ func compare(at path, state, cloud marked) []*difference {
 	after, isObject := cloud.raw.(map[string]any)
 	_, wasList := state.raw.([]any)
 	_, isList := cloud.raw.([]any)
+	// Null stands for an empty object or list.
+	wasObject, isObject = wasObject || state.raw == nil, isObject || cloud.raw == nil
+	wasList, isList = wasList || state.raw == nil, isList || cloud.raw == nil
 	switch {
 	case len(at) > 0 && isEmpty(state.raw) && isEmpty(cloud.raw):
-	case (wasObject || state.raw == nil) && (isObject || cloud.raw == nil):
+	case wasObject && isObject:
 		var found []*difference
 		for _, key := range sortedKeys(before, after) {
 			found = append(found, compare(at.with(step{key: key}), state.field(key), cloud.field(key))...)
 		}
 		return found
-	case (wasList || state.raw == nil) && (isList || cloud.raw == nil):
+	case wasList && isList:
 		return compareLists(at, state, cloud)
 	}
 	return whole
@@ -169,7 +172,8 @@ func pair(before, after []marked) (partner []int, taken []bool) {
 	}
 	// Blocks without names that stay in their places are the same blocks.
 	for i := range after {
-		if len(before) == len(after) && partner[i] < 0 && !taken[i] && isNamelessBlock(before[i].raw) && isNamelessBlock(after[i].raw) {
+		isUnpaired := len(before) == len(after) && partner[i] < 0 && !taken[i]
+		if isUnpaired && isNamelessBlock(before[i].raw) && isNamelessBlock(after[i].raw) {
 			partner[i], taken[i] = i, true
 		}
 	}

@@ -123,7 +123,7 @@ func (n *naming) stance(id resourceid.ID) (agrees, differs bool) {
 	isOnly := slices.ContainsFunc(n.texts, func(held namedText) bool {
 		return callsIt(held.attribute, noun(id)) && !strings.HasSuffix(held.attribute, "s")
 	})
-	agrees = agrees || elsewhere && !isOnly
+	agrees = agrees || (elsewhere && !isOnly)
 	return agrees, isOnly && !agrees
 }
 
@@ -145,7 +145,10 @@ func (n *naming) names(id resourceid.ID) bool {
 		}
 		parentFits = parentFits || agrees
 	}
-	return inService && (isOfKind || parentFits) || isOfKind && parentFits
+	if inService {
+		return isOfKind || parentFits
+	}
+	return isOfKind && parentFits
 }
 
 // ownedIDs leaves out the ids that only say where the others are.
@@ -169,6 +172,11 @@ func (p *planReader) isServiceBus(e *entry) bool {
 // isInAzure reports whether the resource stands for anything that Resource Manager knows.
 func (p *planReader) isInAzure(e *entry) bool {
 	values := e.change.Before
-	return e.effect != terraform.NotAzure || len(values.Mentions()) > 0 || p.isServiceBus(e) || values.Text("resource_group_name")+values.Text("resource_group") != "" ||
-		values.Text("namespace_name")+values.Text("namespace") != "" && values.Text("topic_name")+values.Text("queue_name") != ""
+	if e.effect != terraform.NotAzure || len(values.Mentions()) > 0 || p.isServiceBus(e) {
+		return true
+	}
+	namesGroup := values.Text("resource_group_name")+values.Text("resource_group") != ""
+	namesNamespace := values.Text("namespace_name")+values.Text("namespace") != ""
+	namesEntity := values.Text("topic_name")+values.Text("queue_name") != ""
+	return namesGroup || (namesNamespace && namesEntity)
 }

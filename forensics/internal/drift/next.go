@@ -35,10 +35,11 @@ func (e *entry) holdsItsName() bool { return catalog.Of(e.id.Type()).WayBack.Hol
 
 func (p *planReader) nextApply(e *entry) (result.NextAction, string) {
 	reverted := slices.DeleteFunc(slices.Clone(e.differences), func(d *difference) bool { return !e.reverts(d) })
+	hasLeftTheCode := e.block == nil && !p.plan.Partial
 	switch next := e.next; {
 	case p.isRefreshOnly():
 		return result.NextUnknown, "This refresh-only plan only records it in the state. A normal plan shows what an apply would do."
-	case next == nil && e.change.Actions.Delete() && e.block == nil && !p.plan.Partial:
+	case next == nil && e.change.Actions.Delete() && hasLeftTheCode:
 		return result.NextNothing, "Drops it from the state, and does not create it again."
 	case next == nil:
 		return result.NextUnknown, "The plan has no action for it."

@@ -11,9 +11,9 @@ import (
 // emptiness explains the differences that no fact about the plan could make real.
 func (d *difference) emptiness() string {
 	switch {
-	case d.reordered || d.last().isElement && (d.state.absent || d.cloud.absent):
+	case d.reordered, d.last().isElement && d.isOneSided():
 		return ""
-	case d.isMapEntry() && (d.state.absent || d.cloud.absent):
+	case d.isMapEntry():
 		// A tag with no value is still a tag.
 		return ""
 	case canonical(d.state.raw) == canonical(d.cloud.raw):
@@ -27,8 +27,12 @@ func (d *difference) emptiness() string {
 // isMapEntry tells a key that a person chose from an argument that the provider defines.
 // An object has all its attributes on both sides, and a map does not.
 func (d *difference) isMapEntry() bool {
-	return len(d.path) > 1 && !d.last().isElement && !d.path[len(d.path)-2].isElement && (d.state.absent || d.cloud.absent)
+	isInObject := len(d.path) > 1 && !d.last().isElement && !d.path[len(d.path)-2].isElement
+	return isInObject && d.isOneSided()
 }
+
+// isOneSided is true of what was added or removed, and false of what changed.
+func (d *difference) isOneSided() bool { return d.state.absent || d.cloud.absent }
 
 // judgeDefault takes a value that appeared from null for the default of a new argument.
 // A plan holds no schema, so the proof is that Terraform, which would undo anything
@@ -75,7 +79,9 @@ func (e *entry) appeared(d *difference) bool {
 	if isScalar(d.cloud.raw) {
 		return before.raw == nil && !slices.ContainsFunc(leaves(after.raw), func(text string) bool { return strings.ContainsAny(text, "./:@*") })
 	}
-	return isNamelessBlock(d.cloud.raw) && len(after.elements()) == 1 && (before.raw == nil || isEmpty(before.raw) && isZero(d.cloud.raw))
+	isOnlyBlock := isNamelessBlock(d.cloud.raw) && len(after.elements()) == 1
+	isStillEmpty := isEmpty(before.raw) && isZero(d.cloud.raw)
+	return isOnlyBlock && (before.raw == nil || isStillEmpty)
 }
 
 // peerDenies looks at the other resources of the type. An upgrade fills in all of them,
@@ -89,7 +95,8 @@ func (p *planReader) peerDenies(e *entry, d *difference) bool {
 	if _, asked := p.denied[question]; !asked {
 		p.denied[question] = slices.ContainsFunc(p.references.byType[e.change.Type], func(peer *witness) bool {
 			now, defined := peer.current[name]
-			if differs := now == nil || peer.settled[name] != nil && !reflect.DeepEqual(now, d.cloud.raw); !defined || !differs {
+			hasOtherValue := peer.settled[name] != nil && !reflect.DeepEqual(now, d.cloud.raw)
+			if differs := now == nil || hasOtherValue; !defined || !differs {
 				return false
 			}
 			block := p.plan.Block(peer.address)
@@ -108,5 +115,6 @@ func (e *entry) isOrderFree(d *difference) bool {
 	resorted := slices.ContainsFunc(after, func(element marked) bool {
 		return !slices.ContainsFunc(before, func(old marked) bool { return reflect.DeepEqual(old.raw, element.raw) })
 	})
-	return resorted && !isScalar(after[0].raw) || e.next != nil && !e.written(d.path).isSet
+	isResortedSet := resorted && !isScalar(after[0].raw)
+	return isResortedSet || (e.next != nil && !e.written(d.path).isSet)
 }

@@ -40,7 +40,10 @@ func (d *difference) showsLoss() bool {
 		return true
 	case d.cloud.raw == true:
 		return hasWord(name, "missing", "deleted")
-	case !isEmpty(d.cloud.raw) || isZero(d.state.raw) || hasWord(d.path.attribute(), "tags") || strings.HasPrefix(name, "forward"):
+	case !isEmpty(d.cloud.raw), isZero(d.state.raw):
+		return false
+	case hasWord(d.path.attribute(), "tags"), strings.HasPrefix(name, "forward"):
+		// A tag or a forwarding target names another thing, and is no part of this one.
 		return false
 	}
 	return slices.ContainsFunc(leaves(d.state.raw), isAzureID) ||
@@ -63,7 +66,10 @@ func (p *planReader) explainLostParts(e *entry) bool {
 		// The provider may show a loss in any way, but then only a logged delete of what changed says so.
 		signs = slices.DeleteFunc(changed, func(d *difference) bool { return !isZero(d.cloud.raw) || len(p.deletedParts(e, []*difference{d})) == 0 })
 	}
-	if len(signs) == 0 || !p.isInAzure(e) && len(p.deletedParts(e, signs)) == 0 {
+	if len(signs) == 0 {
+		return false
+	}
+	if !p.isInAzure(e) && len(p.deletedParts(e, signs)) == 0 {
 		return false
 	}
 	for _, d := range signs {
@@ -162,9 +168,13 @@ func fitsSigns(id resourceid.ID, signs []*difference, now terraform.Values) bool
 	if now.Flag(kind + "_exists") {
 		return false
 	}
-	return len(signs) == 0 || id.IsTopLevel() || id.IsGroup() || slices.ContainsFunc(signs, func(d *difference) bool {
+	if len(signs) == 0 || id.IsTopLevel() || id.IsGroup() {
+		return true
+	}
+	return slices.ContainsFunc(signs, func(d *difference) bool {
 		nouns := nounsIn(d.path.words())
-		return len(nouns) == 0 || slices.Contains(nouns, kind) || kind == "topic" && slices.Contains(nouns, "subscription")
+		goesWithTopic := kind == "topic" && slices.Contains(nouns, "subscription")
+		return len(nouns) == 0 || slices.Contains(nouns, kind) || goesWithTopic
 	})
 }
 

@@ -69,14 +69,13 @@ func (r *record) foldRequests() {
 		event := &r.set.Log.Events[i]
 		key := identity{event.Resource.Key(), strings.ToLower(event.Operation), event.CorrelationID, event.Caller}
 		known := open[key]
-		// One correlation id may cover several tries; a success that is only logged again has no new start.
-		isNew := known == nil || known.failed && event.Status != activity.Failed ||
-			known.event.Status == activity.Succeeded && (event.Status == activity.Started || event.CorrelationID == "")
+		isNew := known == nil || known.isOverBy(event)
 		switch {
 		case isNew && r.holds(event.Time):
 			open[key] = &request{event, event.Time, event.Status == activity.Failed}
 			for id := event.Resource; !id.IsZero(); id = id.Parent() {
-				if r.requests[id.Key()] = append(r.requests[id.Key()], open[key]); id.IsTopLevel() && !isTags(id) || id.IsGroup() {
+				r.requests[id.Key()] = append(r.requests[id.Key()], open[key])
+				if id.IsGroup() || (id.IsTopLevel() && !isTags(id)) {
 					break
 				}
 			}
@@ -89,6 +88,14 @@ func (r *record) foldRequests() {
 			known.event = event
 		}
 	}
+}
+
+// isOverBy reports whether an event with the request's correlation id belongs to a later try.
+// A success that is only logged again has no new start.
+func (q *request) isOverBy(event *activity.Event) bool {
+	isRetry := q.failed && event.Status != activity.Failed
+	mayBeStart := event.Status == activity.Started || event.CorrelationID == ""
+	return isRetry || (q.event.Status == activity.Succeeded && mayBeStart)
 }
 
 func isTags(id resourceid.ID) bool { return id.Is("Microsoft.Resources/tags") }
@@ -135,7 +142,8 @@ func (r *record) label(caller string) string {
 // span returns what was read of a subscription's log, or of any when none is named.
 func (r *record) span(subscription string) (from, to time.Time) {
 	for _, coverage := range r.set.Log.Coverage {
-		if coverage.From != nil && coverage.To != nil && (subscription == "" || coverage.Subscription == subscription) {
+		isWanted := subscription == "" || coverage.Subscription == subscription
+		if isWanted && coverage.From != nil && coverage.To != nil {
 			return *coverage.From, *coverage.To
 		}
 	}

@@ -30,7 +30,10 @@ func (p *planReader) changesAnything() bool {
 		}
 	}
 	return slices.ContainsFunc(p.plan.JSON.ResourceChanges, func(c *tfjson.ResourceChange) bool {
-		return c != nil && c.Change != nil && (!c.Change.Actions.NoOp() || c.PreviousAddress != "" || c.Change.Importing != nil)
+		if c == nil || c.Change == nil {
+			return false
+		}
+		return !c.Change.Actions.NoOp() || c.PreviousAddress != "" || c.Change.Importing != nil
 	})
 }
 

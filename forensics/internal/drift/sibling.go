@@ -83,7 +83,9 @@ func (q inquiry) bearOut(d *difference, value marked, sideOf func(step) marked) 
 		}
 	}
 	// A sibling adds to a list, but does not set an argument that the code sets.
-	if len(d.path) == 1 && !q.entry.written(d.path).isSet || len(d.path) == 2 && d.last().isElement {
+	isUnsetArgument := len(d.path) == 1 && !q.entry.written(d.path).isSet
+	isListElement := len(d.path) == 2 && d.last().isElement
+	if isUnsetArgument || isListElement {
 		return q.joiners(q.related, attribute, value.raw)
 	}
 	return nil
@@ -97,9 +99,10 @@ func (q inquiry) joiners(related []*witness, attribute string, value any) []*wit
 		for name, held := range q.side(w) {
 			list, _ := held.([]any)
 			holds := scalarText(held) == wanted || slices.ContainsFunc(list, func(element any) bool { return scalarText(element) == wanted })
-			isReference := isAzureID(wanted) || isReferenceName(name) && name != attribute
+			isReference := isAzureID(wanted) || (isReferenceName(name) && name != attribute)
 			isAddress := hasWord(attribute, "ip", "dns") && name == attribute
-			if isText && holds && (isReference || isAddress) {
+			isJoin := isReference || isAddress
+			if isText && holds && isJoin {
 				return []*witness{w}
 			}
 		}
@@ -121,7 +124,8 @@ func (q inquiry) settingsOf(d *difference, value any) []*witness {
 		}
 		values := map[string]any(q.side(w))
 		// With one such resource for each block, the block says which is its own.
-		if len(d.path) > 1 && d.path[1].isElement && !isScalar(d.path[1].element().raw) && len(follow(q.entry.cloud, d.path[:1]).elements()) > 1 {
+		isInBlock := len(d.path) > 1 && d.path[1].isElement && !isScalar(d.path[1].element().raw)
+		if isInBlock && len(follow(q.entry.cloud, d.path[:1]).elements()) > 1 {
 			continue
 		}
 		agrees := !isZero(value) || isScalar(value)
@@ -140,8 +144,9 @@ func (q inquiry) settingsOf(d *difference, value any) []*witness {
 // holdsLeaf looks for a value under the same name at any depth. A switch may be spelled as a status.
 func holdsLeaf(values map[string]any, name string, leaf any) (found bool) {
 	eachLeaf("", values, func(other string, held any) {
-		found = found || other == name && (scalarText(held) == scalarText(leaf) || respelled(held, leaf)) ||
-			leaf == true && other == "status" && scalarText(held) == name
+		isSame := other == name && (scalarText(held) == scalarText(leaf) || respelled(held, leaf))
+		isItsStatus := leaf == true && other == "status" && scalarText(held) == name
+		found = found || isSame || isItsStatus
 	})
 	return found
 }

@@ -33,7 +33,9 @@ func sharesIdentity(block, values map[string]any) bool {
 		}
 	}
 	for key, value := range block {
-		if text := scalarText(value); text != "" && isReferenceName(key) && text == scalarText(values[key]) && !contradicts(block, values) {
+		text := scalarText(value)
+		sharesReference := text != "" && isReferenceName(key) && text == scalarText(values[key])
+		if sharesReference && !contradicts(block, values) {
 			return true
 		}
 	}
@@ -53,7 +55,9 @@ func sharedFields(block, values map[string]any) (shared int) {
 func (q inquiry) belongsElsewhere(w *witness, attribute string) bool {
 	says := func(word string) bool { return hasWord(w.kind, word) || q.side(w).Text("type") == word }
 	for other, value := range q.entry.change.After {
-		if _, isList := value.([]any); isList && other != attribute && says(other) && !says(attribute) {
+		_, isList := value.([]any)
+		isOtherList := isList && other != attribute
+		if isOtherList && says(other) && !says(attribute) {
 			return true
 		}
 	}
@@ -72,7 +76,8 @@ func (q inquiry) checkFields(owner *witness, block map[string]any, only string) 
 	found := []*witness{owner}
 	for _, key := range sortedKeys(block) {
 		value := block[key]
-		if isEmpty(value) || only != "" && key != only {
+		isAskedFor := only == "" || key == only
+		if isEmpty(value) || !isAskedFor {
 			continue
 		}
 		source, agrees := q.firstToSay(sources, key, value)
@@ -121,7 +126,8 @@ func says(values map[string]any, key string, value any) (speaks, agrees bool) {
 		if len(short) > len(long) {
 			short, long = long, short
 		}
-		if short != "id" && short != "name" && strings.HasSuffix(long, "_"+short) && !isEmpty(held) {
+		isSameField := short != "id" && short != "name" && strings.HasSuffix(long, "_"+short)
+		if isSameField && !isEmpty(held) {
 			speaks, agrees = true, agrees || covers(held, value)
 		}
 	}
@@ -131,7 +137,8 @@ func says(values map[string]any, key string, value any) (speaks, agrees bool) {
 // covers reports whether held has all that value has.
 func covers(held, value any) bool {
 	if isScalar(held) && isScalar(value) {
-		return scalarText(held) == scalarText(value) || respelled(held, value) || isZero(held) && isZero(value)
+		areBothZero := isZero(held) && isZero(value)
+		return areBothZero || scalarText(held) == scalarText(value) || respelled(held, value)
 	}
 	have := leaves(held)
 	return !slices.ContainsFunc(leaves(value), func(leaf string) bool { return !slices.Contains(have, leaf) })
@@ -140,7 +147,10 @@ func covers(held, value any) bool {
 // contradicts reports whether a resource gives another value to any scalar field of a block.
 func contradicts(block, values map[string]any) bool {
 	for key, value := range block {
-		if speaks, agrees := says(values, key, value); speaks && !agrees && isScalar(value) && !isEmpty(value) {
+		if !isScalar(value) || isEmpty(value) {
+			continue
+		}
+		if speaks, agrees := says(values, key, value); speaks && !agrees {
 			return true
 		}
 	}
@@ -155,7 +165,8 @@ func (q inquiry) namelessOwners(attribute string, block map[string]any) []*witne
 	var found []*witness
 	for _, w := range q.related {
 		values := map[string]any(q.side(w))
-		if !isNamelessBlock(block) || sharedFields(block, values) < fewestFields || contradicts(block, values) || q.belongsElsewhere(w, attribute) {
+		isAlike := isNamelessBlock(block) && sharedFields(block, values) >= fewestFields
+		if !isAlike || contradicts(block, values) || q.belongsElsewhere(w, attribute) {
 			continue
 		}
 		have, before := leaves(values), len(missing)

@@ -36,7 +36,9 @@ func isZero(value any) bool { return len(leaves(value)) == 0 }
 func leaves(value any) []string {
 	var found []string
 	eachLeaf("", value, func(_ string, leaf any) {
-		if leaf != nil && leaf != "" && leaf != false && leaf != 0.0 {
+		switch leaf {
+		case nil, "", false, 0.0:
+		default:
 			found = append(found, scalarText(leaf))
 		}
 	})

@@ -46,10 +46,13 @@ func (p *planReader) suspects(e *entry, changed []*difference) []suspect {
 				found = append(found, suspect{q.event, q.start, how})
 			}
 		}
-		for above := id.Parent(); (e.effect == terraform.EditsAnother || isHeldInline(id)) && !above.IsZero() && !above.IsGroup(); above = above.Parent() {
+		// Such a resource is also changed by a write to what holds it.
+		isPartOfParent := e.effect == terraform.EditsAnother || isHeldInline(id)
+		for above := id.Parent(); isPartOfParent && !above.IsZero() && !above.IsGroup(); above = above.Parent() {
 			for _, q := range p.log.requests[above.Key()] {
 				isPolicy := q.event.Resource.Is("Microsoft.KeyVault/vaults/accessPolicies") && e.effect == terraform.EditsAnother
-				if !q.failed && (q.event.Verb == activity.Write && q.event.Resource.Equal(above) || isPolicy) {
+				writesParent := q.event.Verb == activity.Write && q.event.Resource.Equal(above)
+				if !q.failed && (writesParent || isPolicy) {
 					found = append(found, suspect{q.event, q.start, indirect})
 				}
 			}
@@ -123,7 +126,8 @@ func (d *difference) concerns(child resourceid.ID) bool {
 // prime picks the last direct request, unless a person got at the resource some other way after a pipeline's.
 func (p *planReader) prime(suspects []suspect) suspect {
 	first := slices.IndexFunc(suspects, func(s suspect) bool { return s.closeness == direct })
-	if first < 0 || !identity.IsPerson(p.log.caller(suspects[first].Event)) && identity.IsPerson(p.log.caller(suspects[0].Event)) {
+	isPersons := func(s suspect) bool { return identity.IsPerson(p.log.caller(s.Event)) }
+	if first < 0 || (isPersons(suspects[0]) && !isPersons(suspects[first])) {
 		return suspects[0]
 	}
 	return suspects[first]

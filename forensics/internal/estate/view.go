@@ -62,7 +62,8 @@ func (e *Estate) EverStood() *View {
 // stand records that r exists, and so do its group and the top-level resource above it.
 func (v *View) stand(r *Resource, place result.Citation) {
 	for step := r; step != nil; step = step.Parent {
-		if !v.Stands(step) && (step == r || step.IsTopLevel() || step.ID.IsGroup()) {
+		isShown := step == r || step.IsTopLevel() || step.ID.IsGroup()
+		if isShown && !v.Stands(step) {
 			v.standing[step] = place
 		}
 	}

@@ -118,7 +118,10 @@ func (f *finder) addEntries(walkers *errgroup.Group, folder, identity string, en
 			}
 			return f.addEntries(walkers, name, identity, inner)
 		}
-		if slices.Contains(quietFolders, entry.Name()) || len(entries) > 1 && walkers.TryGo(descend) {
+		if slices.Contains(quietFolders, entry.Name()) {
+			continue
+		}
+		if isHandedOff := len(entries) > 1 && walkers.TryGo(descend); isHandedOff {
 			continue
 		}
 		if err := descend(); err != nil {

@@ -29,13 +29,21 @@ func (v *Investigation) listDeployments() {
 	}
 	for _, run := range v.Analysis.Runs {
 		inScope := v.scope.overlaps(run.Start, cmp.Or(run.End, run.Until())) && (run.ID.IsZero() || v.scope.holdsGroup(run.ID))
-		notable := run.Apply != nil || run.LooksComplete() || run.State == history.Running && (run.Kind == history.Stack || run.MayBeComplete() && !run.ID.Group().IsZero())
+		notable := run.Apply != nil || run.LooksComplete() || mayYetDelete(run)
 		isOfAnotherIncident := v.otherRuns[run] || v.otherApplies[run.Apply]
-		if v.blamed[run] || v.beside[run] || (inScope && notable && !isOfAnotherIncident) {
+		isBackground := inScope && notable && !isOfAnotherIncident
+		if v.blamed[run] || v.beside[run] || isBackground {
 			v.runs = append(v.runs, run)
 			v.Result.Deployments = append(v.Result.Deployments, v.describeRun(run))
 		}
 	}
+}
+
+func mayYetDelete(run *attribution.Run) bool {
+	if run.State != history.Running {
+		return false
+	}
+	return run.Kind == history.Stack || (run.MayBeComplete() && !run.ID.Group().IsZero())
 }
 
 func (v *Investigation) describeRun(run *attribution.Run) result.Deployment {

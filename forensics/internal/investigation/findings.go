@@ -86,8 +86,10 @@ func (v *Investigation) severity(origin *Origin) result.Severity {
 // isReplacedData also holds when a shifted index destroys one address and another makes the same id again.
 func isReplacedData(d *attribution.Deletion) bool {
 	isOwnDestroy := d.Destroy != nil && d.Via == result.ViaItself && d.Outcome == result.OutcomeDeleted
-	return isOwnDestroy && catalog.HoldsData(d.Type) && (d.Destroy.Replaced || isMadeAnew(d))
+	return isOwnDestroy && catalog.HoldsData(d.Type) && isReplaced(d)
 }
+
+func isReplaced(d *attribution.Deletion) bool { return d.Destroy.Replaced || isMadeAnew(d) }
 
 // isMadeAnew is false when someone else brought the id back, since that may have been a restore.
 func isMadeAnew(d *attribution.Deletion) bool {
@@ -132,7 +134,9 @@ func (v *Investigation) findReplacedData() {
 func (v *Investigation) findOtherEnvironment(apply *attribution.Apply) {
 	moves := map[[2]string][]string{}
 	for _, destroy := range apply.Destroys {
-		if change := destroy.Change; change != nil && change.Creates() && destroy.Deletion != nil && v.scope.holdsDeletion(destroy.Deletion) {
+		change := destroy.Change
+		isReplacement := change != nil && change.Creates()
+		if isReplacement && destroy.Deletion != nil && v.scope.holdsDeletion(destroy.Deletion) {
 			from, to := change.Before.Text("resource_group_name"), change.After.Text("resource_group_name")
 			if from != "" && to != "" && from != to {
 				moves[[2]string{from, to}] = append(moves[[2]string{from, to}], destroy.Deletion.Resource.String())

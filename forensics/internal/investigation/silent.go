@@ -24,7 +24,8 @@ func (v *Investigation) lookForSilentLosses() {
 	for i := range v.set.Log.Events {
 		event := &v.set.Log.Events[i]
 		isMove := event.Verb == activity.Move && event.Status == activity.Succeeded
-		if isMove && told < mostMoves && len(v.Deletions) == 0 && v.scope.holdsTime(event.Time) && v.scope.holdsGroup(event.Resource) {
+		isWorthTelling := isMove && told < mostMoves && len(v.Deletions) == 0
+		if isWorthTelling && v.scope.holdsTime(event.Time) && v.scope.holdsGroup(event.Resource) {
 			told++
 			v.note("Resources were moved out of %s at %s. A move changes their ids and deletes nothing.", event.Resource.Group().Name(), phrase.Clock(event.Time))
 		}
@@ -71,8 +72,10 @@ func (v *Investigation) findUnlisted() {
 	var first resourceid.ID
 	for _, known := range v.Analysis.Estate.All() {
 		id, group := known.ID, known.ID.Group()
-		wouldShow := (listed[group.Key()] || listed[group.Parent().Key()]) && id.IsTopLevel() && catalog.IsListed(id.Type())
-		if wouldShow && !known.Listed() && !known.WasMade() && !v.Analysis.WasDeleted(id) && v.scope.holds(id, known.Managed.Address) {
+		isInListedScope := listed[group.Key()] || listed[group.Parent().Key()]
+		wouldShow := isInListedScope && id.IsTopLevel() && catalog.IsListed(id.Type())
+		isMissing := wouldShow && !known.Listed() && !known.WasMade()
+		if isMissing && !v.Analysis.WasDeleted(id) && v.scope.holds(id, known.Managed.Address) {
 			names, first = append(names, id.Name()), cmp.Or(first, id)
 		}
 	}

@@ -132,8 +132,12 @@ func (a *analysis) targetOf(c *command, action script.Action) resourceid.ID {
 		return resourceid.ID{}
 	}
 	matches := slices.DeleteFunc(a.estate.Standing(), func(r *estate.Resource) bool {
-		isPlaced := (group.IsZero() || r.ID.Under(group)) && (action.Parent == "" || strings.Contains(r.ID.Key(), "/"+strings.ToLower(action.Parent)+"/"))
-		return !r.Is(action.Type) || !strings.EqualFold(r.ID.Name(), action.Name) || !isPlaced
+		if !r.Is(action.Type) || !strings.EqualFold(r.ID.Name(), action.Name) {
+			return true
+		}
+		isInGroup := group.IsZero() || r.ID.Under(group)
+		isUnderParent := action.Parent == "" || strings.Contains(r.ID.Key(), "/"+strings.ToLower(action.Parent)+"/")
+		return !isInGroup || !isUnderParent
 	})
 	if len(matches) != 1 {
 		return resourceid.ID{}

@@ -130,7 +130,8 @@ func (a *analysis) rollbackTarget(d *Deployment) *Deployment {
 	var latest *arm.Deployment
 	for i, record := range a.set.ARM.Deployments {
 		isWanted := wanted == "" || strings.EqualFold(record.ID.Name(), wanted)
-		if isWanted && record.State == "succeeded" && record.ID.Parent().Equal(d.Scope) && (latest == nil || record.End.After(latest.End)) {
+		isTarget := isWanted && record.State == "succeeded" && record.ID.Parent().Equal(d.Scope)
+		if isTarget && (latest == nil || record.End.After(latest.End)) {
 			latest = &a.set.ARM.Deployments[i]
 		}
 	}

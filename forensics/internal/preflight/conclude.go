@@ -78,7 +78,8 @@ func (a *analysis) unprotected() []*outcome {
 	var losses []*outcome
 	for _, o := range a.outcomes {
 		isOpen := !o.isReported && o.Accepted == ""
-		if o.isUnprotected && o.Planned && isOpen && (o.isLoss() || o.Discards) {
+		passesUnprotected := o.isUnprotected && o.Planned && isOpen
+		if passesUnprotected && (o.isLoss() || o.Discards) {
 			losses = append(losses, o)
 		}
 	}

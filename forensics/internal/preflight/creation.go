@@ -47,7 +47,7 @@ func (a *analysis) plannedCreations() []creation {
 
 func (c *change) has(attribute string) bool {
 	_, ok := c.After[attribute]
-	return ok || c.JSON != nil && c.IsUnknown(attribute)
+	return ok || (c.JSON != nil && c.IsUnknown(attribute))
 }
 
 func (a *analysis) creationOf(c *change) creation {
@@ -60,7 +60,8 @@ func (a *analysis) creationOf(c *change) creation {
 	}
 	made.tracked, _ = catalog.CompleteModeDeletes(made.resourceType)
 	if made.resourceType == "" {
-		made.tracked = c.has("location") || c.has("tags") && c.has("resource_group_name")
+		// Only a tracked resource has a location or tags of its own.
+		made.tracked = c.has("location") || (c.has("tags") && c.has("resource_group_name"))
 	}
 	if name := c.After.Text("resource_group_name"); name != "" {
 		made.group = a.estate.GroupNamed(c.Change, name)
@@ -133,7 +134,8 @@ func (s sweep) creations() {
 }
 
 func (s sweep) judgeCreation(made creation) effect.Verdict {
-	if !made.tracked || !made.group.IsZero() && !s.reaches(made.group) || s.groupIsLocked() {
+	isElsewhere := !made.group.IsZero() && !s.reaches(made.group)
+	if !made.tracked || isElsewhere || s.groupIsLocked() {
 		return effect.Stays("")
 	}
 	v := effect.Goes("")
@@ -157,7 +159,9 @@ func (s sweep) judgeCreation(made creation) effect.Verdict {
 func (s sweep) groupIsLocked() bool { return effect.InheritedLock(s.estate, s.deployment.Scope) != nil }
 
 func (made creation) couldBe(declared template.Resource) bool {
-	return (made.name == "" || strings.EqualFold(made.name, declared.ID.Name())) && (made.resourceType == "" || declared.ID.Is(made.resourceType))
+	nameFits := made.name == "" || strings.EqualFold(made.name, declared.ID.Name())
+	typeFits := made.resourceType == "" || declared.ID.Is(made.resourceType)
+	return nameFits && typeFits
 }
 
 // lostParent finds, among what the sweep takes, the resource that a new child or setting belongs to.
@@ -177,7 +181,7 @@ func (s sweep) lostParent(made creation, names map[string]*outcome, changes map[
 		case attribute == "resource_group_name":
 		case strings.HasSuffix(attribute, "_name") && text != "" && s.reaches(made.group):
 			parent = names[strings.ToLower(text)]
-		case strings.HasSuffix(attribute, "_id") && attribute != "principal_id" && !strings.Contains(attribute, "workspace") || attribute == "scope":
+		case mayHoldParentID(attribute):
 			parent = cmp.Or(s.fromEffect[s.threat.Of(s.estate.Node(resourceid.From(text)))], changes[made.ReferredTo(attribute)])
 		}
 		if parent != nil && parent.Fate != result.FateKeep {
@@ -185,6 +189,12 @@ func (s sweep) lostParent(made creation, names map[string]*outcome, changes map[
 		}
 	}
 	return nil
+}
+
+// mayHoldParentID leaves out the ids that a resource only points at: a principal, and the workspace that takes its logs.
+func mayHoldParentID(attribute string) bool {
+	onlyPoints := attribute == "principal_id" || strings.Contains(attribute, "workspace")
+	return attribute == "scope" || (strings.HasSuffix(attribute, "_id") && !onlyPoints)
 }
 
 func (s sweep) predictCreation(made creation, v effect.Verdict, via result.Via) *outcome {

@@ -131,7 +131,8 @@ func (a *analysis) bareScope(text string) (resourceid.ID, error) {
 		return groups[0].ID, nil
 	}
 	id := resourceid.From(text)
-	isScope := id.IsGroup() || id.Subscription() != "" && id.Parent().IsZero() || id.Is("Microsoft.Management/managementGroups")
+	isSubscription := id.Subscription() != "" && id.Parent().IsZero()
+	isScope := id.IsGroup() || isSubscription || id.Is("Microsoft.Management/managementGroups")
 	if !isScope && strings.TrimSpace(text) != "/" {
 		return id, fmt.Errorf("%q is not the id of a resource group, subscription or management group, nor / for the tenant\nhint: a group's id is %s", text, form)
 	}
@@ -198,7 +199,9 @@ func (a *analysis) describe(d *Deployment) {
 // citations point at the deployment; for a template file, at its list of resources.
 func (a *analysis) citations(d *Deployment) []result.Citation {
 	place := d.Place
-	if bare := a.options.Bare; bare != nil && d.Address == "" && !bare.Compiled && d.contents.Expansion != nil {
+	bare := a.options.Bare
+	isTemplateFile := bare != nil && d.Address == "" && !bare.Compiled
+	if isTemplateFile && d.contents.Expansion != nil {
 		place.Line = d.contents.Expansion.Line
 	}
 	return []result.Citation{place.Showing("deploys " + cmp.Or(d.Name, "the template"))}

@@ -155,8 +155,9 @@ func (a *analysis) purge(c *change) {
 	o, setting := c.loss, c.Old().Purge()
 	vault := a.estate.Node(c.Before.ID("key_vault_id"))
 	isVaultItem := setting.Block == "key_vault" && c.target.IsZero()
+	isInKnownVault := isVaultItem && vault != nil
 	// A vault that goes has its own finding.
-	isLeftToVault := isVaultItem && vault != nil && (a.estate.Values(vault).Flag("purge_protection_enabled") || a.estate.Leaving(vault))
+	isLeftToVault := isInKnownVault && (a.estate.Values(vault).Flag("purge_protection_enabled") || a.estate.Leaving(vault))
 	if setting.IsZero() || isLeftToVault {
 		return
 	}

@@ -72,7 +72,9 @@ func (a *analysis) write(t *threat, w effect.ParentWrite, place result.Citation)
 	_, v := w.Dropped()
 	dropsAll := w.List.KeptIfOmittedSince != "" && len(w.Next.Keys) == 0 && v.Fate == result.FateDelete
 	// A resource list never shows these children. Only azurerm's attributes and a what-if do.
-	if _, isListed := a.estate.Values(w.Parent)[w.List.Attribute]; dropsAll && !isListed && len(t.outcomes) == 0 && !a.isPreviewed(w.Parent.ID) {
+	_, isListed := a.estate.Values(w.Parent)[w.List.Attribute]
+	areUnseen := !isListed && len(t.outcomes) == 0
+	if dropsAll && areUnseen && !a.isPreviewed(w.Parent.ID) {
 		name := w.Parent.ID.Name()
 		a.predictUnmade(t, "unseen "+w.Parent.ID.Key(), result.Prediction{
 			Name: "the " + w.List.Property + " of " + name, ResourceType: w.Parent.Type + "/" + w.List.Segment, Fate: result.FateCannotTell,

@@ -44,7 +44,8 @@ func (f *family) movedBlocks(keys stableKeys) (remedy, blocks string) {
 	taken := map[string]bool{}
 	for i, c := range f.instances {
 		leader := leaders[c]
-		if leader == nil && (c.Before == nil || c.Destroys() || touched[c]) {
+		staysAsItIs := c.Before != nil && !c.Destroys() && !touched[c]
+		if leader == nil && !staysAsItIs {
 			continue
 		}
 		places := instanceKey.FindAllStringIndex(c.Address, -1)

@@ -72,7 +72,8 @@ func (a *analysis) notePlansNotChecked() {
 		isTerraforms := strings.HasPrefix(source.Kind, "terraform-") && !hasPlan[source.Path]
 		// A log of the plan often lies beside it. A state under the plan's name never does.
 		isBesideItsPlan := hasPlan[path.Dir(withSlashes(source.Path))] && source.Kind != terraform.KindState
-		if isTerraforms && isNamedAsPlan(source.Path) && !isBesideItsPlan && !strings.HasSuffix(source.Path, ".tfstate") {
+		claimsToBePlan := isNamedAsPlan(source.Path) && !strings.HasSuffix(source.Path, ".tfstate")
+		if isTerraforms && claimsToBePlan && !isBesideItsPlan {
 			a.gap(source.Path, result.Gap{
 				Code: GapPlanNotChecked, File: source.Path, Remedy: "terraform show -json PLANFILE > plan.json",
 				Message: source.Path + " is named as a plan, and holds a state or a log. terraform show prints the state when it is given no plan file.",
@@ -98,7 +99,10 @@ func isTextOf(text, whole *terraform.Plan) bool {
 	}
 	return !slices.ContainsFunc(text.Changes, func(c terraform.Change) bool {
 		twin := byAddress[c.Address]
-		return twin == nil || twin.Destroys() != c.Destroys() || !agree(c.Before, twin.Before) || (c.Creates() && !agree(c.After, twin.After))
+		if twin == nil || twin.Destroys() != c.Destroys() {
+			return true
+		}
+		return !agree(c.Before, twin.Before) || (c.Creates() && !agree(c.After, twin.After))
 	})
 }
 

@@ -51,7 +51,11 @@ func (a *analysis) readProvisioners(c *change) {
 	// The source counts when it agrees with the plan, or is a removed block, which no plan shows.
 	if block := c.Block(); block == nil || len(block.Provisioners) == len(written) {
 		for i, p := range written {
-			if runs := (p.OnDestroy && c.Destroys()) || (!p.OnDestroy && c.Creates()); !runs {
+			runs := c.Creates()
+			if p.OnDestroy {
+				runs = c.Destroys()
+			}
+			if !runs {
 				continue
 			}
 			arguments := p.Arguments(a.instanceOf(c, p.OnDestroy))

@@ -90,10 +90,12 @@ func (c *change) remakes(old *change, movedIDs map[string]bool) bool {
 			continue
 		}
 		_, isKnown := c.After[attribute]
+		// A named object stays the same one when it only gains an argument.
+		mustAgree := isKnown && (!isNamed || encode(value) != "")
 		switch text, _ := value.(string); {
 		case isKnown && encode(value) != "" && strings.EqualFold(encode(c.After[attribute]), encode(value)):
 			isAlike = true
-		case isKnown && encode(c.After[attribute]) != "" && (encode(value) != "" || !isNamed):
+		case mustAgree && encode(c.After[attribute]) != "":
 			return false
 		case movedIDs[strings.ToLower(text)]:
 			isAlike = true
@@ -178,7 +180,11 @@ func (a *analysis) modulesThat(plan *terraform.Plan, isAfter bool) map[string]bo
 	if a.modules[key] == nil {
 		a.modules[key] = map[string]bool{}
 		for _, c := range plan.Changes {
-			if (isAfter && c.Actions.Delete()) || (!isAfter && c.Actions.Create()) {
+			isAbsent := c.Actions.Create()
+			if isAfter {
+				isAbsent = c.Actions.Delete()
+			}
+			if isAbsent {
 				continue
 			}
 			for module := modulePath.FindString(c.Address); module != ""; module = module[:strings.LastIndex(module, ".module.")+1] {

@@ -64,10 +64,12 @@ func (a *analysis) indexShifts() {
 // encode gives comparable text for a value, and "" for one that is absent or empty.
 func encode(value any) string {
 	encoded, _ := json.Marshal(value) // decoded JSON always encodes
-	if text := string(encoded); text != "null" && text != `""` && text != "[]" && text != "{}" {
+	switch text := string(encoded); text {
+	case "null", `""`, "[]", "{}":
+		return ""
+	default:
 		return text
 	}
-	return ""
 }
 
 // shifting returns the attributes whose new value at one address is the old value at another.
@@ -85,7 +87,9 @@ func (f *family) shifting() []string {
 			continue
 		}
 		for name, value := range c.After {
-			if text := encode(value); text != "" && old[name+"="+text] && c.Before != nil && text != encode(c.Before[name]) {
+			text := encode(value)
+			wasSomewhere := text != "" && old[name+"="+text]
+			if wasSomewhere && c.Before != nil && text != encode(c.Before[name]) {
 				found[name] = true
 			}
 		}
@@ -97,7 +101,8 @@ func (f *family) shifting() []string {
 // within its parent; without one, it takes everything that shifts.
 func (f *family) identifying() []string {
 	isNameless := func(c *change) bool {
-		return c.Before != nil && c.Before.Text("name") == "" || c.Writes() && c.After.Text("name") == ""
+		wasNameless := c.Before != nil && c.Before.Text("name") == ""
+		return wasNameless || (c.Writes() && c.After.Text("name") == "")
 	}
 	attributes := f.shifting()
 	if slices.ContainsFunc(f.instances, isNameless) {
@@ -109,7 +114,8 @@ func (f *family) identifying() []string {
 	}
 	forcing := f.forcing()
 	attributes = slices.DeleteFunc(attributes, func(name string) bool {
-		return !slices.Contains(forcing, name) || !strings.HasSuffix(name, "_name") && !strings.HasSuffix(name, "_id")
+		isReference := strings.HasSuffix(name, "_name") || strings.HasSuffix(name, "_id")
+		return !isReference || !slices.Contains(forcing, name)
 	})
 	return append(attributes, "name", "resource_group_name")
 }
@@ -145,7 +151,9 @@ func (f *family) match() {
 	}
 	for _, c := range f.instances {
 		own := fingerprint(c.Before)
-		if own != "" && len(olds[own]) == 1 && olds[own][0] == c && len(news[own]) == 1 && news[own][0] != c {
+		isOnlyOld := len(olds[own]) == 1 && olds[own][0] == c
+		hasOneNewAddress := len(news[own]) == 1 && news[own][0] != c
+		if own != "" && isOnlyOld && hasOneNewAddress {
 			f.moves = append(f.moves, move{from: c, to: news[own][0]})
 		}
 	}
@@ -169,7 +177,8 @@ func (f *family) follow(movedIDs map[string]move) {
 		}
 		for _, name := range slices.Sorted(maps.Keys(c.Before)) {
 			leader, ok := movedIDs[strings.ToLower(c.Before.Text(name))]
-			if !ok || name == "id" || matched[c] || keysOf(leader.from) != keysOf(c) {
+			refersToMoved := ok && name != "id"
+			if !refersToMoved || matched[c] || keysOf(leader.from) != keysOf(c) {
 				continue
 			}
 			if to := byKeys[keysOf(leader.to)]; to != nil && to.Writes() {

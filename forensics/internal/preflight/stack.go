@@ -68,7 +68,8 @@ func (a *analysis) bareStack(next *Deployment, bare *Bare) {
 	atScope := slices.DeleteFunc(slices.Clone(a.set.ARM.Stacks), func(stack arm.Stack) bool { return !stack.ID.Parent().Equal(next.Scope) })
 	records := stacksMeant(atScope, next)
 	// A stack has no mode, and one of another name is not this template's.
-	isPlainDeployment := !isGiven && (len(records) == 0 || (bare.Name == "" && bare.Mode != ""))
+	hasOnlyMode := bare.Name == "" && bare.Mode != ""
+	isPlainDeployment := !isGiven && (len(records) == 0 || hasOnlyMode)
 	switch {
 	case isPlainDeployment && len(a.set.ARM.Stacks) > 0:
 		a.note("The template was not checked as an update of a stack. If it is one, give the stack's --name and --scope.")

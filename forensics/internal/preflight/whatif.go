@@ -125,7 +125,9 @@ func (a *analysis) readPreviews() {
 		}
 		p.deployment, candidates[0].preview = candidates[0], p
 		// In either mode it names all that its group holds: as Delete, or as Ignore.
-		if scope := p.deployment.Scope; len(p.holes) == 0 && scope.IsGroup() && (groups[scope.Key()] || !document.Deployment.IsZero()) {
+		scope := p.deployment.Scope
+		isSurelyOfScope := groups[scope.Key()] || !document.Deployment.IsZero()
+		if len(p.holes) == 0 && scope.IsGroup() && isSurelyOfScope {
 			a.estate.AddList(p.file, scope, named)
 		}
 	}
@@ -134,9 +136,10 @@ func (a *analysis) readPreviews() {
 // reconcile weighs Azure's word on one resource against the offline verdict.
 func (a *analysis) reconcile(d *Deployment, r *estate.Resource, v effect.Verdict) effect.Verdict {
 	p := d.preview
+	isOpenToWhatIf := v.Fate == result.FateCannotTell && len(p.holes) == 0
 	switch kind := p.kinds[r.ID.Key()]; {
 	case kind == "" || kind == changeIgnore:
-	case kind == changeDelete && v.Fate == result.FateCannotTell && len(p.holes) == 0 && a.estate.Owner(r).Owner == nil:
+	case kind == changeDelete && isOpenToWhatIf && a.estate.Owner(r).Owner == nil:
 		return effect.Goes("Azure's what-if deletes it")
 	case kind == changeDelete || kind == changeMaybeDelete:
 		if v.Fate == result.FateKeep {
@@ -198,7 +201,9 @@ func (a *analysis) previewDeletes(p *preview, mode arm.Mode) {
 	})
 	for _, row := range p.rows {
 		earlier := a.outcomes[row.id.Key()]
-		if row.kind != changeDelete && row.kind != changeMaybeDelete || earlier != nil && (p.deployment != nil || earlier.isLoss()) {
+		isDelete := row.kind == changeDelete || row.kind == changeMaybeDelete
+		isWeighed := earlier != nil && (p.deployment != nil || earlier.isLoss())
+		if !isDelete || isWeighed {
 			continue
 		}
 		v := effect.Goes("Azure's what-if deletes it")

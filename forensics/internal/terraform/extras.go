@@ -123,8 +123,10 @@ func (c *Change) changesAny(attributes []string) (changed, known bool) {
 
 // isUnset holds for the values that the provider does not tell from null.
 func isUnset(value any) bool {
-	list, isList := value.([]any)
-	return value == nil || value == "" || value == false || (isList && len(list) == 0)
+	if list, isList := value.([]any); isList {
+		return len(list) == 0
+	}
+	return value == nil || value == "" || value == false
 }
 
 // idsOf returns the ids that an extra stands for. A log, which tells only the resource's id, rules none out.

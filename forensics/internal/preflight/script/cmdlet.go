@@ -14,7 +14,8 @@ var webCmdlets = []string{"invoke-restmethod", "invoke-webrequest", "irm", "iwr"
 
 func isCmdlet(name string) bool {
 	match := azureCmdlet.FindStringSubmatch(name)
-	return match != nil && slices.Contains([]string{"remove", "new", "set", "select", "invoke"}, match[1]) || slices.Contains(webCmdlets, name)
+	isAzures := match != nil && slices.Contains([]string{"remove", "new", "set", "select", "invoke"}, match[1])
+	return isAzures || slices.Contains(webCmdlets, name)
 }
 
 func (r *reader) cmdlet(command string, arguments []string) {

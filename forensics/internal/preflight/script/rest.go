@@ -29,7 +29,8 @@ func (r *reader) httpClient(name string, arguments []string) {
 				method = arguments[i+1]
 			}
 		}
-		if strings.HasPrefix(argument, "http") || url == "" && strings.HasPrefix(argument, Unknown) {
+		mayBeURL := url == "" && strings.HasPrefix(argument, Unknown)
+		if strings.HasPrefix(argument, "http") || mayBeURL {
 			url = argument
 		}
 	}

@@ -213,7 +213,8 @@ func (r *reader) file(name string, arguments []string, variables map[string]stri
 
 // assign sets a variable. One that gets two values may have either, so it is unknown from then on.
 func assign(variables map[string]string, name, value string) {
-	if earlier, isSet := variables[name]; isSet && earlier != value || len(value) > longestValue {
+	earlier, isSet := variables[name]
+	if isAmbiguous := isSet && earlier != value; isAmbiguous || len(value) > longestValue {
 		value = Unknown
 	}
 	variables[name] = value

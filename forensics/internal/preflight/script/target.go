@@ -131,7 +131,8 @@ func (r *reader) deploys(action Action) {
 func (r *reader) unmanages(command string, given options) {
 	setting := strings.ToLower(given.first("action-on-unmanage", "aou", "actiononunmanage"))
 	byOlderSwitch := given.has("delete-all", "delete-resources", "delete-resource-groups", "deleteall", "deleteresources", "deleteresourcegroups")
-	if byOlderSwitch || setting != "" && setting != "detachall" {
+	bySetting := setting != "" && setting != "detachall"
+	if byOlderSwitch || bySetting {
 		r.add(Action{Kind: Unmanage, Command: command, Name: given.first("name", "n")})
 	}
 }
