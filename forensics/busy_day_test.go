@@ -258,3 +258,14 @@ func TestATitleCountsResources(t *testing.T) {
 		t.Errorf("%d deletions: %q, %q", len(r.Deletions), r.PostMortem.Title, r.Summary.Headline)
 	}
 }
+
+func TestAWrongTimeZoneDoesNotHideTheIncidentBehindChurn(t *testing.T) {
+	const warning = "Outside the window, the evidence has 73 deletes during an apply or a deployment, from 2026-03-12 14:30"
+	release := busyMidnight.Add(14*time.Hour + 30*time.Minute)
+	for shift, isWarned := range map[time.Duration]bool{-8 * time.Hour: true, 0: false} {
+		r := investigateDay(t, churn(0).into(exampleEvidence()), forensics.InvestigateOptions{Scope: around(release.Add(shift), "")})
+		if len(r.Deletions) == 0 || strings.Contains(r.Summary.Headline, warning) != isWarned {
+			t.Errorf("off by %s, with %d deletions: %s", shift, len(r.Deletions), r.Summary.Headline)
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
 	"github.com/azforensics/azforensics/forensics/internal/history"
@@ -29,17 +30,36 @@ func (v *Investigation) headline() string {
 	case main != nil && v.isRoutine(main):
 		return v.Sentence(main) + " That looks like routine: " + v.incidents[main.position].routine + "."
 	case main != nil:
-		return v.Sentence(main)
+		return v.Sentence(main) + v.unplannedBeside(main)
 	case len(v.Result.Findings) > 0:
 		return v.Result.Findings[0].Message
 	case v.hasGap("scope-not-seen"):
 		return "The evidence shows nothing of the group or resource that was asked about, so it clears nothing." + v.elsewhere()
+	case v.set.Log.Files == 0 && v.Result.Summary.Plan != nil:
+		return "No deletion was found, but no Activity Log is at hand, so that clears nothing. To see what a plan would delete, give it to preflight." + v.elsewhere()
 	case len(v.Result.Gaps)+len(v.set.Gaps) > 0:
 		return "No deletion was found, but the evidence is incomplete, so that clears nothing." + v.elsewhere()
 	case v.scope.isNarrow():
 		return "Nothing was deleted within the window and scope that were asked for." + v.elsewhere()
 	}
 	return "Nothing was deleted in the span that the Activity Log covers."
+}
+
+// unplannedBeside keeps "as planned" from standing for an incident that also took what no plan showed.
+func (v *Investigation) unplannedBeside(main *Origin) string {
+	if main.Unplanned > 0 {
+		return ""
+	}
+	unplanned := 0
+	for _, o := range v.Origins {
+		if o.position == main.position {
+			unplanned += o.Unplanned
+		}
+	}
+	if unplanned == 0 {
+		return ""
+	}
+	return " The same incident also has " + phrase.Count(unplanned, "delete") + " that no plan showed."
 }
 
 // hasGraveFinding is true beside routine when something that is no deletion, such as a purge, was found.
@@ -62,6 +82,33 @@ func (v *Investigation) elsewhere() string {
 		when = "from " + phrase.Clock(timed[0].Time) + " to " + phrase.Clock(timed[len(timed)-1].Time)
 	}
 	return fmt.Sprintf(" Outside what was asked for, the evidence has %s, %s.", phrase.Count(len(all), "delete"), when)
+}
+
+// zoneMistake is more than a wrong time zone can move a window.
+const zoneMistake = 24 * time.Hour
+
+// releaseNearby keeps a wrong time zone from putting someone's everyday deletes in the place of the incident:
+// on a busy subscription no window is empty.
+func (v *Investigation) releaseNearby() string {
+	if len(v.incidents) == 0 || v.isPicked() || !isCallersOwn(v.incidents[0].members[0]) {
+		return ""
+	}
+	wider := v.scope.widened(zoneMistake)
+	var count int
+	var first time.Time
+	for _, d := range v.Analysis.Deletions {
+		if isCallersOwn(d) || v.scope.holdsDeletion(d) || !wider.holdsDeletion(d) {
+			continue
+		}
+		if count++; first.IsZero() || d.Time.Before(first) {
+			first = d.Time
+		}
+	}
+	if count == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" Outside the window, the evidence has %s during an apply or a deployment, from %s. If that is the incident, check the time and its zone.",
+		phrase.Count(count, "delete"), phrase.Clock(first))
 }
 
 // suspects are the deployments that may have deleted things which no log at hand would show.
@@ -139,6 +186,8 @@ func (v *Investigation) account(o *Origin) string {
 		return fmt.Sprintf("Terraform %s%s that the saved plan does not destroy, so the apply ran another plan (%s).", took, o.where(), sure)
 	case o.Standing == Unverified:
 		return fmt.Sprintf("Terraform %s%s, as far as its files go, but another sender is not ruled out (%s).", took, o.where(), sure)
+	case o.Cause == result.CauseTerraform && o.TriggeredBy != "" && o.Unplanned == len(o.Members):
+		return fmt.Sprintf("One Terraform destroy %s%s that the plan did not show (%s). It was the destroy of %s.", took, o.where(), sure, o.TriggeredBy)
 	case o.Cause == result.CauseTerraform && o.TriggeredBy != "":
 		return fmt.Sprintf("One Terraform destroy %s%s, and the plan did not show %d of them (%s). It was the destroy of %s.", took, o.where(), o.Unplanned, sure, o.TriggeredBy)
 	case o.Cause == result.CauseTerraform && o.Unplanned == 0 && o.Deleted < len(o.Members):

@@ -33,6 +33,7 @@ func Investigate(set *evidence.Set, asked result.Scope, picked int, now time.Tim
 	whole.listIncidents()
 
 	lead = whole.narrowToFirst()
+	lead.Result.Summary.Headline += whole.releaseNearby()
 	r := whole.Result
 	r.Summary.Headline, r.Summary.Plan, r.Timeline = lead.Result.Summary.Headline, lead.Result.Summary.Plan, lead.Result.Timeline
 	lead.Result.Pipelines = lead.pipelines()

@@ -32,6 +32,17 @@ func (s scope) isNarrow() bool {
 	return !s.from.IsZero() || !s.to.IsZero() || len(s.Subscriptions)+len(s.ResourceGroups)+len(s.Resources) > 0
 }
 
+// widened moves each end of the window outwards. An open end stays open.
+func (s scope) widened(by time.Duration) scope {
+	if !s.from.IsZero() {
+		s.from = s.from.Add(-by)
+	}
+	if !s.to.IsZero() {
+		s.to = s.to.Add(by)
+	}
+	return s
+}
+
 // holdsTime lets an unknown time pass: it cannot be shown to lie outside.
 func (s scope) holdsTime(moment time.Time) bool { return s.overlaps(moment, moment) }
 
