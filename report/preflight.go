@@ -154,7 +154,8 @@ func (d *document) allowEntries(r *result.Result, format Format) {
 		shown, size = shown+1, size+len(entries[shown])
 	}
 	d.heading("To accept a loss")
-	d.paragraph(plain(`Add its line to "accepted" in the allow-list, with your reason:`))
+	d.paragraph(plain(`Add its line, with your reason, to "accepted" in the file that you pass as `), mono("--allow-list"),
+		plain(". A new file starts as "), mono(`{"version": 2, "accepted": []}`), plain("."))
 	d.code("json", strings.Join(entries[:shown], "\n"))
 	d.rest(len(entries)-shown, "line")
 }

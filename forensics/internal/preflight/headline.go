@@ -13,7 +13,9 @@ import (
 
 // tally counts the predictions that a headline speaks of.
 type tally struct {
-	hidden, atRisk, doubtful, moved, accepted int
+	hidden, atRisk, doubtful, moved int
+	// An accepted loss that the plan shows is already among its destroys or updates.
+	acceptedHidden, acceptedShown int
 	// state opens the headline when Terraform's own state would go.
 	state string
 }
@@ -21,8 +23,11 @@ type tally struct {
 func tallyOf(predictions []result.Prediction) (n tally) {
 	for _, p := range predictions {
 		switch {
+		case p.Accepted != "" && (p.Planned || p.Discards):
+			n.acceptedShown++
+			continue
 		case p.Accepted != "":
-			n.accepted++
+			n.acceptedHidden++
 			continue
 		case p.Fate == result.FateKeep:
 		case p.Fate == result.FateCannotTell:
@@ -119,13 +124,13 @@ func describeProtected(findings []result.Finding) string {
 // describeUnprotected keeps a pass from reading as if nothing were lost.
 func describeUnprotected(losses []*outcome) string {
 	var names []string
-	what := "what is locked or cannot be replaced"
+	what := "what is locked, or cannot be made again as it was"
 	for _, o := range losses {
 		if names = append(names, cmp.Or(o.Name, o.TerraformAddress)); o.HoldsData {
 			what = "data"
 		}
 	}
-	return fmt.Sprintf("As it shows, this change loses %s: %s. --protect data would stop it.", what, phrase.Some(names, mostNamed))
+	return fmt.Sprintf("This change loses %s: %s. --protect data would stop it.", what, phrase.Some(names, mostNamed))
 }
 
 func cleanHeadline(subject string, plan *result.PlanSummary, n tally) string {
@@ -136,11 +141,15 @@ func cleanHeadline(subject string, plan *result.PlanSummary, n tally) string {
 	if n.hidden > 0 {
 		parts = append(parts, phrase.Count(n.hidden, "part")+" of what it destroys")
 	}
-	if n.accepted > 0 {
-		parts = append(parts, phrase.Count(n.accepted, "accepted deletion"))
+	if n.acceptedHidden > 0 {
+		parts = append(parts, phrase.Count(n.acceptedHidden, "accepted deletion"))
 	}
-	if len(parts) == 0 {
-		return subject + " deletes nothing."
+	headline := subject + " deletes nothing."
+	if len(parts) > 0 {
+		headline = subject + " deletes nothing beyond " + strings.Join(parts, " and ") + "."
 	}
-	return subject + " deletes nothing beyond " + strings.Join(parts, " and ") + "."
+	if n.acceptedShown > 0 {
+		headline += " The allow-list accepts " + phrase.Count(n.acceptedShown, "planned change") + "."
+	}
+	return headline
 }

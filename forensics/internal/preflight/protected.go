@@ -125,9 +125,9 @@ func (c *change) howToAvoid() (remedy, snippet string) {
 	case c.Actions.Replace() && slices.ContainsFunc(c.forcing(), c.IsUnknown):
 		return fmt.Sprintf("The new value of %s is known only after apply. Avoid the change to what it refers to.", forcing), ""
 	case c.Actions.Replace() && c.isPlacedBy(c.forcing()):
-		return fmt.Sprintf("Put %s back, and check that the state and variables are this environment's. Azure cannot rename it: make a second one, and copy to that first.", forcing), ""
+		return fmt.Sprintf("Undo the change to %s, and check that the state and variables are this environment's. Azure cannot rename it: make a second one, and copy to that first.", forcing), ""
 	case c.Actions.Replace():
-		return fmt.Sprintf("Put %s back. If Azure can change that in place, do it there first; otherwise make a second one, and copy to that.", forcing), ignore
+		return fmt.Sprintf("Undo the change to %s. If Azure can change that in place, do it there first; otherwise make a second one, and copy to that.", forcing), ignore
 	case c.Block() != nil:
 		return "Restore the count or the for_each key. If only the key changed, add a moved block. To stop managing it, run terraform state rm.", ""
 	}

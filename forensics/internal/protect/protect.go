@@ -71,7 +71,7 @@ func (s Set) Covers(r Resource) (why string, covered bool) {
 	case s.data && *cmp.Or(r.HoldsData, &record.HoldsData):
 		return "holds data", true
 	case s.data && record.Irreplaceable:
-		return "cannot be replaced", true
+		return "cannot be made again as it was", true
 	case s.data && r.Locked:
 		return "is locked", true
 	}
