@@ -59,7 +59,7 @@ func newApp(stdin io.Reader, stdout, stderr io.Writer) *cli.App {
 		OnUsageError:              usageError,
 		Action: func(c *cli.Context) error {
 			if c.Args().Present() {
-				return fmt.Errorf("unknown command %q\nhint: azforensics --help lists the commands", c.Args().First())
+				return fmt.Errorf("unknown command %q\nhint: %s azforensics --help lists the commands", c.Args().First(), cli.SuggestCommand(c.App.Commands, c.Args().First()))
 			}
 			return cli.ShowAppHelp(c)
 		},
@@ -72,7 +72,13 @@ func newApp(stdin io.Reader, stdout, stderr io.Writer) *cli.App {
 }
 
 func usageError(c *cli.Context, err error, _ bool) error {
-	return fmt.Errorf("%w\nhint: %s --help lists the flags", err, c.Command.HelpName)
+	nearest := ""
+	if _, typed, isUnknown := strings.Cut(err.Error(), "not defined: -"); isUnknown {
+		if flag := cli.SuggestFlag(c.Command.Flags, typed, true); flag != "" {
+			nearest = "the nearest is " + flag + "; "
+		}
+	}
+	return fmt.Errorf("%w\nhint: %s%s --help lists the flags", err, nearest, c.Command.HelpName)
 }
 
 // plain keeps text from the evidence from steering a terminal or a pipeline's log.
