@@ -57,7 +57,7 @@ func (a *audit) whyGrave(deletions []*deletion) string {
 		return ""
 	}
 	if len(deletions) == 1 {
-		return " What it took " + a.gravity(deletions[0]) + "."
+		return " That resource " + a.gravity(deletions[0]) + "."
 	}
 	return " Among them, " + deletions[at].Resource.Name() + " " + a.gravity(deletions[at]) + "."
 }

@@ -55,7 +55,7 @@ func TestProtect(t *testing.T) {
 	expect(t, known.run(t, logOf(deleted(trifle(1), pipeline, 0))), "unplanned-deletion high 1")
 
 	unlocked := logOf(deleted(trifle(1)+"/providers/Microsoft.Authorization/locks/keep", person, -50), deleted(trifle(1), pipeline, 0))
-	if r := protecting("data").run(t, unlocked); !strings.Contains(fmt.Sprint(r.Findings), "What it took is locked") {
+	if r := protecting("data").run(t, unlocked); !strings.Contains(fmt.Sprint(r.Findings), "That resource is locked") {
 		t.Errorf("after its lock was removed: %+v", r.Findings)
 	}
 
