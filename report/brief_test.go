@@ -65,3 +65,12 @@ func TestAPreflightSaysWhetherToMerge(t *testing.T) {
 		}
 	}
 }
+
+func TestUnnamedCallersHaveTheirOwnHeading(t *testing.T) {
+	for lookup, hasHeading := range map[string]bool{"az ad sp show": true, "": false} {
+		r := &result.Result{Command: result.CommandAudit, Audit: new(result.Audit), Verdict: result.VerdictFindings, Callers: []result.Caller{{Caller: "id", Lookup: lookup}}}
+		if text := rendered(t, r, Text, Options{}); strings.Contains(text, "== Callers without a name") != hasHeading {
+			t.Error(text)
+		}
+	}
+}

@@ -159,7 +159,9 @@ func (d *document) notes(r *result.Result) {
 		d.paragraph(faint("Note:"), plain(" "+note))
 	}
 	// An investigation says so beside the caller that matters.
-	if r.Command != result.CommandInvestigate && r.Verdict != result.VerdictClean {
+	isUnnamed := func(c result.Caller) bool { return c.Lookup != "" }
+	if r.Command != result.CommandInvestigate && r.Verdict != result.VerdictClean && slices.ContainsFunc(r.Callers, isUnnamed) {
+		d.heading("Callers without a name")
 		d.unnamedCallers(r.Callers)
 	}
 }
