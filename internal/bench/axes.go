@@ -57,7 +57,7 @@ func (a axis) String() string { return a.command + ": " + a.name }
 // measureAxes prints a line for each axis that matches, as soon as it is known.
 func measureAxes(binary, folder string, wanted *regexp.Regexp) error {
 	const row = "%-62s %6v %9v %9v %6v  %s\n"
-	fmt.Printf(row, fmt.Sprint("CPU time, least of ", *rounds), "n", "n", "10 n", "ratio", "")
+	fmt.Printf(row, "axis", "n", "CPU at n", "at 10 n", "ratio", "")
 	var missed []error
 	for _, a := range allAxes() {
 		if !wanted.MatchString(a.String()) {
@@ -76,7 +76,7 @@ func measureAxes(binary, folder string, wanted *regexp.Regexp) error {
 	return errors.Join(missed...)
 }
 
-// measure runs the two sizes in turn. Other work on the machine only adds CPU time, so the least counts.
+// measure runs the two sizes. Other work on the machine only adds CPU time, so the least counts.
 func (a axis) measure(binary, folder string) (small, large time.Duration, err error) {
 	var sizes []*contender
 	for _, n := range []int{a.size, growth * a.size} {
@@ -91,13 +91,17 @@ func (a axis) measure(binary, folder string) (small, large time.Duration, err er
 		return 0, 0, err
 	}
 	for range *rounds {
-		for _, c := range sizes {
-			if err := c.run(nil); err != nil {
-				return 0, 0, err
-			}
+		if err := sizes[0].run(nil); err != nil {
+			return 0, 0, err
 		}
-		small, large = slices.Min(sizes[0].cpu), slices.Min(sizes[1].cpu)
-		if large > hopelessGrowth*small {
+	}
+	small = slices.Min(sizes[0].cpu)
+	// Another run could only lower the ratio, so one is made only while that could change the verdict.
+	for range *rounds {
+		if err := sizes[1].run(nil); err != nil {
+			return 0, 0, err
+		}
+		if large = slices.Min(sizes[1].cpu); large <= mostGrowth*small || large > hopelessGrowth*small {
 			break
 		}
 	}

@@ -17,7 +17,7 @@ import (
 var (
 	axes     = flag.String("axes", "", "measure only how cost grows, on the axes that match this `regexp`; . is all")
 	records  = flag.Int("records", 275_000, "records in the log, of about 2 KB each")
-	rounds   = flag.Int("rounds", 3, "times to run each command")
+	rounds   = flag.Int("rounds", 5, "times to run each command")
 	tenfold  = flag.Bool("tenfold", false, "also measure a log ten times the size (5.5 GB of disk)")
 	keep     = flag.String("keep", "", "keep the evidence in this `folder`, and use the large inputs that are there")
 	program  = flag.String("program", "", "measure this `file` instead of building the clone")

@@ -64,7 +64,8 @@ type audit struct {
 	// unlocked holds the removals of locks, by the key of their subscription.
 	unlocked map[string][]*deletion
 	// matched holds the suppressions that have hidden something.
-	matched map[*result.Suppression]bool
+	matched          map[*result.Suppression]bool
+	suppressionIndex *suppressionIndex
 	// news holds the deletions to make findings of: the new and those that have just begun, less the routine.
 	news        *investigation.Investigation
 	described   map[*deletion]*result.Deletion

@@ -16,7 +16,7 @@ import (
 
 // suppressionOf returns the first suppression in force that covers all of the resources, or nil.
 func (a *audit) suppressionOf(rule string, actor identity.Actor, resources ...resourceid.ID) *result.Suppression {
-	for i := range a.Suppressions {
+	for _, i := range a.mayBeSuppressedBy(actor, resources) {
 		s := &a.Suppressions[i]
 		isLeftOut := func(id resourceid.ID) bool { return s.Resource != "" && !covers(s.Resource, id) }
 		if a.Now.Before(s.Expires) && (s.Rule == "" || s.Rule == rule) && (s.Caller == "" || a.isCaller(s.Caller, actor)) && !slices.ContainsFunc(resources, isLeftOut) {
@@ -24,6 +24,48 @@ func (a *audit) suppressionOf(rule string, actor identity.Actor, resources ...re
 		}
 	}
 	return nil
+}
+
+// suppressionIndex holds positions in the config's list. Each is in one place, by the narrowest thing that it names.
+type suppressionIndex struct {
+	byResource map[string][]int
+	byCaller   map[identity.Actor][]int
+	others     []int
+}
+
+func (a *audit) indexSuppressions() *suppressionIndex {
+	x := &suppressionIndex{byResource: map[string][]int{}, byCaller: map[identity.Actor][]int{}}
+	for i, s := range a.Suppressions {
+		switch key, actor := strings.ToLower(strings.TrimRight(s.Resource, "/")), a.analysis.Callers.Find(s.Caller); {
+		case key != "" && !strings.Contains(key, "*"):
+			x.byResource[key] = append(x.byResource[key], i)
+		case s.Caller != "":
+			x.byCaller[actor] = append(x.byCaller[actor], i)
+		default:
+			x.others = append(x.others, i)
+		}
+	}
+	return x
+}
+
+// mayBeSuppressedBy returns the positions of the suppressions that are worth trying, in order.
+func (a *audit) mayBeSuppressedBy(actor identity.Actor, resources []resourceid.ID) []int {
+	if a.suppressionIndex == nil {
+		a.suppressionIndex = a.indexSuppressions()
+	}
+	x := a.suppressionIndex
+	positions := slices.Concat(x.others, x.byCaller[actor])
+	if len(resources) == 0 {
+		for _, named := range x.byResource {
+			positions = append(positions, named...)
+		}
+	} else {
+		for id := resources[0]; !id.IsZero(); id = id.Parent() {
+			positions = append(positions, x.byResource[id.Key()]...)
+		}
+	}
+	slices.Sort(positions)
+	return positions
 }
 
 // idleAfter is how long a suppression may match nothing before a note says so. Most runs have nothing for it.

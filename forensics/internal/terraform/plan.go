@@ -34,6 +34,7 @@ func (f *Files) readPlan(file string, document jsondoc.Document) (int, error) {
 	if err := decoded.Validate(); err != nil {
 		return 0, err
 	}
+	shareEqualValues(decoded)
 	plan := Plan{
 		File:    file,
 		JSON:    decoded,

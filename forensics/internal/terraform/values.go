@@ -7,7 +7,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/resourceid"
 )
 
-// Values are a resource's attributes, as decoded JSON.
+// Values are a resource's attributes, as decoded JSON. Equal ones may be one map, so nothing writes to them.
 type Values map[string]any
 
 // Text returns a string attribute, or "".
