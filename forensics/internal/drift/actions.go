@@ -38,7 +38,7 @@ func (p *planReader) swapsWith(id resourceid.ID, changed []*difference) []suspec
 		return nil
 	}
 	var found []suspect
-	for _, q := range p.log.requests[app.Key()] {
+	for _, q := range p.log.requestsTo(app) {
 		if !q.failed && !q.event.Resource.Equal(id) && strings.Contains(actionOf(q.event), "swap") {
 			found = append(found, suspect{q.event, q.start, direct})
 		}

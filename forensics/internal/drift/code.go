@@ -33,7 +33,7 @@ func (e *entry) written(at path) written {
 			return written{isSet: true}
 		default:
 			whole := marked{raw: map[string]any{at[0].key: expression.ConstantValue}}
-			return written{isSet: expression.ConstantValue != nil, constant: follow(whole, at), isConstant: expression.ConstantValue != nil}
+			return written{isSet: expression.ConstantValue != nil, constant: e.follow(whole, at), isConstant: expression.ConstantValue != nil}
 		}
 	}
 	return written{}
@@ -53,39 +53,6 @@ func anySets(blocks []map[string]*tfjson.Expression, argument string) bool {
 	return false
 }
 
-// follow finds in another version of a resource what stands at a path.
-func follow(value marked, at path) marked {
-	for _, s := range at {
-		if s.isElement {
-			value, _ = counterpart(value, s)
-		} else {
-			value = value.field(s.key)
-		}
-	}
-	return value
-}
-
-func counterpart(list marked, s step) (found marked, index int) {
-	elements, wanted := list.elements(), s.element().raw
-	_, name := label(wanted)
-	content := canonical(wanted)
-	for i, element := range elements {
-		_, other := label(element.raw)
-		isSame := strings.EqualFold(name, other)
-		if name == "" {
-			isSame = canonical(element.raw) == content
-		}
-		if isSame {
-			return element, i
-		}
-	}
-	isOnBothSides := !s.state.absent && !s.cloud.absent
-	if isNamelessBlock(wanted) && isOnBothSides && s.index < len(elements) {
-		return elements[s.index], s.index
-	}
-	return marked{absent: true}, -1
-}
-
 // planned returns what the next apply leaves at a path, and false when the plan does not say.
 func (e *entry) planned(at path) (value marked, known bool) {
 	if e.next == nil || e.next.After == nil {
@@ -96,7 +63,7 @@ func (e *entry) planned(at path) (value marked, known bool) {
 	for _, s := range at {
 		if s.isElement {
 			var index int
-			value, index = counterpart(value, s)
+			value, index = e.indexOf(value).counterpart(s)
 			flags, _ := unknown.([]any)
 			if unknown = nil; index >= 0 && index < len(flags) {
 				unknown = flags[index]

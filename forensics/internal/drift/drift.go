@@ -35,8 +35,9 @@ func Explain(set *evidence.Set, scope result.Scope) (*result.Result, *investigat
 	r := &result.Result{Scope: scope, Summary: result.Summary{Notes: notes}}
 	outOfScope := func(e *entry) bool { return !investigation.Selects(scope, e.place(), e.change.Address) }
 	var all []*entry
+	log := indexLog(set, analysis)
 	for _, plan := range plans {
-		p := newPlanReader(plan, newRecord(set, analysis, scope, plan.Time), mask)
+		p := newPlanReader(plan, log.before(plan.Time, scope), mask)
 		entries := p.explain()
 		for _, e := range slices.DeleteFunc(p.unnoticed(entries), outOfScope) {
 			r.Findings = append(r.Findings, unnoticedFinding(e))
@@ -67,13 +68,14 @@ func latestPlans(known *estate.Estate) (plans []*terraform.Plan, notes []string)
 	slices.SortStableFunc(newestFirst, func(a, b *estate.Snapshot) int {
 		return cmp.Or(b.Plan.Time.Compare(a.Plan.Time), len(b.Plan.Changes)-len(a.Plan.Changes), strings.Compare(a.File, b.File))
 	})
-	var kept []*estate.Snapshot
+	var kept estate.SnapshotIndex
 	for _, snapshot := range newestFirst {
-		if at := slices.IndexFunc(kept, snapshot.SameConfiguration); at >= 0 {
-			notes = append(notes, "The drift in "+snapshot.File+" is not listed: "+kept[at].File+" is a later plan of the same state.")
+		if later := kept.FirstLike(snapshot); later != nil {
+			notes = append(notes, "The drift in "+snapshot.File+" is not listed: "+later.File+" is a later plan of the same state.")
 			continue
 		}
-		kept, plans = append(kept, snapshot), append(plans, snapshot.Plan)
+		kept.Add(snapshot)
+		plans = append(plans, snapshot.Plan)
 	}
 	return plans, notes
 }

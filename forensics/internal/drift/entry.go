@@ -30,6 +30,7 @@ type entry struct {
 	out          result.Drift
 	// label is what a sentence calls its caller.
 	label string
+	lists listIndexes
 }
 
 // A planReader explains the drift of one plan.
@@ -39,15 +40,13 @@ type planReader struct {
 	next       map[string]*terraform.Change
 	log        *record
 	mask       masker
-	// written holds what Terraform itself wrote before this plan, by address.
-	written map[string][]ownWrite
 	// denied remembers the answers of peerDenies.
 	denied map[[3]string]bool
 }
 
 func newPlanReader(plan *terraform.Plan, log *record, mask masker) *planReader {
 	return &planReader{
-		plan: plan, references: newReferences(plan), log: log, mask: mask, written: log.ownWrites(plan),
+		plan: plan, references: newReferences(plan), log: log, mask: mask,
 		next: nextChanges(plan), denied: map[[3]string]bool{},
 	}
 }
@@ -82,8 +81,8 @@ func (p *planReader) explain() []*entry {
 		}
 		p.listAttributes(e)
 		p.foretell(e)
-		e.out.ShownInPlan = p.isShown(e)
 	}
+	p.markShown(entries)
 	return entries
 }
 

@@ -7,6 +7,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/azforensics/azforensics/forensics/internal/attribution"
 	"github.com/azforensics/azforensics/forensics/internal/identity"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 )
@@ -21,25 +22,25 @@ type ownWrite struct {
 	// end is zero for a log without times, and for a plan that has no log.
 	end   time.Time
 	actor identity.Actor
+	// plan is set when it has no log. logged is the end by the log's clock, as attribution set it.
+	plan   *terraform.Plan
+	logged time.Time
 }
 
-// ownWrites indexes by address what the applies and the plans before this one wrote.
-func (r *record) ownWrites(plan *terraform.Plan) map[string][]ownWrite {
+// ownWrites indexes by address what the applies and the plans wrote.
+func ownWrites(applies []*attribution.Apply) map[string][]ownWrite {
 	writes := map[string][]ownWrite{}
-	for _, apply := range r.analysis.Applies {
+	for _, apply := range applies {
 		if apply.Log == nil {
-			if apply.Plan.Time.Before(plan.Time) {
-				addPlanned(writes, apply.Plan, apply.Actor)
-			}
+			addPlanned(writes, apply.Plan, apply.Actor)
 			continue
 		}
 		for _, step := range apply.Log.Steps {
-			write := ownWrite{id: step.ID, actor: apply.Actor}
+			write := ownWrite{id: step.ID, actor: apply.Actor, logged: step.End}
 			if !step.End.IsZero() {
 				write.end = step.End.Add(apply.ClockOffset)
 			}
-			isAfterPlan := !plan.Time.IsZero() && step.End.After(plan.Time)
-			if step.Done && step.Action != tfjson.ActionDelete && !isAfterPlan {
+			if step.Done && step.Action != tfjson.ActionDelete {
 				writes[step.Address] = append(writes[step.Address], write)
 			}
 		}
@@ -50,9 +51,16 @@ func (r *record) ownWrites(plan *terraform.Plan) map[string][]ownWrite {
 func addPlanned(writes map[string][]ownWrite, plan *terraform.Plan, actor identity.Actor) {
 	for _, change := range plan.Changes {
 		if change.Creates() || change.Actions.Update() {
-			writes[change.Address] = append(writes[change.Address], ownWrite{id: change.After.Text("id"), actor: actor})
+			writes[change.Address] = append(writes[change.Address], ownWrite{id: change.After.Text("id"), actor: actor, plan: plan})
 		}
 	}
+}
+
+func (w ownWrite) precedes(plan *terraform.Plan) bool {
+	if w.plan != nil {
+		return w.plan.Time.Before(plan.Time)
+	}
+	return plan.Time.IsZero() || !w.logged.After(plan.Time)
 }
 
 // isOf keeps out the apply of another environment, which has the same addresses.
@@ -63,9 +71,9 @@ func (w ownWrite) isOf(e *entry) bool {
 
 // sinceLastApply drops the requests that the state already reflects: drift is what came after it was saved.
 func (p *planReader) sinceLastApply(e *entry, suspects []suspect) []suspect {
-	for _, write := range p.written[e.change.Address] {
+	for _, write := range p.log.written[e.change.Address] {
 		switch {
-		case !write.isOf(e):
+		case !write.precedes(p.plan) || !write.isOf(e):
 		case write.end.IsZero():
 			suspects = p.withoutUndated(write, suspects)
 		default:

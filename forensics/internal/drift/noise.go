@@ -3,7 +3,6 @@ package drift
 import (
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -75,11 +74,11 @@ func (e *entry) appeared(d *difference) bool {
 		return d.state.raw == nil && (isScalar(d.cloud.raw) || isZero(d.cloud.raw))
 	}
 	list := d.path[:len(d.path)-1]
-	before, after := follow(e.state, list), follow(e.cloud, list)
+	before, after := e.follow(e.state, list), e.indexOf(e.follow(e.cloud, list))
 	if isScalar(d.cloud.raw) {
-		return before.raw == nil && !slices.ContainsFunc(leaves(after.raw), func(text string) bool { return strings.ContainsAny(text, "./:@*") })
+		return before.raw == nil && !after.holdsAddresses
 	}
-	isOnlyBlock := isNamelessBlock(d.cloud.raw) && len(after.elements()) == 1
+	isOnlyBlock := isNamelessBlock(d.cloud.raw) && len(after.elements) == 1
 	isStillEmpty := isEmpty(before.raw) && isZero(d.cloud.raw)
 	return isOnlyBlock && (before.raw == nil || isStillEmpty)
 }
@@ -111,10 +110,11 @@ func (e *entry) isOrderFree(d *difference) bool {
 	if e.reverts(d) {
 		return false
 	}
-	before, after := d.state.elements(), d.cloud.elements()
-	resorted := slices.ContainsFunc(after, func(element marked) bool {
-		return !slices.ContainsFunc(before, func(old marked) bool { return reflect.DeepEqual(old.raw, element.raw) })
-	})
+	wasThere, after := map[string]bool{}, d.cloud.elements()
+	for _, old := range d.state.elements() {
+		wasThere[jsonText(old.raw)] = true
+	}
+	resorted := slices.ContainsFunc(after, func(element marked) bool { return !wasThere[jsonText(element.raw)] })
 	isResortedSet := resorted && !isScalar(after[0].raw)
 	return isResortedSet || (e.next != nil && !e.written(d.path).isSet)
 }

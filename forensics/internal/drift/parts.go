@@ -153,7 +153,7 @@ func (p *planReader) deletedObjects(n naming, values terraform.Values) []*attrib
 		found = append(found, p.log.lastDeletion(id))
 	}
 	for _, held := range n.texts {
-		for _, d := range p.log.byName[held.text] {
+		for _, d := range p.log.inWindow(p.log.byName[held.text]) {
 			if n.names(d.Resource) {
 				found = append(found, p.log.lastDeletion(d.Resource))
 			}
@@ -206,7 +206,7 @@ func (p *planReader) unnoticed(entries []*entry) []*entry {
 	}
 	var found []*entry
 	for _, resource := range p.plan.Prior {
-		if _, effect := resource.Target(); effect != terraform.NotAzure || noticed[resource.Address] || len(p.log.deletions) == 0 {
+		if _, effect := resource.Target(); effect != terraform.NotAzure || noticed[resource.Address] || len(p.log.byKey) == 0 {
 			continue
 		}
 		e := &entry{change: &terraform.Change{Address: resource.Address}}

@@ -13,16 +13,25 @@ import (
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
-// A record is what the Activity Log shows between the start of the window and a plan.
-type record struct {
+// A logIndex is the Activity Log by resource, which all plans share.
+type logIndex struct {
 	set      *evidence.Set
 	analysis *attribution.Analysis
+	// events are under the id of their resource and of all above it but the group, oldest first.
+	events map[string][]*activity.Event
+	// byKey has the deletions that did not fail under their resource's key, and byName under its name in lower case.
+	byKey, byName map[string][]*attribution.Deletion
+	// written holds what Terraform itself wrote, by address.
+	written map[string][]ownWrite
+}
+
+// A record is what the Activity Log shows between the start of the window and a plan.
+type record struct {
+	*logIndex
 	// from and until are zero when open.
 	from, until time.Time
-	// requests are under the id of their resource and of all above it but the group, oldest first.
-	requests map[string][]*request
-	// deletions are under their resource's key, and byName under its name in lower case.
-	deletions, byName map[string][]*attribution.Deletion
+	// folded remembers the answers of requestsTo.
+	folded map[string][]*request
 }
 
 // A request is the events of one attempt to change a resource.
@@ -33,52 +42,74 @@ type request struct {
 	failed bool
 }
 
-func newRecord(set *evidence.Set, analysis *attribution.Analysis, scope result.Scope, planned time.Time) *record {
-	r := &record{
-		set: set, analysis: analysis, until: planned,
-		requests: map[string][]*request{}, deletions: map[string][]*attribution.Deletion{}, byName: map[string][]*attribution.Deletion{},
+func indexLog(set *evidence.Set, analysis *attribution.Analysis) *logIndex {
+	x := &logIndex{
+		set: set, analysis: analysis, written: ownWrites(analysis.Applies),
+		events: map[string][]*activity.Event{}, byKey: map[string][]*attribution.Deletion{}, byName: map[string][]*attribution.Deletion{},
 	}
+	for i := range set.Log.Events {
+		event := &set.Log.Events[i]
+		for id := event.Resource; !id.IsZero(); id = id.Parent() {
+			x.events[id.Key()] = append(x.events[id.Key()], event)
+			if (id.IsTopLevel() && !isTags(id)) || id.IsGroup() {
+				break
+			}
+		}
+	}
+	for _, d := range analysis.Deletions {
+		if d.Outcome != result.OutcomeFailed {
+			key, name := removal.Key(d.Resource), strings.ToLower(d.Resource.Name())
+			x.byKey[key], x.byName[name] = append(x.byKey[key], d), append(x.byName[name], d)
+		}
+	}
+	return x
+}
+
+func (x *logIndex) before(planned time.Time, scope result.Scope) *record {
+	r := &record{logIndex: x, until: planned, folded: map[string][]*request{}}
 	if scope.From != nil {
 		r.from = *scope.From
 	}
 	if scope.To != nil && (planned.IsZero() || scope.To.Before(planned)) {
 		r.until = *scope.To
 	}
-	r.foldRequests()
-	for _, d := range analysis.Deletions {
+	return r
+}
+
+// inWindow returns those of some deletions that began in the record's time, or have none.
+func (r *record) inWindow(deletions []*attribution.Deletion) []*attribution.Deletion {
+	return slices.DeleteFunc(slices.Clone(deletions), func(d *attribution.Deletion) bool {
 		began := d.Time
 		if source := d.Source(); source != nil {
 			began = source.Start()
 		}
-		if d.Outcome != result.OutcomeFailed && (began.IsZero() || r.holds(began)) {
-			key, name := removal.Key(d.Resource), strings.ToLower(d.Resource.Name())
-			r.deletions[key], r.byName[name] = append(r.deletions[key], d), append(r.byName[name], d)
-		}
-	}
-	return r
+		return !began.IsZero() && !r.holds(began)
+	})
 }
 
 func (r *record) holds(moment time.Time) bool {
 	return !moment.Before(r.from) && (r.until.IsZero() || !moment.After(r.until))
 }
 
-func (r *record) foldRequests() {
+// requestsTo returns the requests to a resource and to its parts, oldest first.
+func (r *record) requestsTo(id resourceid.ID) []*request {
+	if _, isFolded := r.folded[id.Key()]; !isFolded {
+		r.folded[id.Key()] = r.fold(r.events[id.Key()])
+	}
+	return r.folded[id.Key()]
+}
+
+func (r *record) fold(events []*activity.Event) (requests []*request) {
 	type identity struct{ resource, operation, correlation, caller string }
 	open := map[identity]*request{}
-	for i := range r.set.Log.Events {
-		event := &r.set.Log.Events[i]
+	for _, event := range events {
 		key := identity{event.Resource.Key(), strings.ToLower(event.Operation), event.CorrelationID, event.Caller}
 		known := open[key]
 		isNew := known == nil || known.isOverBy(event)
 		switch {
 		case isNew && r.holds(event.Time):
 			open[key] = &request{event, event.Time, event.Status == activity.Failed}
-			for id := event.Resource; !id.IsZero(); id = id.Parent() {
-				r.requests[id.Key()] = append(r.requests[id.Key()], open[key])
-				if id.IsGroup() || (id.IsTopLevel() && !isTags(id)) {
-					break
-				}
-			}
+			requests = append(requests, open[key])
 		case isNew:
 			delete(open, key)
 		case known.event.Status == activity.Succeeded:
@@ -88,6 +119,7 @@ func (r *record) foldRequests() {
 			known.event = event
 		}
 	}
+	return requests
 }
 
 // isOverBy reports whether an event with the request's correlation id belongs to a later try.
@@ -103,7 +135,7 @@ func isTags(id resourceid.ID) bool { return id.Is("Microsoft.Resources/tags") }
 // lastDeletion returns the deletion of a resource, or of what it lay under, that still stood when the plan was made.
 func (r *record) lastDeletion(id resourceid.ID) *attribution.Deletion {
 	for above := id; !above.IsZero(); above = above.Parent() {
-		if all := r.deletions[removal.Key(above)]; len(all) > 0 {
+		if all := r.inWindow(r.byKey[removal.Key(above)]); len(all) > 0 {
 			// Without the plan's time, a later write may as well be the apply that followed it.
 			if last := all[len(all)-1]; r.until.IsZero() || !r.madeAgain(id, last) {
 				return last
@@ -115,14 +147,14 @@ func (r *record) lastDeletion(id resourceid.ID) *attribution.Deletion {
 
 // madeAgain reports whether a resource was written after a deletion, which then cannot be why it is gone.
 func (r *record) madeAgain(id resourceid.ID, d *attribution.Deletion) bool {
-	return !d.Time.IsZero() && slices.ContainsFunc(r.requests[id.Key()], func(q *request) bool {
+	return !d.Time.IsZero() && slices.ContainsFunc(r.requestsTo(id), func(q *request) bool {
 		return q.event.Verb == activity.Write && q.event.Status == activity.Succeeded && q.event.Resource.Equal(id) && q.event.Time.After(d.Time)
 	})
 }
 
 // last returns the latest request of one kind to the very resource that did not fail, or nil.
 func (r *record) last(id resourceid.ID, verb activity.Verb) *activity.Event {
-	for _, q := range slices.Backward(r.requests[id.Key()]) {
+	for _, q := range slices.Backward(r.requestsTo(id)) {
 		if !q.failed && q.event.Verb == verb && q.event.Resource.Equal(id) {
 			return q.event
 		}

@@ -7,20 +7,20 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 )
 
-// isShown follows Terraform: a normal plan prints only the drift that may have led to one of its changes.
-func (p *planReader) isShown(e *entry) bool {
-	if p.isRefreshOnly() {
-		return true
+// markShown follows Terraform: a normal plan prints only the drift that may have led to one of its changes.
+func (p *planReader) markShown(entries []*entry) {
+	relevant := map[string][][]json.RawMessage{}
+	for _, one := range p.plan.JSON.RelevantAttributes {
+		relevant[one.Resource] = append(relevant[one.Resource], one.Attribute)
 	}
-	for _, relevant := range p.plan.JSON.RelevantAttributes {
-		if relevant.Resource != e.change.Address {
-			continue
-		}
-		if e.change.Actions.Delete() || slices.ContainsFunc(e.differences, func(d *difference) bool { return d.path.meets(relevant.Attribute) }) {
-			return p.changesAnything()
-		}
+	changesAnything := p.changesAnything()
+	for _, e := range entries {
+		e.out.ShownInPlan = p.isRefreshOnly() || (changesAnything && slices.ContainsFunc(relevant[e.change.Address], e.touches))
 	}
-	return false
+}
+
+func (e *entry) touches(attribute []json.RawMessage) bool {
+	return e.change.Actions.Delete() || slices.ContainsFunc(e.differences, func(d *difference) bool { return d.path.meets(attribute) })
 }
 
 func (p *planReader) changesAnything() bool {

@@ -15,13 +15,48 @@ type inquiry struct {
 	side       view
 	// related are the resources that point at the entry's.
 	related []*witness
+	// holding has the positions of those that have a text as an argument, or in a list that is one.
+	// lacking has those with no "id", and those with no "name".
+	holding, lacking map[string][]int
+	// settings are those whose type is named for the entry's.
+	settings []*witness
 }
 
 func (p *planReader) inquire(e *entry, side view) inquiry {
 	related := p.references.pointingAt(handles(e.change.Before), side, e.change.Address)
 	// Resources of one type are each other's peers, and do not fill in each other's attributes.
 	related = slices.DeleteFunc(related, func(w *witness) bool { return w.kind == e.change.Type })
-	return inquiry{p.references, e, side, related}
+	q := inquiry{references: p.references, entry: e, side: side, related: related, holding: map[string][]int{}, lacking: map[string][]int{}}
+	for i, w := range related {
+		q.index(i, side(w))
+		if strings.HasPrefix(w.kind, e.change.Type+"_") {
+			q.settings = append(q.settings, w)
+		}
+	}
+	return q
+}
+
+func (q inquiry) index(position int, values map[string]any) {
+	for _, value := range values {
+		list, _ := value.([]any)
+		for _, held := range append([]any{value}, list...) {
+			q.holding[scalarText(held)] = append(q.holding[scalarText(held)], position)
+		}
+	}
+	for _, key := range identityKeys {
+		if scalarText(values[key]) == "" {
+			q.lacking[key] = append(q.lacking[key], position)
+		}
+	}
+}
+
+// at returns the related resources at some positions, each once and in order.
+func (q inquiry) at(positions ...[]int) []*witness {
+	var found []*witness
+	for _, position := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(positions...)))) {
+		found = append(found, q.related[position])
+	}
+	return found
 }
 
 // judgeSibling calls a difference a sibling's when that resource's own values say the same.
@@ -86,7 +121,7 @@ func (q inquiry) bearOut(d *difference, value marked, sideOf func(step) marked) 
 	isUnsetArgument := len(d.path) == 1 && !q.entry.written(d.path).isSet
 	isListElement := len(d.path) == 2 && d.last().isElement
 	if isUnsetArgument || isListElement {
-		return q.joiners(q.related, attribute, value.raw)
+		return q.joiners(q.at(q.holding[scalarText(value.raw)]), attribute, value.raw)
 	}
 	return nil
 }
@@ -100,8 +135,8 @@ func (q inquiry) joiners(related []*witness, attribute string, value any) []*wit
 			list, _ := held.([]any)
 			holds := scalarText(held) == wanted || slices.ContainsFunc(list, func(element any) bool { return scalarText(element) == wanted })
 			isReference := isAzureID(wanted) || (isReferenceName(name) && name != attribute)
-			isAddress := hasWord(attribute, "ip", "dns") && name == attribute
-			isJoin := isReference || isAddress
+			isOwnAddress := hasWord(attribute, "ip", "dns") && name == attribute
+			isJoin := isReference || isOwnAddress
 			if isText && holds && isJoin {
 				return []*witness{w}
 			}
@@ -117,15 +152,15 @@ func isReferenceName(name string) bool {
 // settingsOf finds the resource that exists to set one attribute of another and is
 // named for both, such as azurerm_storage_account_network_rules.
 func (q inquiry) settingsOf(d *difference, value any) []*witness {
-	for _, w := range q.related {
-		subject, named := strings.CutPrefix(w.kind, q.entry.change.Type+"_")
-		if !named || strings.TrimSuffix(subject, "_configuration") != strings.TrimSuffix(d.path.attribute(), "_configuration") {
+	for _, w := range q.settings {
+		subject := strings.TrimPrefix(w.kind, q.entry.change.Type+"_")
+		if strings.TrimSuffix(subject, "_configuration") != strings.TrimSuffix(d.path.attribute(), "_configuration") {
 			continue
 		}
 		values := map[string]any(q.side(w))
 		// With one such resource for each block, the block says which is its own.
 		isInBlock := len(d.path) > 1 && d.path[1].isElement && !isScalar(d.path[1].element().raw)
-		if isInBlock && len(follow(q.entry.cloud, d.path[:1]).elements()) > 1 {
+		if isInBlock && len(q.entry.indexOf(q.entry.cloud.field(d.path.attribute())).elements) > 1 {
 			continue
 		}
 		agrees := !isZero(value) || isScalar(value)

@@ -8,10 +8,9 @@ import (
 // blockOwners finds the resources that stand for one block of a list. Given a field,
 // they must bear out that very field; otherwise all that can be checked.
 func (q inquiry) blockOwners(attribute string, block map[string]any, field string) []*witness {
-
 	var best []*witness
 	most := 0
-	for _, w := range q.related {
+	for _, w := range q.mayShareIdentity(block) {
 		if !sharesIdentity(block, q.side(w)) || q.belongsElsewhere(w, attribute) {
 			continue
 		}
@@ -25,9 +24,22 @@ func (q inquiry) blockOwners(attribute string, block map[string]any, field strin
 	return q.checkFields(best[0], block, field)
 }
 
+// identityKeys are the attributes by which a block and a resource are one, the surest first.
+var identityKeys = []string{"id", "name"}
+
+// mayShareIdentity leaves out the related resources that have another id or name than a block.
+func (q inquiry) mayShareIdentity(block map[string]any) []*witness {
+	for _, key := range identityKeys {
+		if own := scalarText(block[key]); own != "" {
+			return q.at(q.holding[own], q.lacking[key])
+		}
+	}
+	return q.related
+}
+
 // sharesIdentity reports whether a block and a resource have the same id or name, or refer to the same thing.
 func sharesIdentity(block, values map[string]any) bool {
-	for _, key := range []string{"id", "name"} {
+	for _, key := range identityKeys {
 		if own := scalarText(block[key]); own != "" && scalarText(values[key]) != "" {
 			return own == scalarText(values[key])
 		}
@@ -161,11 +173,14 @@ func contradicts(block, values map[string]any) bool {
 // accounted for. A provider may fold several resources into one block, as with ranges on one port.
 func (q inquiry) namelessOwners(attribute string, block map[string]any) []*witness {
 	const fewestFields = 2
+	if !isNamelessBlock(block) {
+		return nil
+	}
 	missing := leaves(block)
 	var found []*witness
 	for _, w := range q.related {
 		values := map[string]any(q.side(w))
-		isAlike := isNamelessBlock(block) && sharedFields(block, values) >= fewestFields
+		isAlike := sharedFields(block, values) >= fewestFields
 		if !isAlike || contradicts(block, values) || q.belongsElsewhere(w, attribute) {
 			continue
 		}

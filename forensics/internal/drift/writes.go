@@ -41,7 +41,7 @@ func (p *planReader) suspects(e *entry, changed []*difference) []suspect {
 	}
 	var found []suspect
 	for _, id := range ids {
-		for _, q := range p.log.requests[id.Key()] {
+		for _, q := range p.log.requestsTo(id) {
 			if how := p.bearing(q.event, id, changed); !q.failed && how != unrelated {
 				found = append(found, suspect{q.event, q.start, how})
 			}
@@ -49,7 +49,7 @@ func (p *planReader) suspects(e *entry, changed []*difference) []suspect {
 		// Such a resource is also changed by a write to what holds it.
 		isPartOfParent := e.effect == terraform.EditsAnother || isHeldInline(id)
 		for above := id.Parent(); isPartOfParent && !above.IsZero() && !above.IsGroup(); above = above.Parent() {
-			for _, q := range p.log.requests[above.Key()] {
+			for _, q := range p.log.requestsTo(above) {
 				isPolicy := q.event.Resource.Is("Microsoft.KeyVault/vaults/accessPolicies") && e.effect == terraform.EditsAnother
 				writesParent := q.event.Verb == activity.Write && q.event.Resource.Equal(above)
 				if !q.failed && (writesParent || isPolicy) {

@@ -61,11 +61,14 @@ func (v *Verdicts) possibleMakings(log *activity.Log) []*activity.Event {
 	add(log.Events)
 	add(log.OtherWrites(isCreation))
 	add(log.OtherWrites(func(write *activity.Event) bool {
+		if !isTaken(write) || isCreation(write) {
+			return false
+		}
 		group := write.Resource.Group()
 		if _, isJudged := isNewGroup[group.Key()]; !isJudged {
 			_, isNewGroup[group.Key()] = v.memory.Makings[digest(group)]
 		}
-		return isNewGroup[group.Key()] && isTaken(write) && !isCreation(write)
+		return isNewGroup[group.Key()]
 	}))
 	slices.SortStableFunc(writes, func(a, b *activity.Event) int { return a.Time.Compare(b.Time) })
 	return writes
