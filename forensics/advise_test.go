@@ -95,3 +95,25 @@ func TestCautionsOfIncidents(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatAShiftedIndexMadeAgainIsNotImportedTwice(t *testing.T) {
+	for _, step := range advised(t, "real-terraform-index-shift").Recovery {
+		isStillManaged := !strings.Contains(step.ResourceID, "alpha")
+		if isStillManaged && step.Terraform != nil && step.Terraform.Unmanaged {
+			t.Errorf("%s would get a second address: %+v", step.ResourceID, step.Terraform)
+		}
+	}
+}
+
+func TestAPlanAlonePointsToPreflight(t *testing.T) {
+	wantWords(t, advised(t, "real-terraform-complete-mode", "plan.json").Summary.Headline, "no Activity Log", "give it to preflight")
+}
+
+func TestTheHeadlineCountsWhatNoPlanShowed(t *testing.T) {
+	for incident, want := range map[string]string{
+		"innocent-template":               "as planned (confirmed). The same incident also has 4 deletes that no plan showed.",
+		"real-terraform-template-destroy": "deleted 3 resources in rg-integration that the plan did not show (confirmed).",
+	} {
+		wantWords(t, advised(t, incident).Summary.Headline, want)
+	}
+}

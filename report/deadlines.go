@@ -40,7 +40,7 @@ func (d *document) nearestDeadline(r *result.Result) {
 		plain(" (" + shortType(first.ResourceType) + "), until " + minuteStamp(*first.Deadline) + " UTC."),
 	}
 	if len(open) > 1 {
-		text = append(text, plain(" Deadlines follow for "+number(len(open)-1)+" more."))
+		text = append(text, plain(" In all, "+count(len(open), "resource")+" have a deadline."))
 	}
 	d.add(callout{styleWarn, "Nearest deadline", text})
 }

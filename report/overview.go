@@ -81,14 +81,14 @@ func happened(r *result.Result) fact {
 	if eventsRead(r) == 0 {
 		total.value = line{{"Not known without the Activity Log.", styleWarn}, plain(" The other files show "), total.value[0]}
 	} else if planned, unplanned := plannedCounts(r); planned+unplanned > 0 {
-		share := fmt.Sprintf("; of the deleted, the plan showed %s and not the other %s", number(planned), number(unplanned))
+		share := fmt.Sprintf("; the plan showed %s of these deletions, and not the other %s", number(planned), number(unplanned))
 		switch open := s.Deleted - planned - unplanned; {
 		case open > 0:
-			share = fmt.Sprintf("; of the deleted, %s in the plan, %s not, %s not known", number(planned), number(unplanned), number(open))
+			share = fmt.Sprintf("; the plan showed %s of these deletions and not %s, and for %s it is not known", number(planned), number(unplanned), number(open))
 		case unplanned == 0:
-			share = "; the plan showed each of the deleted"
+			share = "; the plan showed every deletion"
 		case planned == 0:
-			share = "; the plan showed none of the deleted"
+			share = "; the plan showed no such deletion"
 		}
 		total.value = append(total.value, plain(share))
 	}
@@ -156,11 +156,17 @@ func stateShare(r *result.Result, inState int) string {
 			unmanaged++
 		}
 	}
+	switch r.Summary.Deleted {
+	case inState:
+		return "Terraform managed all that was deleted."
+	case unmanaged:
+		return "Terraform managed nothing that was deleted."
+	}
 	text := fmt.Sprintf("Terraform managed %s of the %s deleted", number(inState), number(r.Summary.Deleted))
 	switch open := r.Summary.Deleted - inState - unmanaged; {
 	case open > 0:
 		text += fmt.Sprintf("; %s were outside it, and for %s it is not known", number(unmanaged), number(open))
-	case unmanaged > 0 && inState > 0:
+	case unmanaged > 0:
 		text += ", and not the other " + number(unmanaged)
 	}
 	return text + "."

@@ -74,7 +74,7 @@ func scriptHeading(step *result.Recovery) string {
 	case step.Need == result.NeedNothing:
 		return "Meant to go."
 	case step.Need == result.NeedRebuild && step.Status != result.StatusBack:
-		return "Only to rebuild. A re-apply: " + reapplyWords[step.Reapply] + "."
+		return "Only to rebuild. What a re-apply does: " + reapplyWords[step.Reapply] + "."
 	}
 	return standing(step) + ". " + step.How
 }

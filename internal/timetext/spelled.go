@@ -30,7 +30,7 @@ var zoneHours = map[string]int{
 // readSpelled takes lower-case text apart: first the clock and its offset, then the words of the date.
 func readSpelled(text string, order Order) (Stamp, error) {
 	if relative.MatchString(text) {
-		return Stamp{}, errors.New("it does not say the date; hover over it on the page to see the whole time")
+		return Stamp{}, errors.New("it does not say the date (if it is from a web page, hover over it there)")
 	}
 	if match := compact.FindStringSubmatch(text); match != nil {
 		rest := text[len(match[0]):]

@@ -117,7 +117,19 @@ func (p Planner) wasRemadeByTerraform(l *loss) bool {
 	if l.existsAgain && wasReplaced {
 		return true
 	}
-	return slices.ContainsFunc(p.sightings(l.Resource), func(seen estate.Sighting) bool { return seen.Created && seen.Since.After(l.Time) })
+	return slices.ContainsFunc(p.sightings(l.Resource), func(seen estate.Sighting) bool {
+		return seen.Created && (seen.Since.After(l.Time) || l.followsDestroyInLog(seen.Place))
+	})
+}
+
+// followsDestroyInLog orders the steps of an apply log that has no times. A shifted index
+// destroys an id at one address and makes it at another, where a second import would do harm.
+func (l *loss) followsDestroyInLog(place result.Citation) bool {
+	if !l.isOwnDestroy() || l.Destroy == nil || l.Destroy.Step == nil {
+		return false
+	}
+	destroyed := l.Destroy.Step.Place
+	return l.existsAgain && place.File == destroyed.File && place.Line > destroyed.Line
 }
 
 // restoredCopy finds the resource that a restore under a new name has made since the deletion.

@@ -37,13 +37,13 @@ func (v *Verdicts) Stranger(d *deletion) string {
 	isApplication := !v.callers.IsPerson(actor)
 	if !known.subscriptions[subscription] {
 		if len(known.subscriptions) <= fewSubscriptions && (isApplication || isSettled) {
-			return "it has made or deleted nothing in that subscription before"
+			return "it is not seen to have made or deleted anything in that subscription before"
 		}
 		return ""
 	}
 	isNewWork := !known.groups[subscription+"/"+strings.ToLower(d.Resource.Group().Name())] && !known.types[d.Type]
 	if hasOwnPlace := isApplication && isSettled && len(known.groups) <= fewGroups; hasOwnPlace && isNewWork {
-		return "it has made or deleted nothing in that group before, and nothing of that type"
+		return "it is not seen to have made or deleted anything in that group, or of that type, before"
 	}
 	return ""
 }
