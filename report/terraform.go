@@ -40,6 +40,8 @@ func writeTerraform(out output, r *result.Result) {
 		having(func(s *result.Recovery, h *result.Handback) bool {
 			return !h.Tentative && !s.WithParent && s.Status != result.StatusBack
 		}), f.pending)
+	f.part("Bring back the data", "Each of these has been made again, and nothing shows that its data came back. A clean plan will not show that loss. --format script has the way back.",
+		stepsWhere(r, isRemadeWithoutData), f.pending)
 	f.part("Forget the old ids", "These come back under new ids, and Terraform skips an import at an address that its state holds. Once each is back, run:",
 		having(func(_ *result.Recovery, h *result.Handback) bool { return h.Forget }), f.forget)
 	f.part("Import what Terraform managed", "Terraform skips a block whose address is still in its state, so none does harm.",
@@ -51,6 +53,12 @@ func writeTerraform(out output, r *result.Result) {
 	unmanaged := having(func(_ *result.Recovery, h *result.Handback) bool { return h.Unmanaged })
 	f.part("Import what the configuration lacks", "The plan below writes a block for each into generated.tf. Read that file, and keep it.", unmanaged, f.importBlock)
 	f.finish(slices.ContainsFunc(unmanaged, func(step *result.Recovery) bool { return !step.Terraform.Tentative }))
+}
+
+// isRemadeWithoutData is true of what needs no import, and so would appear in no other part.
+func isRemadeWithoutData(step *result.Recovery) bool {
+	isDataMissing := step.HoldsData && step.Need == result.NeedRescue && step.Status == result.StatusMissing
+	return isDataMissing && step.Reapply == result.ReapplyDone && step.Terraform == nil
 }
 
 func (f *handbackFile) title(title, why string) {

@@ -79,3 +79,14 @@ func TestNamesStayTextInTerraform(t *testing.T) {
 		importsOf(t, rendered(t, hostileResult(t, result.CommandInvestigate, name), Terraform, Options{}))
 	}
 }
+
+func TestACleanPlanIsNotTakenForRestoredData(t *testing.T) {
+	for status, isListed := range map[result.RecoveryStatus]bool{result.StatusMissing: true, result.StatusBack: false} {
+		r := &result.Result{Command: result.CommandInvestigate, Recovery: []result.Recovery{{
+			ResourceID: "disk-data", HoldsData: true, Need: result.NeedRescue, Reapply: result.ReapplyDone, Status: status,
+		}}}
+		if text := rendered(t, r, Terraform, Options{}); strings.Contains(text, "Bring back the data") != isListed {
+			t.Errorf("%s:\n%s", status, text)
+		}
+	}
+}
