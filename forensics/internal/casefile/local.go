@@ -120,9 +120,10 @@ func (f localFile) toExcerpt() (*excerpt.File, error) {
 	isLog := strings.HasPrefix(f.Kind, activity.KindREST) || f.Kind == activity.KindGraph
 	if isLog {
 		const enough = 4 << 10
-		start, err := f.original.text(enough)
+		// An archive that is cut short is still copied.
+		start, _ := f.original.text(enough)
 		isTable := f.Kind == activity.KindPortal || f.Kind == activity.KindAnalytics
-		if err != nil || !joblog.HasPrefixes([]byte(start)) || (isTable && !strings.Contains(start, `": `)) {
+		if !joblog.HasPrefixes([]byte(start)) || (isTable && !strings.Contains(start, `": `)) {
 			return nil, nil
 		}
 	}

@@ -91,6 +91,13 @@ func wantNothingPlanted(t *testing.T, paths ...string) (results string) {
 	if found := planted.FindAllString(results, -1); found != nil {
 		t.Errorf("the results hold %v", found)
 	}
+	loaded, err := forensics.Load(t.Context(), paths, forensics.LoadOptions{})
+	check(t, err)
+	_, state := forensics.Audit(loaded, nil, forensics.AuditOptions{})
+	stored, err := json.Marshal(state)
+	if found := planted.FindAllString(string(stored), -1); err != nil || found != nil {
+		t.Errorf("the audit's state holds %v (%v)", found, err)
+	}
 	wantSameResultAndNoSecret(t, paths...)
 	return results
 }

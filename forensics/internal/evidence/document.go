@@ -46,7 +46,7 @@ func (l *loader) readDocument(in *input) error {
 		return describe(in.path, err)
 	}
 	text := strings.ToValidUTF8(whole.String(), "\ufffd")
-	if err := jsondoc.CheckDepth(joblog.Bare(text)); err != nil {
+	if err := jsondoc.CheckDepth(joblog.Bare(joblog.WithLineFeeds(text))); err != nil {
 		return describe(in.path, &unseen{err.Error(), expected})
 	}
 	source, gaps, err := l.set.readText(in.path, text)

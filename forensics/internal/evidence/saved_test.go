@@ -185,6 +185,18 @@ func TestAConsoleWrappedAtAnyWidth(t *testing.T) {
 	}
 }
 
+func TestAJobsLogGivesItsPlanAndItsApply(t *testing.T) {
+	const plan = `{"format_version": "1.2",
+ "resource_changes": [{"address": "a_b.c", "type": "a_b", "change": {"actions": ["delete"]}}]}`
+	job := withPrefix("2026-03-02T00:00:01.0000000Z ", plan+"\n::debug::stdout: {\"format_version\":\"1.2\"}\na_b.c: Destroying... [id=1]")
+	for _, lineEnd := range []string{"\n", "\r\n", "\r"} {
+		set, err := loadSaved(t, strings.ReplaceAll(job, "\n", lineEnd))
+		if err != nil || len(set.Terraform.Plans) != 1 || len(set.Terraform.Applies) != 1 || set.Terraform.Applies[0].Steps[0].Place.Line != 4 {
+			t.Errorf("%q: %v, %+v", lineEnd, err, set)
+		}
+	}
+}
+
 func TestPaddingAndTheWrappersEchoChangeNothing(t *testing.T) {
 	echo := strings.ReplaceAll(savedConsole, "\n", "%0A")
 	for name, text := range map[string]string{

@@ -42,6 +42,16 @@ func IsEcho(line string) bool {
 	return strings.HasPrefix(line, "::debug::") || strings.HasPrefix(line, "::set-output ") || strings.HasPrefix(line, "##[debug]")
 }
 
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// WithLineFeeds ends each line of text with a line feed alone.
+func WithLineFeeds(text string) string {
+	if !strings.Contains(text, "\r") {
+		return text
+	}
+	return lineEnds.Replace(text)
+}
+
 // Bare returns text without prefixes, colour or echoes. Each line keeps its number.
 func Bare(text string) string {
 	var bare strings.Builder

@@ -59,6 +59,7 @@ func Split(text string) (documents []jsondoc.Document, console string) {
 	if !strings.Contains(text, `"format_version"`) && !strings.Contains(text, `"lineage"`) && !strings.Contains(text, `"terraform_version"`) {
 		return nil, text
 	}
+	text = joblog.WithLineFeeds(text)
 	documents = slices.DeleteFunc(jsondoc.Split(joblog.Bare(text)), func(document jsondoc.Document) bool { return shapeOf(document) == otherShape })
 	lines := strings.Split(text, "\n")
 	for _, document := range documents {

@@ -94,10 +94,8 @@ func idsIn(files []*File) []string {
 	return ids
 }
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
 func (c *copier) file(file *File) string {
-	text := lineEnds.Replace(file.Text)
+	text := joblog.WithLineFeeds(file.Text)
 	var documents []jsondoc.Document
 	var lines []string
 	var top position
