@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -18,6 +19,8 @@ var (
 	yamlID = regexp.MustCompile(`(?mi)^(?:- |  )?(?:id|resourceId): ['"]?/(?:subscriptions|providers)/`)
 	// yamlStart passes over the warnings that az prints first.
 	yamlStart = regexp.MustCompile(`(?m)^(?:- )?[a-z]\w*:(?: |\r?$)`)
+	// fence is what a chat or a ticket puts around pasted text.
+	fence = regexp.MustCompile("(?m)^```\\w*\r?$")
 	// logCell is an operation or an event's id, which only an Activity Log has.
 	logCell = regexp.MustCompile(`(?i)^microsoft\.\S+/(?:write|delete|action)$|/events/[^/]+/ticks/`)
 )
@@ -43,7 +46,7 @@ func fromYAML(text string) (decoded any) {
 		return nil
 	}
 	start := yamlStart.FindStringIndex(text)
-	if start == nil || yaml.Unmarshal([]byte(text[start[0]:]), &decoded) != nil {
+	if start == nil || yaml.Unmarshal([]byte(fence.ReplaceAllString(text[start[0]:], "")), &decoded) != nil {
 		return nil
 	}
 	return decoded
@@ -53,17 +56,22 @@ func fromYAML(text string) (decoded any) {
 // no heading, but their columns are in order of name: the times, then id, then managedBy.
 func fromRows(text string) any {
 	var rows []map[string]string
-	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line == "" || strings.HasPrefix(line, "WARNING: ") {
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		if line = strings.TrimSpace(line); line == "" || strings.HasPrefix(line, "WARNING: ") || fence.MatchString(line) {
 			continue
 		}
-		row := readRow(strings.Split(line, "\t"))
+		cells := strings.Split(line, "\t")
+		if len(cells) == 1 && strings.HasPrefix(strings.TrimPrefix(line, `"`), "/") {
+			cells = strings.FieldsFunc(line, func(r rune) bool { return r == ',' || r == ';' })
+		}
+		row := readRow(cells)
 		if row == nil {
 			return nil
 		}
 		rows = append(rows, row)
 	}
-	if rows == nil {
+	// A few names hold a space. When all ids do, other columns follow them, and nothing says where.
+	if !slices.ContainsFunc(rows, func(row map[string]string) bool { return !strings.Contains(row["id"], " ") }) {
 		return nil
 	}
 	return rows
@@ -73,7 +81,7 @@ func readRow(cells []string) map[string]string {
 	var ids []resourceid.ID
 	var times []string
 	for _, cell := range cells {
-		cell = strings.Trim(cell, `"`)
+		cell = strings.Trim(cell, `" `)
 		if _, err := time.Parse(time.RFC3339, cell); err == nil && len(ids) == 0 {
 			times = append(times, cell)
 		} else if id := resourceid.From(cell); strings.HasPrefix(cell, "/") && id.Type() != "" {

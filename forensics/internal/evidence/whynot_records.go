@@ -27,6 +27,10 @@ var printedRecords = []struct {
 		"a resource list as PowerShell prints it, or as CSV", exportResources,
 	},
 	{
+		regexp.MustCompile(`(?m)^[- \t]*id: /subscriptions/|^/subscriptions/\S+/providers/`),
+		"a list of resources as YAML or as rows, with other lines or spaces in it", exportResources,
+	},
+	{
 		regexp.MustCompile(`(?mi)^(?:[^\t\n]*\t)+Microsoft\.\w+/\w+(?:\t|\r?$)|\A\[?\s*\{[^{}]*"(?:resource)?type": ?"Microsoft\.\w+/\w+"[^{}]*\}\s*(?:,|\]?\z|\{)`),
 		"a resource list without the resources' ids", exportResources,
 	},

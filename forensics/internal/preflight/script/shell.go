@@ -8,6 +8,8 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/azforensics/azforensics/forensics/internal/jsondoc"
 )
 
 // shellCall reads the arguments of sh or bash: a command after -c, or a file.
@@ -45,6 +47,10 @@ type shellScope struct {
 }
 
 func (r *reader) shell(text string, variables map[string]string) {
+	if jsondoc.CheckCodeDepth(text) != nil {
+		r.unread("the rest of a script that is too long or too deep")
+		return
+	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil {
 		// On Windows the default interpreter is cmd. PowerShell's reader takes any text.
