@@ -101,7 +101,8 @@ func compareOutcomes(x, y *outcome) int {
 	if order != 0 {
 		return order
 	}
-	return cmp.Or(cmp.Compare(x.key(), y.key()), cmp.Compare(x.ResourceType, y.ResourceType), cmp.Compare(x.Explanation, y.Explanation))
+	return cmp.Or(cmp.Compare(x.key(), y.key()), cmp.Compare(x.ResourceType, y.ResourceType), cmp.Compare(x.Explanation, y.Explanation),
+		cmp.Compare(x.Plan, y.Plan), cmp.Compare(x.TerraformAddress, y.TerraformAddress))
 }
 
 func (o *outcome) key() string {
