@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode"
 )
 
 func writeMarkdown(out output, d *document) {
@@ -136,17 +137,19 @@ func markdownText(text string) string {
 			escaped.WriteByte('\\')
 		case '@':
 			// GitHub would notify whoever has that name, with a backslash or without. A word joiner stops it.
-			if (i == 0 || !isAlphanumeric(text[i-1])) && i+1 < len(text) && isAlphanumeric(text[i+1]) {
+			if !isAlphanumericAt(text, i-1) && isAlphanumericAt(text, i+1) {
 				escaped.WriteString("@&#8288;")
 				continue
 			}
 		case ':', '.':
 			// GitHub would make a link of a bare address.
-			if strings.HasPrefix(text[i:], "://") || c == '.' && i >= 3 && strings.EqualFold(text[i-3:i], "www") {
+			followsWWW := c == '.' && i >= 3 && strings.EqualFold(text[i-3:i], "www")
+			if followsWWW || strings.HasPrefix(text[i:], "://") {
 				escaped.WriteByte('\\')
 			}
 		case '_':
-			if i == 0 || i == len(text)-1 || !isAlphanumeric(text[i-1]) || !isAlphanumeric(text[i+1]) {
+			// Inside a word it makes no emphasis.
+			if !isAlphanumericAt(text, i-1) || !isAlphanumericAt(text, i+1) {
 				escaped.WriteByte('\\')
 			}
 		}
@@ -155,6 +158,11 @@ func markdownText(text string) string {
 	return escaped.String()
 }
 
-func isAlphanumeric(c byte) bool {
-	return c >= '0' && c <= '9' || c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z'
+// isAlphanumericAt is false beyond either end of the text.
+func isAlphanumericAt(text string, i int) bool {
+	if i < 0 || i >= len(text) {
+		return false
+	}
+	c := rune(text[i])
+	return c <= unicode.MaxASCII && (unicode.IsLetter(c) || unicode.IsDigit(c))
 }

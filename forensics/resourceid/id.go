@@ -57,7 +57,10 @@ func (id ID) Equal(other ID) bool { return id.key == other.key }
 // Under reports whether id lies strictly below ancestor.
 func (id ID) Under(ancestor ID) bool {
 	n := len(ancestor.key)
-	return n > 0 && len(id.key) > n && id.key[n] == '/' && id.key[:n] == ancestor.key
+	if n == 0 || len(id.key) <= n {
+		return false
+	}
+	return id.key[n] == '/' && id.key[:n] == ancestor.key
 }
 
 // Name returns the last segment.
@@ -171,7 +174,7 @@ func BetterSpelled(a, b ID) ID {
 		return b
 	}
 	rankA, rankB := a.spellingRank(), b.spellingRank()
-	if rankA > rankB || rankA == rankB && a.text < b.text {
+	if rankA > rankB || (rankA == rankB && a.text < b.text) {
 		return a
 	}
 	return b

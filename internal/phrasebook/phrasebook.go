@@ -133,7 +133,10 @@ func ownerOfLoneWord(text string, words []word, i int) Owner {
 	own, singular := entries[text[w.start:w.end]], entries[strings.TrimSuffix(text[w.start:w.end], "s")]
 	var followsNumber, leadsToName, isAmongOurWords bool
 	for _, j := range []int{i - 1, i + 1} {
-		if j < 0 || j == len(words) || words[j].isCovered || text[words[min(i, j)].end:words[max(i, j)].start] != " " {
+		if j < 0 || j == len(words) {
+			continue
+		}
+		if words[j].isCovered || text[words[min(i, j)].end:words[max(i, j)].start] != " " {
 			continue
 		}
 		neighbour := text[words[j].start:words[j].end]

@@ -153,7 +153,8 @@ func (n *names) seal(reasons []string) {
 // whole gives the stand-in for an identifier. Its sort is used if the name was not learned as another.
 func (n *names) whole(name, sort string) string {
 	key := strings.ToLower(name)
-	if n.issued[name] || name == "" || azureOwn[key] || position.MatchString(name) {
+	namesNobody := name == "" || azureOwn[key] || position.MatchString(name)
+	if n.issued[name] || namesNobody {
 		return name
 	}
 	if standIn, known := n.standIns[key]; known {

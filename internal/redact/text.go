@@ -140,7 +140,9 @@ func (n *names) address(text string) string {
 
 // ip is also given times of day, which are no address.
 func (n *names) ip(text string) string {
-	if _, err := netip.ParseAddr(text); err != nil && !strings.Contains(text, ".") || text == "::" {
+	_, err := netip.ParseAddr(text)
+	isTimeOfDay := err != nil && !strings.Contains(text, ".")
+	if isTimeOfDay || text == "::" {
 		return text
 	}
 	return n.whole(text, "ip")
@@ -175,7 +177,7 @@ func (n *names) word(text string, owner phrasebook.Owner) string {
 		return text
 	case n.sorts[key] != "":
 		return n.whole(text, sortName)
-	case owner == phrasebook.Shared || n.own[key] || isTerraformType || numeric.MatchString(text):
+	case owner == phrasebook.Shared, n.own[key], isTerraformType, numeric.MatchString(text):
 		return text
 	}
 	return n.name(text)

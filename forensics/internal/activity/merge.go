@@ -49,14 +49,24 @@ func agree[T comparable](a, b T) bool {
 
 // sameEvent reports whether two records of one resource are one event.
 func sameEvent(a, b *Event) bool {
-	switch {
-	case !sameMoment(a, b) || !agree(a.Status, b.Status) || !agree(a.CorrelationID, b.CorrelationID) || a.FromGraph != b.FromGraph:
+	if a.FromGraph != b.FromGraph || !sameMoment(a, b) {
 		return false
-	case a.displayed == b.displayed:
-		return strings.EqualFold(a.Operation, b.Operation) || a.displayed && a.Verb == b.Verb && a.Verb != Other && a.Place.File != b.Place.File
+	}
+	if !agree(a.Status, b.Status) || !agree(a.CorrelationID, b.CorrelationID) {
+		return false
+	}
+	if a.displayed == b.displayed {
+		// Two exports may word one operation differently, each in its own language.
+		mayBeTranslation := a.displayed && a.Verb != Other && a.Place.File != b.Place.File
+		return strings.EqualFold(a.Operation, b.Operation) || (mayBeTranslation && a.Verb == b.Verb)
 	}
 	// Display text can be misread, so its verb may differ from that of the operation's name.
-	return a.Verb == b.Verb || a.CorrelationID != "" && a.CorrelationID == b.CorrelationID && a.Status == b.Status && a.removes() == b.removes()
+	isSameStep := a.sharesCorrelation(b) && a.Status == b.Status && a.removes() == b.removes()
+	return a.Verb == b.Verb || isSameStep
+}
+
+func (e *Event) sharesCorrelation(other *Event) bool {
+	return e.CorrelationID != "" && e.CorrelationID == other.CorrelationID
 }
 
 func (e *Event) removes() bool { return e.Verb == Delete || e.Verb == DeleteChild || e.Verb == Purge }
@@ -76,7 +86,9 @@ func (e *Event) absorb(other Event) {
 	e.SubStatus = cmp.Or(e.SubStatus, other.SubStatus)
 	e.ErrorCode = cmp.Or(e.ErrorCode, other.ErrorCode)
 	e.CleanUpFailed, e.Moved = e.CleanUpFailed || other.CleanUpFailed, cmp.Or(e.Moved, other.Moved)
-	if e.Caller == "" || e.fromPortal && !other.fromPortal && other.Caller != "" {
+	// The portal gives a display name where other exports give the caller's id.
+	hasBetterCaller := e.fromPortal && !other.fromPortal && other.Caller != ""
+	if e.Caller == "" || hasBetterCaller {
 		e.Caller, other.Caller, e.fromPortal, other.fromPortal = other.Caller, e.Caller, other.fromPortal, e.fromPortal
 	}
 	e.CallerName = cmp.Or(e.CallerName, other.CallerName)
@@ -143,10 +155,17 @@ next:
 
 // isLoggedAs reports whether a Resource Graph change, which has a clock of its own, is that event of the log.
 func (e *Event) isLoggedAs(logged *Event) bool {
-	const lag = 5 * time.Minute
-	if logged == nil || logged.FromGraph || logged.Verb != Delete || logged.Status != Succeeded {
+	// A shared correlation id is proof enough to allow a far longer lag.
+	const lag, correlatedLag = 5 * time.Minute, time.Hour
+	if logged == nil || logged.FromGraph {
+		return false
+	}
+	if logged.Verb != Delete || logged.Status != Succeeded {
 		return false
 	}
 	apart := e.Time.Sub(logged.Time).Abs()
-	return apart < lag && agree(e.CorrelationID, logged.CorrelationID) || apart < time.Hour && e.CorrelationID != "" && e.CorrelationID == logged.CorrelationID
+	if e.sharesCorrelation(logged) {
+		return apart < correlatedLag
+	}
+	return apart < lag && agree(e.CorrelationID, logged.CorrelationID)
 }

@@ -24,7 +24,7 @@ func (r *Records) readItem(item gjson.Result, place result.Citation, inventory *
 	case item.Get("operationId").Exists() && properties.Get("provisioningState").Exists():
 		r.Operations = append(r.Operations, readOperation(id, properties, place))
 		return KindOperations
-	case properties.Get("mode").Exists() && properties.Get("timestamp").Exists() && (id.IsZero() || id.Is(DeploymentType) || properties.Get("correlationId").Exists()):
+	case isDeploymentRecord(id, properties):
 		deployment := readDeployment(id, properties, place)
 		if id.IsZero() {
 			deployment.Group = cmp.Or(item.Get("resourceGroupName").Str, item.Get("resourceGroup").Str)
@@ -35,7 +35,7 @@ func (r *Records) readItem(item gjson.Result, place result.Citation, inventory *
 	case properties.Get("deploymentStackResourceId").Exists():
 		// A list of a stack's what-if results holds no changes, and is no record of the stack.
 		return ""
-	case properties.Get("actionOnUnmanage").Exists() || id.Is(StackType) && properties.Get("provisioningState").Exists():
+	case properties.Get("actionOnUnmanage").Exists(), id.Is(StackType) && properties.Get("provisioningState").Exists():
 		r.Stacks = append(r.Stacks, readStack(id, item, properties, place))
 		return KindStacks
 	case id.Is(LockType):
@@ -45,7 +45,7 @@ func (r *Records) readItem(item gjson.Result, place result.Citation, inventory *
 		// A record that has lost its mode or its time is no entry of a resource list.
 	case r.readDeleted(id, item, place):
 		return KindDeleted
-	case id.Type() != "" && (item.Get("type").Exists() || item.Get("name").Exists()) && !item.Get("eventTimestamp").Exists():
+	case id.Type() != "" && isListEntry(item):
 		if r.describe(id, item, place) == KindPicture {
 			return KindPicture
 		}
@@ -58,6 +58,20 @@ func (r *Records) readItem(item gjson.Result, place result.Citation, inventory *
 		return KindPrincipals
 	}
 	return ""
+}
+
+func isDeploymentRecord(id resourceid.ID, properties gjson.Result) bool {
+	if !properties.Get("mode").Exists() || !properties.Get("timestamp").Exists() {
+		return false
+	}
+	// Other types have a mode and a timestamp too.
+	return id.IsZero() || id.Is(DeploymentType) || properties.Get("correlationId").Exists()
+}
+
+// isListEntry tells a resource from an event of the Activity Log, which has an id as well.
+func isListEntry(item gjson.Result) bool {
+	isDescribed := item.Get("type").Exists() || item.Get("name").Exists()
+	return isDescribed && !item.Get("eventTimestamp").Exists()
 }
 
 func readDeployment(id resourceid.ID, properties gjson.Result, place result.Citation) Deployment {

@@ -50,7 +50,8 @@ func (r *Records) Read(file, text string) (result.Source, []result.Gap, error) {
 			return source, nil, fmt.Errorf("%s: this is Azure's error reply (%s), not evidence; run the export again", file, code)
 		}
 		items, isList := listItems(document)
-		if isList && len(items) == 0 && document.Damage == nil && source.Kind == "" && !holdsScalars(document) {
+		hasNoItems := isList && len(items) == 0 && document.Damage == nil
+		if hasNoItems && source.Kind == "" && !holdsScalars(document) {
 			source.Kind = KindEmpty
 		}
 		for _, item := range items {

@@ -3,6 +3,14 @@
 // First Terraform's files are tied to the runs that they describe (tie.go). Then each
 // rule may propose a candidate, and the judge weighs the best one against its rivals
 // (judge.go). Only the judge confirms, and never because of a file that is absent.
+//
+// A few words have a fixed meaning here:
+//   - An apply is one run of Terraform, and a destroy is its removal of one address.
+//   - A run is one execution of a template deployment, a rollback or a stack.
+//   - A candidate is one rule's explanation of a deletion, and its link is the evidence
+//     that joins the two. A rival is another explanation that the evidence leaves open.
+//   - A taker is a deletion that took another resource with it.
+//   - A sweep is a Complete-mode run or a stack deleting what its template leaves out.
 package attribution
 
 import (
@@ -175,7 +183,7 @@ func sortByTime(deletions []*Deletion, timeOf func(*Deletion) time.Time, breakTi
 	entries := make([]entry, len(deletions))
 	for i, d := range deletions {
 		if entries[i] = (entry{d, timeOf(d), i}); entries[i].moment.IsZero() {
-			entries[i].moment = endOfTime
+			entries[i].moment = timespan.Never
 		}
 	}
 	slices.SortFunc(entries, func(x, y entry) int {
@@ -226,6 +234,8 @@ const (
 	sameMoment = 10 * time.Second
 	// rounding allows for Terraform's whole seconds, and for an export's.
 	rounding = 2 * time.Second
+	// exportRounding is how far two exports may differ on the time of one event.
+	exportRounding = time.Second
 )
 
 var (

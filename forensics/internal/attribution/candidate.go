@@ -14,7 +14,7 @@ type rule interface {
 
 // candidate is a rule's explanation of a deletion. It has no confidence: that is the judge's to give.
 type candidate struct {
-	Verdict
+	Conclusion
 	link link
 	// unproven is a premise of the rule that the evidence does not show.
 	unproven *doubt
@@ -75,12 +75,12 @@ func (c *candidate) unless(rival, settledBy string) *candidate {
 
 // wentWith starts a candidate that only links one deletion to another, whose cause it will take.
 func wentWith(rule string, via result.Via, other *Deletion, explanation string) *candidate {
-	return &candidate{Verdict: Verdict{Rule: rule, Via: via, With: other, WithID: other.Resource, Explanation: explanation}}
+	return &candidate{Conclusion: Conclusion{Rule: rule, Via: via, With: other, WithID: other.Resource, Explanation: explanation}}
 }
 
 // own starts a candidate in which the resource was deleted in its own right.
 func own(rule string, cause result.Cause, explanation string) *candidate {
-	return &candidate{Verdict: Verdict{Rule: rule, Cause: cause, Via: result.ViaItself, Explanation: explanation}}
+	return &candidate{Conclusion: Conclusion{Rule: rule, Cause: cause, Via: result.ViaItself, Explanation: explanation}}
 }
 
 // best returns the candidate of the first rule that has one. The last rule always has.
@@ -105,7 +105,7 @@ func (a *Analysis) decide(deletions []*Deletion) {
 	// The deletions of one run have the same sentences, which would otherwise be a sixth of the memory.
 	sentences := map[string]string{}
 	for _, d := range deletions {
-		d.Verdict = a.judge(d, a.best(d))
+		d.Conclusion = a.judge(d, a.best(d))
 		for _, sentence := range []*string{&d.Explanation, &d.Rival, &d.RuledOut} {
 			if same, isKnown := sentences[*sentence]; isKnown {
 				*sentence = same

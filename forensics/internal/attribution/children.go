@@ -11,6 +11,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/estate"
 	"github.com/azforensics/azforensics/forensics/internal/removal"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
+	"github.com/azforensics/azforensics/forensics/internal/timespan"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -162,7 +163,7 @@ func (a *Analysis) wasNotInGroup(known *estate.Resource, one *inference, content
 	for !top.Parent.ID.IsGroup() {
 		top = top.Parent
 	}
-	_, wasMoved := a.Estate.MoveOf(top.ID, one.seen.Since, cmp.Or(one.parent.Time, endOfTime))
+	_, wasMoved := a.Estate.MoveOf(top.ID, one.seen.Since, cmp.Or(one.parent.Time, timespan.Never))
 	// It would have been given a deletion before its children.
 	parentStayed := top != known && len(top.Sightings) > 0
 	wouldBeLogged := effect.MaySweep(top.Type) && (contentsLogged[one.parent.Resource.Key()] || one.mayBeOfRebuild())

@@ -13,7 +13,7 @@ import (
 // Deletion is a removal and its cause. Request is nil when the Activity Log does not tell of it.
 type Deletion struct {
 	*removal.Removal
-	Verdict
+	Conclusion
 
 	// Address is its own Terraform address.
 	Address          string
@@ -52,8 +52,8 @@ const (
 	ReasonMoved         = "moved-away"
 )
 
-// Verdict is the judge's answer.
-type Verdict struct {
+// Conclusion is the judge's answer.
+type Conclusion struct {
 	Rule        string
 	Cause       result.Cause
 	Via         result.Via
@@ -76,7 +76,7 @@ type Verdict struct {
 	Housekeeping bool
 }
 
-func (v *Verdict) isConfirmed() bool { return v.Confidence == result.ConfidenceConfirmed }
+func (v *Conclusion) isConfirmed() bool { return v.Confidence == result.ConfidenceConfirmed }
 
 // IsOwnDestroy reports whether Terraform's destroy of this very resource sent it.
 func (d *Deletion) IsOwnDestroy() bool { return d.Destroy != nil && d.Via == result.ViaItself }

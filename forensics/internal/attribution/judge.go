@@ -30,26 +30,26 @@ var rivals = []func(*Analysis, *Deletion, *candidate) ruling{
 
 // judge is the only place that confirms. It does so when the rule's premises
 // are shown, and a record that is present excludes each rival.
-func (a *Analysis) judge(d *Deletion, c *candidate) Verdict {
-	verdict, open := c.Verdict, c.unproven
+func (a *Analysis) judge(d *Deletion, c *candidate) Conclusion {
+	conclusion, open := c.Conclusion, c.unproven
 	for _, weigh := range rivals {
 		if open == nil {
 			ruled := weigh(a, d, c)
-			open, verdict.RuledOut = ruled.stands, cmp.Or(ruled.excludedBy, verdict.RuledOut)
+			open, conclusion.RuledOut = ruled.stands, cmp.Or(ruled.excludedBy, conclusion.RuledOut)
 		}
 	}
 	switch {
 	case open == nil:
-		verdict.Confidence = result.ConfidenceConfirmed
+		conclusion.Confidence = result.ConfidenceConfirmed
 	case c.Cause == result.CauseUnknown:
-		verdict.lower(result.ConfidenceUnknown, *open)
+		conclusion.lower(result.ConfidenceUnknown, *open)
 	default:
-		verdict.lower(result.ConfidenceLikely, *open)
+		conclusion.lower(result.ConfidenceLikely, *open)
 	}
-	return verdict
+	return conclusion
 }
 
-func (v *Verdict) lower(to result.Confidence, open doubt) {
+func (v *Conclusion) lower(to result.Confidence, open doubt) {
 	v.Confidence, v.Rival, v.SettledBy, v.RuledOut = to, open.rival, open.settledBy, ""
 }
 

@@ -171,8 +171,9 @@ func (d *Destroy) fitsBetter(request, than *removal.Request) bool {
 func (d *Destroy) matchOf(deletion *Deletion) match {
 	sharesID := d.Apply.correlations[deletion.Request.Correlation()] > 0
 	isPrompt := d.isTimed() && d.isPrompt(deletion.Request.Start())
+	isDuringStep := d.isTimed() && isWithinStep(d.Step, deletion.Removal)
 	switch {
-	case d.isTimed() && isWithinStep(d.Step, deletion.Removal) && (sharesID || isPrompt):
+	case isDuringStep && (sharesID || isPrompt):
 		return byTimedLine
 	case sharesID && d.Step != nil:
 		return byLogLine

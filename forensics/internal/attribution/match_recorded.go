@@ -55,7 +55,8 @@ func (a *Analysis) matchRecorded(run *Run, id resourceid.ID, moment time.Time, o
 		until := run.Until()
 		// An export that starts late may hold only the repeat of its success.
 		if d.Request != nil && !d.Request.HasStart() && len(a.byKey[removal.Key(id)]) == 1 {
-			until = until.Add(15 * time.Minute)
+			const usualRepeat = 15 * time.Minute
+			until = until.Add(usualRepeat)
 		}
 		if end.Before(run.Start) || start.After(until) {
 			continue
@@ -83,7 +84,7 @@ const apart = 30 * time.Second
 // splitRepeats finds a second deletion that looked like a repeat of the first.
 func (a *Analysis) splitRepeats(id resourceid.ID, moment time.Time) {
 	deletions := a.byKey[removal.Key(id)]
-	if slices.ContainsFunc(deletions, func(d *Deletion) bool { return d.Time.Sub(moment).Abs() < time.Second }) {
+	if slices.ContainsFunc(deletions, func(d *Deletion) bool { return d.Time.Sub(moment).Abs() < exportRounding }) {
 		return
 	}
 	for _, d := range deletions {

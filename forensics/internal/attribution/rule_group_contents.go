@@ -1,8 +1,6 @@
 package attribution
 
 import (
-	"time"
-
 	"github.com/azforensics/azforensics/forensics/internal/identity"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/removal"
@@ -68,7 +66,7 @@ func (r groupContents) groupDeletion(d *Deletion) (found *Deletion, attempt *rem
 		}
 		first := group.Requests[0]
 		// Exports round their times differently, which can put a content just before its group.
-		from := first.Start().Add(-time.Second)
+		from := first.Start().Add(-exportRounding)
 		if !first.HasStart() {
 			from = from.Add(-longestDelete)
 		}

@@ -90,6 +90,7 @@ func (r owner) weighProvider(d, taker *Deletion) *candidate {
 // stepOutlasted reports whether the owner's destroy took long enough to include the dependant's delete.
 func stepOutlasted(taker, dependant *Deletion) bool {
 	both := dependant.Request.End().Sub(taker.Request.Start())
+	// Terraform prints whole seconds, rounded down.
 	return taker.destroy.isDone() && dependant.Request.HasStart() && taker.destroy.Step.Elapsed+time.Second >= both
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/effect"
 	"github.com/azforensics/azforensics/forensics/internal/removal"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
+	"github.com/azforensics/azforensics/forensics/internal/timespan"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -70,7 +71,7 @@ func (d *Destroy) couldHaveSent(request *removal.Request) (during, sameProcess b
 		during = !moment.Before(apply.notBefore()) && within(moment, record.Time.Add(-longestDestroy), record.Time.Add(skew))
 	}
 	if d.isTimed() {
-		during = within(moment, d.Step.Start.Add(-skew), cmp.Or(d.Step.End, endOfTime).Add(skew))
+		during = within(moment, d.Step.Start.Add(-skew), cmp.Or(d.Step.End, timespan.Never).Add(skew))
 	}
 	return during && (sameProcess || mayBeOneCaller(actor, request.Actor)), sameProcess
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/azforensics/azforensics/forensics/internal/removal"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
+	"github.com/azforensics/azforensics/forensics/internal/timespan"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -101,7 +102,7 @@ func (a *Analysis) addUnloggedDestroy(destroy *Destroy, logged map[string]bool) 
 	// A destroy of a child may be an update of its parent, and one that takes no time may have found nothing.
 	isInstant := step.Done && step.Elapsed < rounding
 	maySendNothing := isInstant || (step.Done && !id.IsTopLevel())
-	move, _ := a.Estate.MoveOf(id, time.Time{}, cmp.Or(step.Start, endOfTime))
+	move, _ := a.Estate.MoveOf(id, time.Time{}, cmp.Or(step.Start, timespan.Never))
 	shouldBeLogged := logged[scopeKey(id)] && !destroy.sends.Unlogged
 	sentNothing := maySendNothing && shouldBeLogged
 	hadMovedAway := isInstant && move != nil

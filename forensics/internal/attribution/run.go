@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/deployment"
@@ -102,5 +101,5 @@ func (r *Run) sharesCorrelation(request *removal.Request) bool {
 
 // endedBefore reports whether the run was over when a request began. An outcome alone can be logged late.
 func (r *Run) endedBefore(request *removal.Request) bool {
-	return request.HasStart() && !r.End.IsZero() && request.Start().After(r.End.Add(time.Second))
+	return request.HasStart() && !r.End.IsZero() && request.Start().After(r.End.Add(exportRounding))
 }

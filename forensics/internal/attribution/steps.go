@@ -119,7 +119,7 @@ func (p *Apply) lastMoment() time.Time {
 	if p.Log.Ended {
 		return p.Log.Last
 	}
-	return endOfTime
+	return timespan.Never
 }
 
 // stepBeside returns a step that was open when a delete was sent, or may have been and could have sent it.

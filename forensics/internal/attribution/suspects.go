@@ -64,7 +64,7 @@ func (a *Analysis) runsAt(group resourceid.ID, request *removal.Request) []*Run 
 	return found
 }
 
-// Rivals returns the deployments that could have sent a logged delete, whatever its verdict.
+// Rivals returns the deployments that could have sent a logged delete, whatever its cause was found to be.
 func (a *Analysis) Rivals(d *Deletion) []*Run {
 	if d.Request == nil || d.With != nil || !d.isSweepable() {
 		return nil

@@ -15,6 +15,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/history"
 	"github.com/azforensics/azforensics/forensics/internal/identity"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
+	"github.com/azforensics/azforensics/forensics/internal/timespan"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 )
 
@@ -144,7 +145,7 @@ func (p *Apply) writingSteps() []*terraform.Step {
 // writesOf returns the Started events of the writes that a step may have sent.
 func (a *Analysis) writesOf(apply *Apply, step *terraform.Step) []*activity.Event {
 	events := a.Estate.Timeline.WriteEvents(resourceid.From(step.ID))
-	from, until := apply.notBefore(), endOfTime
+	from, until := apply.notBefore(), timespan.Never
 	if !step.Start.IsZero() {
 		from, until = step.Start.Add(-sameMoment), cmp.Or(step.End, step.Start.Add(skew)).Add(rounding)
 	}
@@ -160,8 +161,6 @@ func (a *Analysis) writesOf(apply *Apply, step *terraform.Step) []*activity.Even
 	}
 	return found
 }
-
-var endOfTime = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
 
 // couldBeProviders looks for what shows that a request was not this apply's: a person in
 // the portal, an Azure service, or a deployment under its correlation id that the apply did not start.

@@ -48,7 +48,8 @@ func (a *Analysis) runOf(apply *Apply, planned *plannedDeployment) (run *Run, ti
 		}
 	}
 	if len(correlated) > 0 {
-		isAlone := len(correlated) == 1 || (planned.isNamed() && planned.isTimed() && correlated[1].Start.Sub(correlated[0].Start) > skew)
+		isPinpointed := planned.isNamed() && planned.isTimed()
+		isAlone := len(correlated) == 1 || (isPinpointed && correlated[1].Start.Sub(correlated[0].Start) > skew)
 		return correlated[0], isAlone && a.isShownToBe(correlated[0], apply, planned)
 	}
 	isAmbiguous := len(possible) > 1 && (!planned.isNamed() || apply.notBefore().IsZero())

@@ -15,8 +15,8 @@ import (
 
 const ruleCompleteMode = "complete-mode-deployment"
 
-// sweeper is a Complete-mode deployment that may run again.
-type sweeper struct {
+// A completeDeployment is a Complete-mode deployment that may run again.
+type completeDeployment struct {
 	id       resourceid.ID
 	address  string
 	template effect.Template
@@ -26,11 +26,11 @@ type sweeper struct {
 // completeMode: a group has a Complete-mode deployment in its history or in Terraform's state.
 // Of history only the newest counts, as pipelines give each run of one template a new name.
 func (a *audit) completeMode() []hazard {
-	byGroup := map[string][]sweeper{}
+	byGroup := map[string][]completeDeployment{}
 	for group, managed := range a.estate.managed {
 		for _, d := range managed {
 			if d.Mode == arm.Complete {
-				byGroup[group] = append(byGroup[group], sweeperOf(d))
+				byGroup[group] = append(byGroup[group], completeDeploymentOf(d))
 			}
 		}
 	}
@@ -39,8 +39,8 @@ func (a *audit) completeMode() []hazard {
 			if run.Record.Mode != arm.Complete || run.ID.Group().IsZero() {
 				continue
 			}
-			recorded := sweeper{run.ID, run.Address, run, run.Record.Place.Showing("the deployment's record: mode Complete")}
-			if at := slices.IndexFunc(byGroup[group], func(s sweeper) bool { return s.id.Equal(run.ID) }); at >= 0 {
+			recorded := completeDeployment{run.ID, run.Address, run, run.Record.Place.Showing("the deployment's record: mode Complete")}
+			if at := slices.IndexFunc(byGroup[group], func(s completeDeployment) bool { return s.id.Equal(run.ID) }); at >= 0 {
 				byGroup[group][at].template = recordedOrConfigured{run, byGroup[group][at].template}
 			} else {
 				byGroup[group] = append(byGroup[group], recorded)
@@ -51,13 +51,13 @@ func (a *audit) completeMode() []hazard {
 	return each(slices.Sorted(maps.Keys(byGroup)), func(group string) hazard { return a.completeModeHazard(byGroup[group]) })
 }
 
-func (a *audit) completeModeHazard(sweepers []sweeper) hazard {
-	first, group := sweepers[0], sweepers[0].id.Group()
-	next := a.estate.forecast(group, each(sweepers, func(s sweeper) effect.Template { return s.template })...)
+func (a *audit) completeModeHazard(completeDeployments []completeDeployment) hazard {
+	first, group := completeDeployments[0], completeDeployments[0].id.Group()
+	next := a.estate.forecast(group, each(completeDeployments, func(s completeDeployment) effect.Template { return s.template })...)
 	message := fmt.Sprintf("Deployment %s runs in Complete mode in resource group %s. %s", first.id.Name(), group.Name(), next.sentence("Its next run"))
-	if len(sweepers) > 1 {
+	if len(completeDeployments) > 1 {
 		message = fmt.Sprintf("Deployments %s run in Complete mode in resource group %s. %s",
-			phrase.Some(each(sweepers, func(s sweeper) string { return s.id.Name() }), mostNamed), group.Name(), next.sentence("Running them again"))
+			phrase.Some(each(completeDeployments, func(s completeDeployment) string { return s.id.Name() }), mostNamed), group.Name(), next.sentence("Running them again"))
 	}
 	severity := result.SeverityMedium
 	if next.losesData {
@@ -68,14 +68,14 @@ func (a *audit) completeModeHazard(sweepers []sweeper) hazard {
 	return next.hazard(group, result.Finding{
 		Rule: ruleCompleteMode, Severity: severity, Message: message, ResourceID: first.id.String(), TerraformAddress: first.address,
 		Remedy:   "Switch it to Incremental, or give it a group of its own. If it has deleted anything, save its record first: the next run replaces it.",
-		Evidence: each(sweepers, func(s sweeper) result.Citation { return s.proof }),
+		Evidence: each(completeDeployments, func(s completeDeployment) result.Citation { return s.proof }),
 	})
 }
 
-func sweeperOf(d *deployment.Deployment) sweeper {
+func completeDeploymentOf(d *deployment.Deployment) completeDeployment {
 	contents := new(deployment.Contents)
 	contents.AddTemplate(d.ExpandAs(d.ID()))
-	return sweeper{d.ID(), d.Address, contents, d.Place.Showing("the state: " + d.Address + " has mode Complete")}
+	return completeDeployment{d.ID(), d.Address, contents, d.Place.Showing("the state: " + d.Address + " has mode Complete")}
 }
 
 // recordedOrConfigured asks Azure's record of a run first, and then the template in Terraform's state.

@@ -47,7 +47,7 @@ func (a *audit) findRemovedLocks() {
 	}
 	deletes := indexByScope(a.memory.Entries(func(string, []memory.Mark) bool { return true }))
 	for _, lock := range locks {
-		if lock.Outcome != result.OutcomeDeleted || lock.Hearsay {
+		if lock.Outcome != result.OutcomeDeleted || lock.Indirect {
 			continue
 		}
 		var freed []resourceid.ID

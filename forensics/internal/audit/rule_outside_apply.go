@@ -62,5 +62,9 @@ func ranAt(apply *attribution.Apply, moment time.Time) bool {
 	if log := apply.Log; log != nil {
 		from, to = cmp.Or(log.First, from), slices.MaxFunc([]time.Time{log.Last, to}, time.Time.Compare)
 	}
-	return from.IsZero() || !moment.Before(from.Add(-applyMargin)) && !moment.After(to.Add(applyMargin))
+	if from.IsZero() {
+		// An apply with no times may have run at any.
+		return true
+	}
+	return !moment.Before(from.Add(-applyMargin)) && !moment.After(to.Add(applyMargin))
 }

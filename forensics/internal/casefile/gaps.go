@@ -129,7 +129,8 @@ func (c verified) unknownGaps(set *evidence.Set) []result.Gap {
 func (c verified) silenceGaps(set *evidence.Set) []result.Gap {
 	var gaps []result.Gap
 	for _, span := range c.Subscriptions {
-		if c.Question.LogSource != KindLog && c.Finished != nil && c.readingOf(span).failed == nil && coverageOf(set, span.ID).Events == 0 {
+		wasExportRead := c.Question.LogSource != KindLog && c.Finished != nil && c.readingOf(span).failed == nil
+		if wasExportRead && coverageOf(set, span.ID).Events == 0 {
 			gaps = append(gaps, result.Gap{
 				Code:    GapExportSilent,
 				Message: fmt.Sprintf("The %s %s has no event of subscription %s in the window: it may not have been exported there.", c.Question.LogSource, c.Question.LogPlace, span.ID),

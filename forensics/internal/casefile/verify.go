@@ -28,7 +28,8 @@ func Compare(ctx context.Context, folder fs.FS, manifest *Manifest) (Differences
 		if path == finderFolder {
 			return fs.SkipDir
 		}
-		if err != nil || entry.IsDir() || path == ManifestName || path == lockName {
+		isBookkeeping := path == ManifestName || path == lockName
+		if err != nil || entry.IsDir() || isBookkeeping {
 			return err
 		}
 		want, isListed := expected[path]

@@ -24,8 +24,8 @@ type CompleteRun struct {
 	Expansion *template.Expansion
 	// Condition, if not "", is what the run hangs on. It makes every loss a cannot-tell.
 	Condition string
-	// Review, unless nil, may amend the verdict on an unlocked resource, as Azure's what-if does.
-	Review func(*estate.Resource, Verdict) Verdict
+	// Review, unless nil, may amend the prediction for an unlocked resource, as Azure's what-if does.
+	Review func(*estate.Resource, Prediction) Prediction
 }
 
 // MaySweep reports whether Complete mode deletes, or may delete, a resource of this type in its own right.
@@ -48,14 +48,14 @@ func (a *Action) Complete(run CompleteRun, group *estate.Resource) {
 		}
 	}
 	for _, r := range append(free, owned...) {
-		// What a parent has taken needs no verdict of its own.
+		// What a parent has taken needs no prediction of its own.
 		if earlier := a.Of(r); earlier == nil || earlier.Fate != result.FateDelete {
 			a.Take(r, a.judge(run, r), Itself)
 		}
 	}
 }
 
-func (a *Action) judge(run CompleteRun, r *estate.Resource) Verdict {
+func (a *Action) judge(run CompleteRun, r *estate.Resource) Prediction {
 	v := run.ByTemplate(r.ID, r.Type)
 	if owner := a.view.Owner(r).Owner; owner != nil && v.Fate != result.FateKeep {
 		v = a.byOwner(r, owner, v)
@@ -68,24 +68,24 @@ func (a *Action) judge(run CompleteRun, r *estate.Resource) Verdict {
 }
 
 // Hedge weakens a loss that hangs on the run's condition.
-func (run CompleteRun) Hedge(v Verdict) Verdict {
+func (run CompleteRun) Hedge(v Prediction) Prediction {
 	if run.Condition != "" && v.Fate != result.FateKeep {
 		return Unsure("may be deleted if " + run.Condition)
 	}
 	return v
 }
 
-// ByTemplate is the verdict on a resource by the template and its type alone, before owners and locks.
-func (run CompleteRun) ByTemplate(id resourceid.ID, resourceType string) Verdict {
+// ByTemplate is the prediction for a resource by the template and its type alone, before owners and locks.
+func (run CompleteRun) ByTemplate(id resourceid.ID, resourceType string) Prediction {
 	declared, isSettled := run.Template.Declares(id)
 	deletes, known := catalog.CompleteModeDeletes(resourceType)
 	switch {
 	case declared:
-		return Verdict{Fate: result.FateKeep, Why: "the template declares it", Spared: result.SurvivedInTemplate}
+		return Prediction{Fate: result.FateKeep, Why: "the template declares it", Spared: result.SurvivedInTemplate}
 	case IsSystemDatabase(id, resourceType):
-		return Verdict{Fate: result.FateKeep, Why: "the master database goes only with its server", Spared: result.SurvivedTypeExempt}
+		return Prediction{Fate: result.FateKeep, Why: "the master database goes only with its server", Spared: result.SurvivedTypeExempt}
 	case known && !deletes:
-		return Verdict{Fate: result.FateKeep, Why: "Complete mode leaves this type alone", Spared: result.SurvivedTypeExempt}
+		return Prediction{Fate: result.FateKeep, Why: "Complete mode leaves this type alone", Spared: result.SurvivedTypeExempt}
 	case !isSettled:
 		return Unsure(deployment.Doubt(run.Expansion, id))
 	case !known && !id.IsTopLevel():
@@ -104,7 +104,7 @@ func (run CompleteRun) ByTemplate(id resourceid.ID, resourceType string) Verdict
 }
 
 // byOwner weighs a resource that another holds or made, such as a machine's disk.
-func (a *Action) byOwner(r, owner *estate.Resource, v Verdict) Verdict {
+func (a *Action) byOwner(r, owner *estate.Resource, v Prediction) Prediction {
 	name, fate := owner.ID.Name(), result.Fate("")
 	if o := a.Of(owner); o != nil {
 		fate = o.Fate

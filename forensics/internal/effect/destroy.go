@@ -30,8 +30,8 @@ func (a *Action) DestroyDependants(c *terraform.Change, owner *Outcome) {
 	}
 }
 
-// OnOutputs is the verdict on what a template deployment made, when a change destroys the deployment.
-func OnOutputs(c *terraform.Change) Verdict {
+// OnOutputs is the prediction for what a template deployment made, when a change destroys the deployment.
+func OnOutputs(c *terraform.Change) Prediction {
 	id, _ := c.Old().Target()
 	deletes, known := c.Enabled(catalog.DeleteNestedItems)
 	switch {

@@ -3,6 +3,9 @@
 //
 // preflight and audit run it forwards, on what stands before the action.
 // investigate holds the log against it, to explain survivors and to miss deletes.
+//
+// To sweep, here and in every other package, is what a Complete-mode deployment or a
+// deployment stack does when it deletes the resources that its template leaves out.
 package effect
 
 import (
@@ -15,8 +18,8 @@ import (
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
-// Verdict is a fate with its reason.
-type Verdict struct {
+// Prediction is a fate with its reason.
+type Prediction struct {
 	Fate result.Fate
 	Why  string
 	// Spared is what keeps a resource from a Complete-mode run, where a survivor's reason has a word for it.
@@ -25,14 +28,14 @@ type Verdict struct {
 	Lock *estate.Resource
 }
 
-// Goes is the verdict on what is deleted.
-func Goes(why string) Verdict { return Verdict{Fate: result.FateDelete, Why: why} }
+// Goes is the prediction for what is deleted.
+func Goes(why string) Prediction { return Prediction{Fate: result.FateDelete, Why: why} }
 
-// Stays is the verdict on what is kept.
-func Stays(why string) Verdict { return Verdict{Fate: result.FateKeep, Why: why} }
+// Stays is the prediction for what is kept.
+func Stays(why string) Prediction { return Prediction{Fate: result.FateKeep, Why: why} }
 
-// Unsure is the verdict on what the evidence cannot settle.
-func Unsure(why string) Verdict { return Verdict{Fate: result.FateCannotTell, Why: why} }
+// Unsure is the prediction for what the evidence cannot settle.
+func Unsure(why string) Prediction { return Prediction{Fate: result.FateCannotTell, Why: why} }
 
 var fateOrder = []result.Fate{result.FateDelete, result.FateAtRisk, result.FateCannotTell, result.FateKeep}
 
@@ -44,7 +47,7 @@ func CompareFates(x, y result.Fate) int {
 // Outcome is what one action does to one resource.
 type Outcome struct {
 	Resource *estate.Resource
-	Verdict
+	Prediction
 	Route
 }
 
@@ -80,7 +83,7 @@ func On(view *estate.View) *Action {
 func (a *Action) Of(r *estate.Resource) *Outcome { return a.reached[r] }
 
 // Set records the fate of r alone. It returns nil if the action has already done as much to it.
-func (a *Action) Set(r *estate.Resource, v Verdict, route Route) *Outcome {
+func (a *Action) Set(r *estate.Resource, v Prediction, route Route) *Outcome {
 	o := a.reached[r]
 	if o != nil && CompareFates(o.Fate, v.Fate) <= 0 {
 		return nil
@@ -98,7 +101,7 @@ func (a *Action) Set(r *estate.Resource, v Verdict, route Route) *Outcome {
 
 // Take records the fate of r and of everything that Azure would remove with it.
 // What is leaving anyway is left to its own destroy, and gives nil.
-func (a *Action) Take(r *estate.Resource, v Verdict, route Route) *Outcome {
+func (a *Action) Take(r *estate.Resource, v Prediction, route Route) *Outcome {
 	if a.view.Leaving(r) {
 		return nil
 	}
@@ -116,7 +119,7 @@ func (a *Action) Take(r *estate.Resource, v Verdict, route Route) *Outcome {
 }
 
 // Delete is [Action.Take] for a DELETE that is sent for r itself, which a lock would refuse.
-func (a *Action) Delete(r *estate.Resource, v Verdict, route Route) *Outcome {
+func (a *Action) Delete(r *estate.Resource, v Prediction, route Route) *Outcome {
 	return a.Take(r, UnlessLocked(a.view, r, v), route)
 }
 
@@ -136,12 +139,12 @@ func (a *Action) takeBelow(lost *Outcome, under *estate.Resource) {
 		case catalog.Of(child.Type).OutlivesParent:
 			a.Take(child, Stays("Azure leaves it behind when "+id.Name()+" goes"), route)
 		default:
-			a.Take(child, Verdict{Fate: lost.Fate, Why: why}, route)
+			a.Take(child, Prediction{Fate: lost.Fate, Why: why}, route)
 		}
 	}
 }
 
 func (a *Action) takeDependant(owner *Outcome, owned *estate.Resource) {
 	id := owner.Resource.ID
-	a.Take(owned, Verdict{Fate: owner.Fate, Why: "goes with its owner " + id.Name()}, Route{result.ViaOwner, id, owner})
+	a.Take(owned, Prediction{Fate: owner.Fate, Why: "goes with its owner " + id.Name()}, Route{result.ViaOwner, id, owner})
 }

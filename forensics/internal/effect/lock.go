@@ -24,7 +24,7 @@ func LockOn(view *estate.View, id resourceid.ID) *estate.Resource {
 }
 
 // UnlessLocked spares a resource that a lock protects.
-func UnlessLocked(view *estate.View, r *estate.Resource, v Verdict) Verdict {
+func UnlessLocked(view *estate.View, r *estate.Resource, v Prediction) Prediction {
 	if v.Fate == result.FateKeep {
 		return v
 	}
@@ -32,7 +32,7 @@ func UnlessLocked(view *estate.View, r *estate.Resource, v Verdict) Verdict {
 	if lock == nil {
 		return v
 	}
-	return Verdict{Fate: result.FateKeep, Why: "the lock " + lock.ID.Name() + " protects it; otherwise: " + v.Why, Spared: result.SurvivedLocked, Lock: lock}
+	return Prediction{Fate: result.FateKeep, Why: "the lock " + lock.ID.Name() + " protects it; otherwise: " + v.Why, Spared: result.SurvivedLocked, Lock: lock}
 }
 
 // InheritedLock returns a standing lock that anything made under scope would inherit, or nil.

@@ -77,9 +77,9 @@ func InlineChildren(view *estate.View, parent *estate.Resource, list *catalog.In
 	return keys
 }
 
-// Dropped names the children that the new list lacks, with the verdict on them.
-func (w ParentWrite) Dropped() ([]string, Verdict) {
-	v := w.verdict()
+// Dropped names the children that the new list lacks, with the prediction for them.
+func (w ParentWrite) Dropped() ([]string, Prediction) {
+	v := w.prediction()
 	if v.Fate == result.FateKeep {
 		return nil, v
 	}
@@ -96,7 +96,7 @@ func (w ParentWrite) Dropped() ([]string, Verdict) {
 	return dropped, v
 }
 
-func (w ParentWrite) verdict() Verdict {
+func (w ParentWrite) prediction() Prediction {
 	name, property, keptSince := w.Parent.ID.Name(), w.List.Property, w.List.KeptIfOmittedSince
 	switch {
 	case w.Next.Written && w.Next.Known:

@@ -8,6 +8,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/activity"
 	"github.com/azforensics/azforensics/forensics/internal/identity"
 	"github.com/azforensics/azforensics/forensics/internal/removal"
+	"github.com/azforensics/azforensics/forensics/internal/timespan"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -46,9 +47,6 @@ func (e *Estate) ReadLog(log *activity.Log, callers *identity.Directory) {
 	e.Timeline = t
 }
 
-// endOfTime is later than any record.
-var endOfTime = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
-
 // lives returns the lives of the id that all of removals are of, oldest first.
 // The last has not ended, unless the log's last word is a deletion.
 func (t *Timeline) lives(removals []*removal.Removal) []Life {
@@ -69,7 +67,7 @@ func (t *Timeline) lives(removals []*removal.Removal) []Life {
 			add(one, one.Time)
 		}
 	}
-	add(nil, endOfTime)
+	add(nil, timespan.Never)
 	return lives
 }
 

@@ -213,7 +213,10 @@ func (s *Snapshot) showsWrite(plan *terraform.Plan) bool {
 	}
 	return slices.ContainsFunc(plan.Changes, func(change terraform.Change) bool {
 		values, isThere := byAddress[change.Address]
-		return isThere && change.Writes() && (change.Before == nil || hasNewValue(values, change))
+		if !isThere || !change.Writes() {
+			return false
+		}
+		return change.Before == nil || hasNewValue(values, change)
 	})
 }
 

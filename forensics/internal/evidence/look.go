@@ -81,7 +81,9 @@ func (in *input) look() error {
 		return err
 	case isBinary(sample):
 		in.form = formBinary
-		in.suggestive = suggestion.Match(bytes.ReplaceAll(sample, []byte{0}, nil)) && !bytes.Contains(sample, []byte{0, 0}) || isTar(sample)
+		// UTF-16 has a zero byte beside each ASCII letter, and never two together.
+		mayBeUTF16 := !bytes.Contains(sample, []byte{0, 0})
+		in.suggestive = isTar(sample) || (mayBeUTF16 && suggestion.Match(bytes.ReplaceAll(sample, []byte{0}, nil)))
 	default:
 		var start [sampleBytes]byte
 		copy(start[:], sample)
@@ -100,13 +102,14 @@ func (in *input) look() error {
 
 // isBinary lets by the few control bytes that damage or colour leave in text.
 func isBinary(sample []byte) bool {
+	const mostStrays, bytesPerStray = 2, 50
 	controls := 0
 	for _, b := range bytes.TrimRight(sample, "\x00") {
-		if b < '\a' || '\r' < b && b < 0x1a {
+		if b < '\a' || ('\r' < b && b < 0x1a) {
 			controls++
 		}
 	}
-	return sample[0] == 0 || controls > 2 && controls > len(sample)/50
+	return sample[0] == 0 || controls > max(mostStrays, len(sample)/bytesPerStray)
 }
 
 func isTar(sample []byte) bool {

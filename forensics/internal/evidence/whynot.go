@@ -69,7 +69,8 @@ func mayBeData(file string) bool {
 }
 
 func isReshapedLog(file, start string) bool {
-	return mayBeData(file) && reshapedLog.MatchString(start) && clockTime.MatchString(start) && !notALog.MatchString(start)
+	looksLikeLog := mayBeData(file) && reshapedLog.MatchString(start) && clockTime.MatchString(start)
+	return looksLikeLog && !notALog.MatchString(start)
 }
 
 // whyNotJSON returns nil for JSON that shows nothing in particular.

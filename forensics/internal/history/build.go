@@ -118,7 +118,8 @@ func (h *History) find(id resourceid.ID, correlation string, start, end time.Tim
 		}
 	}
 	// Under a pinned id, a record that begins after this run's start is a later run's.
-	if best != nil && !best.StartUnseen && start.Sub(best.Start) > slack && end.After(start) {
+	beginsLater := best != nil && !best.StartUnseen && start.Sub(best.Start) > slack
+	if beginsLater && end.After(start) {
 		return nil
 	}
 	return best
@@ -194,7 +195,11 @@ func (h *History) bindOperations(all []arm.Operation) {
 func (h *History) latestAt(id resourceid.ID, moment time.Time) *Run {
 	var best *Run
 	for _, run := range h.Named(id) {
-		if run.near(moment) && (best == nil || run.Covers(moment) && (!best.Covers(moment) || run.Start.After(best.Start))) {
+		if !run.near(moment) {
+			continue
+		}
+		isBetter := best != nil && (!best.Covers(moment) || run.Start.After(best.Start))
+		if best == nil || (run.Covers(moment) && isBetter) {
 			best = run
 		}
 	}

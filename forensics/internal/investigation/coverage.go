@@ -137,7 +137,7 @@ func (v *Investigation) checkSpan(read logSpan) {
 	}
 	for _, apply := range v.Analysis.Applies {
 		if log := apply.Log; log != nil && v.applyInWindow(apply) && read.misses(log.First, log.Last, applyMargin) {
-			v.spanGap(ledger.GapApplyNotSeen, read, "the apply in "+log.File, log.First.Add(-time.Hour), log.Last.Add(time.Hour))
+			v.spanGap(ledger.GapApplyNotSeen, read, "the apply in "+log.File, log.First.Add(-exportMargin), log.Last.Add(exportMargin))
 			return
 		}
 	}
@@ -161,7 +161,7 @@ func (v *Investigation) checkRunsAreLogged(read logSpan) {
 		if isElsewhere := !run.ID.IsZero() && run.ID.Subscription() != read.Subscription; isElsewhere || !run.MayBeComplete() {
 			continue
 		}
-		start := earlier(run.Start, time.Hour)
+		start := earlier(run.Start, exportMargin)
 		switch {
 		case run.Kind == history.Rollback && read.misses(noEnd, run.Start.Add(shortestApply), 0) && v.deleted[run] == 0, run.StartUnseen && run.Logged.File != "":
 			v.spanGap(ledger.GapApplyNotSeen, read, "all of "+run.Title(), start, noEnd)
@@ -184,7 +184,9 @@ func (v *Investigation) checkAppliesAreLogged(subscription string) {
 	anyFound := slices.ContainsFunc(v.Analysis.Applies, isFound)
 	var unseen *attribution.Apply
 	for _, apply := range v.Analysis.Applies {
-		if !isFound(apply) && (apply.Log != nil || !anyFound) && v.applyInWindow(apply) && apply.ShouldBeLogged() {
+		mustHaveRun := apply.Log != nil || !anyFound
+		isMissing := mustHaveRun && !isFound(apply)
+		if isMissing && v.applyInWindow(apply) && apply.ShouldBeLogged() {
 			unseen = cmp.Or(unseen, apply)
 		}
 	}
@@ -204,12 +206,18 @@ func fileOf(apply *attribution.Apply) string {
 // showsTheEnd reports whether the evidence shows the apply, or a deployment, finishing.
 func (v *Investigation) showsTheEnd() bool {
 	for _, apply := range v.Analysis.Applies {
-		if from, _ := apply.Span(); apply.Log != nil && apply.Log.Ended && (!apply.Log.Last.IsZero() || !from.IsZero()) {
+		if apply.Log == nil || !apply.Log.Ended {
+			continue
+		}
+		if from, _ := apply.Span(); !apply.Log.Last.IsZero() || !from.IsZero() {
 			return true
 		}
 	}
 	return slices.ContainsFunc(v.runs, func(run *attribution.Run) bool { return !run.End.IsZero() && v.blamed[run] })
 }
+
+// exportMargin widens the export that a gap asks for, since clocks differ and events are logged late.
+const exportMargin = time.Hour
 
 func earlier(moment time.Time, by time.Duration) time.Time {
 	if moment.IsZero() {
@@ -222,7 +230,7 @@ func (v *Investigation) exportCommand(subscription string) string {
 	from, to := v.scope.from, v.scope.to
 	for _, apply := range v.Analysis.Applies {
 		if from.IsZero() && apply.Log != nil {
-			from = earlier(apply.Log.First, time.Hour)
+			from = earlier(apply.Log.First, exportMargin)
 		}
 	}
 	return activity.ExportCommand(subscription, from, to)
@@ -232,7 +240,11 @@ func (v *Investigation) exportCommand(subscription string) string {
 // nothing, though its template leaves out resources that no later list has.
 func (v *Investigation) checkSweepsAreLogged() {
 	for _, run := range v.runs {
-		if run.Mode != arm.Complete || run.State != history.Succeeded || run.Logged.File == "" || v.blamed[run] || !v.scope.holds(run.ID, "") || run.Swept() {
+		ranToItsEnd := run.Mode == arm.Complete && run.State == history.Succeeded && run.Logged.File != ""
+		if !ranToItsEnd || !v.scope.holds(run.ID, "") {
+			continue
+		}
+		if v.blamed[run] || run.Swept() {
 			continue
 		}
 		var names []string

@@ -48,8 +48,11 @@ const mostRunGaps = 10
 func (v *Investigation) checkModes() {
 	var unknown []*attribution.Run
 	for _, run := range v.runs {
-		matters := v.blamed[run] || v.beside[run] || run.Logged.File == "" || run.State == history.Running
-		if matters && (run.Kind == history.Deployment && run.Mode == "" || run.Kind == history.Stack && run.StackRecord == nil) {
+		isSuspect := v.blamed[run] || v.beside[run]
+		matters := isSuspect || run.Logged.File == "" || run.State == history.Running
+		lacksMode := run.Kind == history.Deployment && run.Mode == ""
+		lacksRecord := run.Kind == history.Stack && run.StackRecord == nil
+		if matters && (lacksMode || lacksRecord) {
 			unknown = append(unknown, run)
 		}
 	}
@@ -124,7 +127,10 @@ func (v *Investigation) checkStillRunning() {
 			"%s had no outcome where the log ends: %s. Export the log again, up to now.", capitalized(phrase.Count(len(names), "delete")), phrase.Some(names, 5))
 	}
 	for _, run := range v.runs {
-		if run.State == history.Running && (run.LooksComplete() || run.Kind == history.Stack || v.blamed[run]) {
+		if run.State != history.Running {
+			continue
+		}
+		if mayDelete := run.LooksComplete() || run.Kind == history.Stack || v.blamed[run]; mayDelete {
 			v.gap("deployment-still-running", activity.ExportCommand(run.ID.Subscription(), run.Start, noEnd), activity.PortalSteps,
 				"%s had not ended where the evidence stops, so it may have deleted more.", capitalized(run.Title()))
 		}
@@ -144,7 +150,9 @@ func (v *Investigation) checkQuestion() {
 	isAsked := func(event *activity.Event) bool { return v.scope.holds(event.Resource, "") }
 	isLogged := slices.ContainsFunc(v.set.Log.Events, func(event activity.Event) bool { return isAsked(&event) })
 	isKnown := slices.ContainsFunc(v.Analysis.Estate.All(), func(known *estate.Resource) bool { return v.scope.holds(known.ID, known.Managed.Address) })
-	if isLogged || isKnown || len(v.Result.Findings) > 0 || v.hasGap(ledger.GapScopeNotSeen) || len(v.set.Log.OtherWrites(isAsked)) > 0 {
+	isAnswered := len(v.Result.Findings) > 0 || v.hasGap(ledger.GapScopeNotSeen)
+	isSeen := isLogged || isKnown
+	if isSeen || isAnswered || len(v.set.Log.OtherWrites(isAsked)) > 0 {
 		return
 	}
 	v.gap(ledger.GapScopeNotSeen, "Check the spelling, or add a state or resource list that shows it: "+listResourcesCommand(v.onlySubscription()), "",

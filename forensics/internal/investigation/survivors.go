@@ -88,7 +88,12 @@ func (v *Investigation) leftIn(swept map[string]*attribution.Run, latest map[str
 		id := known.ID
 		run := swept[id.Group().Key()]
 		hasList := hasLaterList[id.Group().Key()] || hasLaterList[id.Group().Parent().Key()]
-		if run != nil && !hasList && !run.End.IsZero() && len(v.set.Gaps) == 0 && id.IsTopLevel() && latest[id.Key()] == nil && !id.Is(arm.DeploymentType) {
+		// With no list, only a whole log of a finished run shows that a resource was left.
+		logMustTell := run != nil && !run.End.IsZero() && !hasList
+		if !logMustTell || len(v.set.Gaps) > 0 {
+			continue
+		}
+		if id.IsTopLevel() && latest[id.Key()] == nil && !id.Is(arm.DeploymentType) {
 			left = append(left, leftover{Resource: arm.Resource{ID: id}})
 		}
 	}
@@ -101,7 +106,8 @@ func (v *Investigation) failedSurvivor(d *attribution.Deletion) result.Survivor 
 	if d.Request != nil && d.Request.Last != nil {
 		code = cmp.Or(d.Request.Last.ErrorCode, d.Request.Last.SubStatus)
 	}
-	if code == "ScopeLocked" || code == "" && v.lockOn(d.Resource) != nil {
+	// The portal's export has no error codes.
+	if code == "ScopeLocked" || (code == "" && v.lockOn(d.Resource) != nil) {
 		survivor.Reason, survivor.Detail = result.SurvivedLocked, "A lock stopped its delete."
 	} else if code != "" {
 		survivor.Detail = "Its delete failed with " + code + "."
@@ -112,9 +118,9 @@ func (v *Investigation) failedSurvivor(d *attribution.Deletion) result.Survivor 
 // explainSurvivor holds a leftover against what the run should have done to it. A group or a history record has no such outcome.
 func explainSurvivor(left leftover, run *attribution.Run, outcome *effect.Outcome, deletion *attribution.Deletion) result.Survivor {
 	survivor := result.Survivor{ResourceID: left.ID.String(), Reason: result.SurvivedUnknown}
-	expected := effect.Verdict{Spared: result.SurvivedTypeExempt}
+	expected := effect.Prediction{Spared: result.SurvivedTypeExempt}
 	if outcome != nil {
-		expected = outcome.Verdict
+		expected = outcome.Prediction
 	}
 	_, templateKnown := run.Declares(left.ID)
 	switch {

@@ -17,6 +17,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/identity"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
+	"github.com/azforensics/azforensics/forensics/internal/timespan"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -101,7 +102,7 @@ func (b *Book) findDroppedByUpdates(view *estate.View, apply *attribution.Apply)
 		if replacesList && (b.parentWrites[write.Parent.ID.Key()] != nil || completes(apply.Log, change.Address)) {
 			b.settleDrop(drop{
 				ParentWrite: write, writer: "Terraform's update of " + change.Address, address: change.Address,
-				start: farFuture, actor: apply.Actor, place: change.Place.Showing("the plan's list is shorter after the update"),
+				start: timespan.Never, actor: apply.Actor, place: change.Place.Showing("the plan's list is shorter after the update"),
 			})
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/azforensics/azforensics/forensics/internal/activity"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
+	"github.com/azforensics/azforensics/forensics/internal/timespan"
 	"github.com/azforensics/azforensics/forensics/resourceid"
 	"github.com/azforensics/azforensics/forensics/result"
 )
@@ -128,11 +129,8 @@ func (b *Book) isListed(id resourceid.ID) bool {
 	return known != nil && known.Listed()
 }
 
-// farFuture ends a span that is open.
-var farFuture = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
-
 func (b *Book) wasMoved(id resourceid.ID) bool {
-	_, isCertain := b.analysis.Estate.MoveOf(id, time.Time{}, farFuture)
+	_, isCertain := b.analysis.Estate.MoveOf(id, time.Time{}, timespan.Never)
 	return isCertain
 }
 
@@ -153,7 +151,7 @@ func (b *Book) departureGap(code string, all []departure, opening, reason string
 	var names []string
 	for _, left := range all {
 		names = append(names, left.Address)
-		if move, _ := b.analysis.Estate.MoveOf(left.id, time.Time{}, farFuture); move != nil {
+		if move, _ := b.analysis.Estate.MoveOf(left.id, time.Time{}, timespan.Never); move != nil {
 			reason = fmt.Sprintf("Resources were moved out of %s at %s, which changes their ids and deletes nothing.", left.id.Group().Name(), phrase.Clock(move.Event.Time))
 		}
 	}

@@ -13,18 +13,18 @@ import (
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
-// sweep is one Complete-mode run over a group.
-type sweep struct {
+// A completeRun is one Complete-mode run over a group.
+type completeRun struct {
 	*analysis
 	threat     *threat
 	deployment *Deployment
 	effect.CompleteRun
 }
 
-func (a *analysis) newSweep(t *threat, d *Deployment, condition string) sweep {
-	s := sweep{a, t, d, effect.CompleteRun{Template: &d.contents, Expansion: d.contents.Expansion, Condition: condition}}
+func (a *analysis) newCompleteRun(t *threat, d *Deployment, condition string) completeRun {
+	s := completeRun{a, t, d, effect.CompleteRun{Template: &d.contents, Expansion: d.contents.Expansion, Condition: condition}}
 	if d.preview != nil {
-		s.Review = func(r *estate.Resource, v effect.Verdict) effect.Verdict { return a.reconcile(d, r, v) }
+		s.Review = func(r *estate.Resource, v effect.Prediction) effect.Prediction { return a.reconcile(d, r, v) }
 	}
 	return s
 }
@@ -48,7 +48,7 @@ func (a *analysis) completeMode(d *Deployment) {
 	if d.ScopeUnknown {
 		conditions = append(conditions, "this is the group")
 	}
-	s := a.newSweep(t, d, strings.Join(conditions, " and "))
+	s := a.newCompleteRun(t, d, strings.Join(conditions, " and "))
 	if s.Condition != "" || d.Template == nil {
 		a.gapForUnknowns(d)
 	}
@@ -81,7 +81,7 @@ func (a *analysis) gapForUnknowns(d *Deployment) {
 	})
 }
 
-func (s sweep) run() {
+func (s completeRun) run() {
 	d := s.deployment
 	if !d.ScopeUnknown {
 		s.requireListing(s.threat, d.Scope)
@@ -96,8 +96,8 @@ func (s sweep) run() {
 	s.creations()
 }
 
-// reaches reports whether the sweep is, or may be, of a group.
-func (s sweep) reaches(group resourceid.ID) bool {
+// reaches reports whether the run is, or may be, of a group.
+func (s completeRun) reaches(group resourceid.ID) bool {
 	if d := s.deployment; d.ScopeUnknown {
 		return !deployment.IsWhole(d.Scope) || group.Under(d.Scope)
 	}
@@ -119,7 +119,7 @@ func (a *analysis) rollback(d *Deployment) {
 		remedy: "Remove onErrorDeployment. It does not undo the failed deployment: it deletes what the earlier one did not declare.",
 		alarms: func(o *outcome) bool { return o.Fate != result.FateKeep },
 	})
-	a.newSweep(t, earlier, "the deployment fails and rolls back to "+name).run()
+	a.newCompleteRun(t, earlier, "the deployment fails and rolls back to "+name).run()
 }
 
 func (a *analysis) rollbackTarget(d *Deployment) *Deployment {

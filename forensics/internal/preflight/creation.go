@@ -104,7 +104,7 @@ func (a *analysis) parentOf(made creation, attribute string) resourceid.ID {
 }
 
 // creations weighs what the same apply makes in the swept group: by Terraform, then by other templates.
-func (s sweep) creations() {
+func (s completeRun) creations() {
 	lostNames, lostChanges := map[string]*outcome{}, map[*terraform.Change]*outcome{}
 	for _, o := range s.threat.outcomes {
 		if o.Fate != result.FateKeep && o.resource.IsTopLevel() {
@@ -123,7 +123,7 @@ func (s sweep) creations() {
 	}
 	for _, made := range rest {
 		if parent := s.lostParent(made, lostNames, lostChanges); parent != nil {
-			s.predictCreation(made, effect.Verdict{Fate: parent.Fate, Why: "made by this apply, and goes with " + cmp.Or(parent.Name, parent.TerraformAddress)}, result.ViaParent).with = parent
+			s.predictCreation(made, effect.Prediction{Fate: parent.Fate, Why: "made by this apply, and goes with " + cmp.Or(parent.Name, parent.TerraformAddress)}, result.ViaParent).with = parent
 		}
 	}
 	for _, other := range s.deployments {
@@ -133,7 +133,7 @@ func (s sweep) creations() {
 	}
 }
 
-func (s sweep) judgeCreation(made creation) effect.Verdict {
+func (s completeRun) judgeCreation(made creation) effect.Prediction {
 	isElsewhere := !made.group.IsZero() && !s.reaches(made.group)
 	if !made.tracked || isElsewhere || s.groupIsLocked() {
 		return effect.Stays("")
@@ -156,7 +156,9 @@ func (s sweep) judgeCreation(made creation) effect.Verdict {
 }
 
 // groupIsLocked reports whether a lock would protect anything new in the swept group.
-func (s sweep) groupIsLocked() bool { return effect.InheritedLock(s.estate, s.deployment.Scope) != nil }
+func (s completeRun) groupIsLocked() bool {
+	return effect.InheritedLock(s.estate, s.deployment.Scope) != nil
+}
 
 func (made creation) couldBe(declared template.Resource) bool {
 	nameFits := made.name == "" || strings.EqualFold(made.name, declared.ID.Name())
@@ -164,8 +166,8 @@ func (made creation) couldBe(declared template.Resource) bool {
 	return nameFits && typeFits
 }
 
-// lostParent finds, among what the sweep takes, the resource that a new child or setting belongs to.
-func (s sweep) lostParent(made creation, names map[string]*outcome, changes map[*terraform.Change]*outcome) *outcome {
+// lostParent finds, among what the run takes, the resource that a new child or setting belongs to.
+func (s completeRun) lostParent(made creation, names map[string]*outcome, changes map[*terraform.Change]*outcome) *outcome {
 	if made.tracked {
 		return nil
 	}
@@ -197,7 +199,7 @@ func mayHoldParentID(attribute string) bool {
 	return attribute == "scope" || (strings.HasSuffix(attribute, "_id") && !onlyPoints)
 }
 
-func (s sweep) predictCreation(made creation, v effect.Verdict, via result.Via) *outcome {
+func (s completeRun) predictCreation(made creation, v effect.Prediction, via result.Via) *outcome {
 	o := s.predictUnmade(s.threat, "new "+made.plan.File+" "+made.Address, result.Prediction{
 		Name: made.name, ResourceType: cmp.Or(made.resourceType, made.Type), Fate: unmadeFate(v), Via: via, TerraformAddress: made.Address, Explanation: v.Why,
 	})
@@ -205,14 +207,14 @@ func (s sweep) predictCreation(made creation, v effect.Verdict, via result.Via) 
 	return o
 }
 
-func unmadeFate(v effect.Verdict) result.Fate {
+func unmadeFate(v effect.Prediction) result.Fate {
 	if v.Fate == result.FateDelete {
 		return result.FateAtRisk
 	}
 	return v.Fate
 }
 
-func (s sweep) creationsOf(other *Deployment) {
+func (s completeRun) creationsOf(other *Deployment) {
 	for _, id := range other.contents.Expansion.Declared {
 		if s.estate.Stands(s.estate.Node(id)) || !s.reaches(id.Group()) || s.groupIsLocked() {
 			continue

@@ -37,13 +37,13 @@ func (a *analysis) templateDestroys() {
 				old.contents = deployment.Recorded(record.Outputs)
 			}
 		}
-		a.takeOutputs(t, old, effect.Route{Via: result.ViaTemplateDestroy, With: c.target}, func(*estate.Resource) effect.Verdict { return v })
+		a.takeOutputs(t, old, effect.Route{Via: result.ViaTemplateDestroy, With: c.target}, func(*estate.Resource) effect.Prediction { return v })
 		a.describe(old)
 	}
 }
 
-// takeOutputs applies a verdict to everything that an earlier run deployed.
-func (a *analysis) takeOutputs(t *threat, old *Deployment, route effect.Route, judge func(*estate.Resource) effect.Verdict) {
+// takeOutputs applies a prediction to everything that an earlier run deployed.
+func (a *analysis) takeOutputs(t *threat, old *Deployment, route effect.Route, judge func(*estate.Resource) effect.Prediction) {
 	var ids []resourceid.ID
 	if old.contents.Whole {
 		for _, key := range slices.Sorted(maps.Keys(old.contents.IDs)) {
@@ -82,7 +82,7 @@ func (a *analysis) takeOutputs(t *threat, old *Deployment, route effect.Route, j
 	}
 }
 
-func (a *analysis) takeDoubtful(t *threat, old *Deployment, route effect.Route, judge func(*estate.Resource) effect.Verdict) {
+func (a *analysis) takeDoubtful(t *threat, old *Deployment, route effect.Route, judge func(*estate.Resource) effect.Prediction) {
 	if old.Scope.IsGroup() {
 		a.requireListing(t, old.Scope)
 	}

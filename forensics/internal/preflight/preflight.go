@@ -103,7 +103,7 @@ type analysis struct {
 	deployments []*Deployment
 	commands    []*command
 	previews    []*preview
-	// creations is nil until a sweep needs it.
+	// creations is nil until a Complete-mode run needs it.
 	creations []creation
 	// armTypes maps Terraform's types to Azure's, as the evidence shows them. It is made with creations.
 	armTypes map[string]string

@@ -176,7 +176,7 @@ func (a *analysis) unmanage(t *threat, old, next *Deployment, action unmanageAct
 			old.contents = deployment.Recorded(record.Managed)
 		}
 	}
-	a.takeOutputs(t, old, effect.Itself, func(r *estate.Resource) effect.Verdict {
+	a.takeOutputs(t, old, effect.Itself, func(r *estate.Resource) effect.Prediction {
 		switch declared, doubt := next.contents.Explain(r.ID); {
 		case declared:
 			return effect.Stays("the stack's template still declares it")

@@ -133,8 +133,8 @@ func (a *analysis) readPreviews() {
 	}
 }
 
-// reconcile weighs Azure's word on one resource against the offline verdict.
-func (a *analysis) reconcile(d *Deployment, r *estate.Resource, v effect.Verdict) effect.Verdict {
+// reconcile weighs Azure's word on one resource against the offline prediction.
+func (a *analysis) reconcile(d *Deployment, r *estate.Resource, v effect.Prediction) effect.Prediction {
 	p := d.preview
 	isOpenToWhatIf := v.Fate == result.FateCannotTell && len(p.holes) == 0
 	switch kind := p.kinds[r.ID.Key()]; {
@@ -193,7 +193,7 @@ func (a *analysis) previewThreat(p *preview, t *threat) *threat {
 	return a.raise(t)
 }
 
-// previewDeletes covers the deletes that no sweep has weighed.
+// previewDeletes covers the deletes that no Complete-mode run has weighed.
 func (a *analysis) previewDeletes(p *preview, mode arm.Mode) {
 	t := a.previewThreat(p, &threat{
 		rule: RuleWhatIf, cause: result.CauseCompleteMode, severity: result.SeverityHigh,

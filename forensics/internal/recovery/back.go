@@ -94,7 +94,7 @@ func (l *loss) isNew() bool {
 	return then != "" && now != "" && !l.hasOldSerial()
 }
 
-func (l *loss) wasCreatedBefore(now account) bool {
+func (l *loss) wasCreatedBefore(now observation) bool {
 	return !now.created().IsZero() && now.created().Before(l.Time)
 }
 
@@ -107,7 +107,7 @@ func (l *loss) cameBackInTime() bool {
 	if l.Remade != nil {
 		return l.Remade.Start.Before(kept)
 	}
-	return slices.ContainsFunc(l.after, func(now account) bool {
+	return slices.ContainsFunc(l.after, func(now observation) bool {
 		return now.time.Before(kept) || (!now.created().IsZero() && now.created().Before(kept))
 	})
 }
@@ -142,9 +142,9 @@ func (p Planner) restoredCopy(l *loss) (resourceid.ID, result.Citation) {
 		if len(p.deletions[id.Key()]) > 0 {
 			continue
 		}
-		found := p.accountsOf(id)
+		found := p.observationsOf(id)
 		// One that existed before the deletion is left from some earlier restore.
-		if slices.ContainsFunc(found, func(seen account) bool {
+		if slices.ContainsFunc(found, func(seen observation) bool {
 			return l.wasCreatedBefore(seen) || (!seen.time.IsZero() && !seen.time.After(l.Time))
 		}) {
 			continue

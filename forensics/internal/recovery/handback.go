@@ -20,9 +20,10 @@ func (p Planner) handback(l *loss, taken labels) *result.Handback {
 	}
 	step, way := &l.step, l.record.WayBack
 	managed := p.managedEntry(l)
+	isBack := l.existsAgain || l.isRestored()
 	back := &result.Handback{
 		Address: managed.Address, Unmanaged: managed.Address == "", ImportID: cmp.Or(step.RestoredAs, l.importID(managed)),
-		Tentative: !l.isOpen() && !l.existsAgain && !l.isRestored() && !l.needed, How: way.WithTerraform,
+		Tentative: !isBack && !l.isOpen() && !l.needed, How: way.WithTerraform,
 	}
 	switch {
 	case back.Unmanaged:

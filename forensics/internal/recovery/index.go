@@ -28,8 +28,8 @@ type index struct {
 	asked   map[string]arm.Asked
 	// predates holds the plans and states that still have something which was lost and not made again.
 	predates map[*estate.Snapshot]bool
-	// tops keeps the accounts of top-level resources, which each of their children asks for.
-	tops map[string]accounts
+	// tops keeps the observations of top-level resources, which each of their children asks for.
+	tops map[string]observations
 	made map[*terraform.Plan]map[string]bool
 	// These are read only if a loss needs them. writes holds the last write of each id that is named like a restored copy.
 	surroundings func() *surroundings
@@ -41,7 +41,7 @@ func newIndex(analysis *attribution.Analysis, set *evidence.Set) *index {
 		estate: analysis.Estate, set: set, deletions: make(map[string][]*attribution.Deletion, len(analysis.Deletions)),
 		descriptions: map[string][]*arm.Description{},
 		entries:      indexEntries(set.ARM.Deleted), asked: map[string]arm.Asked{}, predates: map[*estate.Snapshot]bool{},
-		tops: map[string]accounts{}, made: map[*terraform.Plan]map[string]bool{},
+		tops: map[string]observations{}, made: map[*terraform.Plan]map[string]bool{},
 	}
 	x.surroundings, x.writes = sync.OnceValue(x.readSurroundings), sync.OnceValue(x.readRestoredWrites)
 	for i := range set.ARM.Descriptions {

@@ -50,7 +50,8 @@ func (x *index) entriesOf(l *loss) (listed, backup *deleted) {
 		case entry.Alive || isOtherAccounts || !entry.IsOf(l.Resource):
 		case !entry.Backup.IsZero():
 			isEarlier := l.Time.IsZero() || !entry.Backup.After(l.Time)
-			if isEarlier && x.isOfThisLife(entry, l) && (backup == nil || entry.Backup.After(backup.Backup)) {
+			isNewest := backup == nil || entry.Backup.After(backup.Backup)
+			if isEarlier && isNewest && x.isOfThisLife(entry, l) {
 				backup = entry
 			}
 		case x.isOfThisLife(entry, l) && (listed == nil || entry.isBetterThan(listed, l)):
@@ -112,7 +113,8 @@ func (x *index) askedFor(l *loss) (arm.Asked, bool) {
 // isUnlisted reports whether a whole list, read long enough after the deletion, lacks the resource.
 func (x *index) isUnlisted(l *loss) bool {
 	asked, found := x.askedFor(l)
-	if !found || !asked.Whole || l.Time.IsZero() || l.record.WayBack.Lists[0].Feed != "" {
+	hasWholeList := found && asked.Whole
+	if !hasWholeList || l.Time.IsZero() || l.record.WayBack.Lists[0].Feed != "" {
 		return false
 	}
 	wasListedEarlier := l.listed != nil && !l.listed.Read.IsZero() && l.listed.Read.Before(asked.Time)

@@ -21,8 +21,8 @@ type loss struct {
 	record *catalog.Type
 	// way is the type's way back, once narrowed by the resource's settings.
 	way catalog.WayBack
-	// before are the accounts of what was lost, best first, and after those of what has had its id since.
-	before, after accounts
+	// before are the observations of what was lost, best first, and after those of what has had its id since.
+	before, after observations
 	// listed is its entry in a list of deleted things, and backup that of its newest long-term backup. Either may be nil.
 	listed, backup *deleted
 	// snapshot is the id of the newest copy that was taken of it, or "".
@@ -98,7 +98,7 @@ func (p Planner) assess(l *loss) {
 	all := p.deletions[l.Resource.Key()]
 	l.lostAgain = len(all) > 0 && !l.Time.IsZero() && all[len(all)-1].Time.After(l.Time)
 	l.listed, l.backup = p.entriesOf(l)
-	p.sortAccounts(l)
+	p.sortObservations(l)
 	l.way = p.narrow(l)
 	l.step = result.Recovery{
 		ResourceID: l.Resource.String(), ResourceType: l.Resource.Type(), DeletedAt: optional(l.Time), HoldsData: l.record.HoldsData,

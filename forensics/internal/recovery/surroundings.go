@@ -30,10 +30,10 @@ type surroundings struct {
 
 type sourced[T any] struct {
 	value  T
-	source account
+	source observation
 }
 
-func file[T any](index map[string][]sourced[T], value T, source account, keys ...string) {
+func file[T any](index map[string][]sourced[T], value T, source observation, keys ...string) {
 	for _, key := range keys {
 		if key = strings.ToLower(key); key != "" {
 			index[key] = append(index[key], sourced[T]{value, source})
@@ -53,18 +53,18 @@ func (x *index) readSurroundings() *surroundings {
 	for _, key := range slices.Sorted(maps.Keys(ids)) {
 		switch id := ids[key]; {
 		case id.Is(roleAssignmentType):
-			for _, source := range x.accountsOf(id) {
+			for _, source := range x.observationsOf(id) {
 				role := readRole(id, source)
 				file(s.roles, role, source, key, role.Scope, role.PrincipalID)
 			}
 		case catalog.Of(id.Parent().Type()).HoldsRecords:
-			for _, source := range x.accountsOf(id) {
+			for _, source := range x.observationsOf(id) {
 				if record := readRecordSet(id, source); len(record.Values) > 0 {
 					file(s.records, record, source, append([]string{key, id.Parent().Key()}, record.Values...)...)
 				}
 			}
 		case id.Is(snapshotType) && len(x.deletions[key]) == 0:
-			if original, source := x.accountsOf(id).find(catalog.Of(snapshotType).Facts, catalog.FactCopyOf); source != nil {
+			if original, source := x.observationsOf(id).find(catalog.Of(snapshotType).Facts, catalog.FactCopyOf); source != nil {
 				file(s.snapshots, id.String(), *source, original)
 			}
 		}
@@ -72,13 +72,13 @@ func (x *index) readSurroundings() *surroundings {
 	for _, event := range x.set.Log.Events {
 		if grant := event.Grant; grant != nil && len(x.deletions[event.Resource.Key()]) > 0 {
 			role := result.Role{PrincipalID: grant.PrincipalID, Role: grant.Role, Scope: event.Resource.Parent().String()}
-			file(s.roles, role, account{place: event.Place}, event.Resource.Key())
+			file(s.roles, role, observation{place: event.Place}, event.Resource.Key())
 		}
 	}
 	return s
 }
 
-func readRole(id resourceid.ID, source account) result.Role {
+func readRole(id resourceid.ID, source observation) result.Role {
 	text := func(names ...string) string { return source.values.Property(names...).String() }
 	role := result.Role{
 		PrincipalID: text("principalId", "principal_id"),
@@ -116,7 +116,7 @@ func (x *index) rolesOf(l *loss, principalID string, cite func(result.Citation))
 // recordParts are the members of a record, in the order of a zone file.
 var recordParts = strings.Fields("ipv4Address ipv6Address cname nsdname ptrdname flags tag preference priority weight port exchange target value")
 
-func readRecordSet(id resourceid.ID, source account) result.DNSRecord {
+func readRecordSet(id resourceid.ID, source observation) result.DNSRecord {
 	kind := strings.ToUpper(id.Type()[strings.LastIndexByte(id.Type(), '/')+1:])
 	set := result.DNSRecord{Zone: id.Parent().Name(), Host: id.Name(), Kind: kind, TTL: int(source.values.Property("ttl").Int())}
 	records := source.values.Property("target_resource_id", "targetResource.id", kind+"Records", kind+"Record", "records", "record")

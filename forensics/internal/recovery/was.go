@@ -30,7 +30,7 @@ func (p Planner) was(l *loss) *result.Was {
 		if len(l.before) == 0 || slices.ContainsFunc(facts[:i], func(earlier catalog.Fact) bool { return earlier.Name == fact.Name }) {
 			continue
 		}
-		value, source := l.accountsFor(fact.Name).find(facts, fact.Name)
+		value, source := l.observationsFor(fact.Name).find(facts, fact.Name)
 		if source == nil {
 			continue
 		}
@@ -59,16 +59,16 @@ func (p Planner) was(l *loss) *result.Was {
 	return was
 }
 
-// accountsFor leaves out, for a fact in which a new resource differs, the undated accounts that may be of the new one.
-func (l *loss) accountsFor(fact string) accounts {
+// observationsFor leaves out, for a fact in which a new resource differs, the undated observations that may be of the new one.
+func (l *loss) observationsFor(fact string) observations {
 	differs := fact == catalog.FactIPAddress || fact == catalog.FactPrincipalID || fact == catalog.FactNameServers
 	if !l.existsAgain || !differs {
 		return l.before
 	}
-	return slices.DeleteFunc(slices.Clone(l.before), func(a account) bool { return a.time.IsZero() && !a.isOld })
+	return slices.DeleteFunc(slices.Clone(l.before), func(a observation) bool { return a.time.IsZero() && !a.isOld })
 }
 
-func (a account) tags() []result.Setting {
+func (a observation) tags() []result.Setting {
 	var tags []result.Setting
 	all := a.values.Get("properties.tags").Map()
 	for _, name := range slices.Sorted(maps.Keys(all)) {
@@ -81,11 +81,11 @@ func (a account) tags() []result.Setting {
 	return tags
 }
 
-// isCurrent reports whether an account of something else is as new as the last picture of the lost resource.
+// isCurrent reports whether an observation of something else is as new as the last picture of the lost resource.
 // A role that only older pictures have had been taken away, and must not be granted again.
-func (l *loss) isCurrent(other account) bool {
+func (l *loss) isCurrent(other observation) bool {
 	// onePicture is longer than it takes to save one.
 	const onePicture = 10 * time.Minute
-	last := slices.IndexFunc(l.before, func(own account) bool { return own.pictured })
+	last := slices.IndexFunc(l.before, func(own observation) bool { return own.pictured })
 	return !other.pictured || last < 0 || other.time.After(l.before[last].time.Add(-onePicture))
 }

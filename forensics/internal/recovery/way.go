@@ -64,7 +64,7 @@ func (p Planner) setting(l *loss, name string) string {
 func (p Planner) showsNoRetention(l *loss) bool {
 	attribute := l.record.WayBack.RetentionDays
 	policy := attribute[:strings.LastIndexByte(attribute, '.')]
-	return slices.ContainsFunc(p.accountsOfTop(l), func(top account) bool { return top.entry != nil && top.values.Get(policy).Raw == "[]" })
+	return slices.ContainsFunc(p.observationsOfTop(l), func(top observation) bool { return top.entry != nil && top.values.Get(policy).Raw == "[]" })
 }
 
 // closeEarly settles what was put beyond its usual way back.

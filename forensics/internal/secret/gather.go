@@ -20,7 +20,8 @@ func (v *Values) Add(value string) {
 
 // HoldsOwn reports whether an attribute is the secret that a type such as random_password exists to hold.
 func HoldsOwn(terraformType, attribute string) bool {
-	return (attribute == "value" || attribute == "result") && (strings.HasSuffix(terraformType, "_secret") || strings.HasSuffix(terraformType, "_password"))
+	isItsContent := attribute == "value" || attribute == "result"
+	return isItsContent && (strings.HasSuffix(terraformType, "_secret") || strings.HasSuffix(terraformType, "_password"))
 }
 
 // GatherResource notes the secrets among a resource's attributes.
@@ -43,7 +44,8 @@ func (v *Values) Gather(name string, value, marks any) {
 		label, _ := value["name"].(string)
 		for key, element := range value {
 			mark := inner[key]
-			if isMarked || (key == "value" && (IsName(name) || IsName(label))) {
+			isValueOfSecret := key == "value" && (IsName(name) || IsName(label))
+			if isMarked || isValueOfSecret {
 				mark = true
 			}
 			v.Gather(key, element, mark)
@@ -66,7 +68,8 @@ func (v *Values) Gather(name string, value, marks any) {
 		}
 		// Template parameters are JSON inside a string.
 		var decoded any
-		if value[0] == '{' && (isMarked || IsOpaque(name)) && json.Unmarshal([]byte(value), &decoded) == nil {
+		mayHoldParameters := value[0] == '{' && (isMarked || IsOpaque(name))
+		if mayHoldParameters && json.Unmarshal([]byte(value), &decoded) == nil {
 			v.Gather(name, decoded, marks)
 		}
 	}

@@ -64,7 +64,8 @@ func (r *planTextReader) comment(current line, text string) {
 	match := changeHeader.FindStringSubmatch(text)
 	if match == nil {
 		for _, known := range destroyReasons {
-			if r.change != nil && r.depth == 0 && r.change.Reason == "" && strings.Contains(text, known.phrase) {
+			awaitsReason := r.change != nil && r.depth == 0 && r.change.Reason == ""
+			if awaitsReason && strings.Contains(text, known.phrase) {
 				r.change.Reason = known.reason
 			}
 		}

@@ -48,7 +48,9 @@ func unwrapDynamic(values map[string]any) {
 	for name, attribute := range values {
 		pair, _ := attribute.(map[string]any)
 		// A map of two strings under these keys is the user's own, such as tags.
-		if _, isComposite := pair["type"].([]any); len(pair) == 2 && pair["value"] != nil && (isComposite || name == "body") {
+		_, isComposite := pair["type"].([]any)
+		isPair := len(pair) == 2 && pair["value"] != nil
+		if isPair && (isComposite || name == "body") {
 			values[name] = pair["value"]
 		}
 	}

@@ -8,6 +8,9 @@ import (
 	"time"
 )
 
+// Never is later than any record, and so ends a span that is still open.
+var Never = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
+
 // Span is one thing and its time, both ends included.
 type Span[T any] struct {
 	Of         T

@@ -21,8 +21,8 @@ type Mark struct {
 	Caller       string       `json:"caller,omitempty"`
 	Cause        result.Cause `json:"cause,omitempty"`
 	Correlations []string     `json:"correlations,omitempty"`
-	// Hearsay is true when the caller's own events were not seen, so that Time is rough.
-	Hearsay bool `json:"hearsay,omitempty"`
+	// Indirect is true when the caller's own events were not seen, so that Time is rough.
+	Indirect bool `json:"hearsay,omitempty"`
 	// Undated is true when nothing gave a time, and Time is that of the run.
 	Undated bool `json:"undated,omitempty"`
 	// Waiting is true for an unfinished delete that no run has listed yet.
@@ -53,7 +53,7 @@ func markOf(d *attribution.Deletion, now time.Time) Mark {
 		mark.Time, mark.Last, mark.Undated = now, now, true
 	}
 	deciding := d.Request
-	if mark.Hearsay = deciding == nil || deciding.Actor == "" || deciding.First.FromGraph; deciding == nil {
+	if mark.Indirect = deciding == nil || deciding.Actor == "" || deciding.First.FromGraph; deciding == nil {
 		return mark
 	}
 	if deciding.HasStart() {
@@ -102,7 +102,7 @@ func isSame(a, b *Mark) bool {
 		first, second = b, a
 	}
 	since := second.begin().Sub(first.Last)
-	mayBeOneRequest := first.Hearsay || second.Hearsay || first.sharesCorrelation(second)
+	mayBeOneRequest := first.Indirect || second.Indirect || first.sharesCorrelation(second)
 	switch {
 	case first.Undated || second.Undated:
 		return second.Undated && first.Outcome == second.Outcome
@@ -114,7 +114,7 @@ func isSame(a, b *Mark) bool {
 		return since < 0 || isRetry
 	case second.FoundNothing:
 		return since < notFoundWindow
-	case !second.Start.IsZero() && !second.Hearsay:
+	case !second.Start.IsZero() && !second.Indirect:
 		// A request that arrives after the resource has gone is for its next life.
 		return second.Start.Before(first.Time.Add(clockError(first)))
 	}
@@ -122,7 +122,7 @@ func isSame(a, b *Mark) bool {
 }
 
 func clockError(m *Mark) time.Duration {
-	if m.Hearsay {
+	if m.Indirect {
 		return indirectClockError
 	}
 	return 0
@@ -141,11 +141,11 @@ func (m *Mark) absorb(seen *Mark) {
 			m.Start = start
 		}
 	case further < 0 && m.Outcome == result.OutcomeDeleted, seen.Undated:
-	case m.Hearsay && !seen.Hearsay && further == 0:
+	case m.Indirect && !seen.Indirect && further == 0:
 		seen.Telling = m.Telling
 		*m = *seen
 	default:
-		if further == 0 && !seen.Hearsay && seen.Time.Before(m.Time.Add(sameMoment)) {
+		if further == 0 && !seen.Indirect && seen.Time.Before(m.Time.Add(sameMoment)) {
 			m.Time, m.Start = seen.Time, latest(seen.Start, startBefore(m, seen.Time))
 		}
 		m.Last = latest(m.Last, seen.Last)

@@ -87,7 +87,7 @@ func (c *copier) text(text string, at position) string {
 		return c.standIn(text)
 	case at.script != nil && !isSecret:
 		return c.scriptExcerpt(text, at.script)
-	case !at.isNamed && holdsJSON(text, at) && (isSecret || !c.read[strings.ToLower(text)]):
+	case !at.isNamed && holdsJSON(text, at) && c.mayOpen(text, isSecret):
 		return c.embedded(text, at)
 	}
 	isRead := at.zone != inAttributes || at.isRead || at.isTreeRead
@@ -98,7 +98,8 @@ func (c *copier) text(text string, at position) string {
 	switch {
 	case isSecret:
 		c.secrets.Add(text)
-		return c.keptIf((isRead || isAzureID(text)) && !at.isNamed && c.isPublic(text), text)
+		isWanted := isRead || isAzureID(text)
+		return c.keptIf(isWanted && !at.isNamed && c.isPublic(text), text)
 	case at.isSkeleton:
 		// Each text of a template that is sensitive as a whole counts as a secret, so only a part tells.
 		return c.keptIf(!c.holdsSecret(text[1:]) && !c.holdsSecret(text[:len(text)-1]), text)
@@ -110,7 +111,13 @@ func (c *copier) text(text string, at position) string {
 		}
 		return text
 	}
-	return c.keptIf((isRead || isAzureID(text) || c.read[strings.ToLower(text)]) && !c.holdsSecret(text), text)
+	isWanted := isRead || isAzureID(text) || c.read[strings.ToLower(text)]
+	return c.keptIf(isWanted && !c.holdsSecret(text), text)
+}
+
+// mayOpen is false for JSON that an analysis reads elsewhere as one text, and that must therefore stay the same.
+func (c *copier) mayOpen(text string, isSecret bool) bool {
+	return isSecret || !c.read[strings.ToLower(text)]
 }
 
 func (c *copier) keptIf(isKept bool, text string) string {

@@ -62,7 +62,7 @@ func (c *copier) zoneInTemplate(parent object, at position, name string, value g
 		if !strings.HasSuffix(strings.ToLower(parent.Get("type").Str), "deployments") && !isDeployment(value) {
 			return inAttributes
 		}
-	case (name == "description" && at.name == "metadata") || (name == "comments" && parent.Get("apiVersion").Exists()):
+	case name == "description" && at.name == "metadata", name == "comments" && parent.Get("apiVersion").Exists():
 		return unread
 	}
 	return inTemplate

@@ -59,7 +59,9 @@ func (c *Configuration) readProvisioners(address string, resource *hclsyntax.Bod
 		p := Provisioner{Type: block.Labels[0], body: block.Body, resource: resource, module: m}
 		if when := block.Body.Attributes["when"]; when != nil {
 			references := when.Expr.Variables()
-			p.OnDestroy = literal(block.Body, "when") == "destroy" || len(references) == 1 && references[0].RootName() == "destroy"
+			// Terraform 0.11 quoted the keyword.
+			isKeyword := len(references) == 1 && references[0].RootName() == "destroy"
+			p.OnDestroy = isKeyword || literal(block.Body, "when") == "destroy"
 		}
 		c.provisioners[address] = append(c.provisioners[address], p)
 	}

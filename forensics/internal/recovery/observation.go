@@ -24,8 +24,8 @@ const (
 	pictureLag = time.Hour
 )
 
-// An account is one record of a resource's settings: Terraform's or Azure's.
-type account struct {
+// An observation is one record of a resource's settings: Terraform's or Azure's.
+type observation struct {
 	// values may hold secrets. Only the catalog's facts are read from them.
 	values arm.Record
 	// entry is nil for Azure's.
@@ -38,34 +38,34 @@ type account struct {
 	place result.Citation
 }
 
-// accounts are those of one resource, best first.
-type accounts []account
+// observations are those of one resource, best first.
+type observations []observation
 
-// accountsOf returns the dated accounts, newest first, and then the others.
-func (x *index) accountsOf(id resourceid.ID) accounts {
-	var found accounts
+// observationsOf returns the dated observations, newest first, and then the others.
+func (x *index) observationsOf(id resourceid.ID) observations {
+	var found observations
 	for _, seen := range x.sightings(id) {
 		if seen.Entry != nil && seen.Source != estate.ByApply {
-			found = append(found, x.terraformAccount(seen))
+			found = append(found, x.terraformObservation(seen))
 		}
 	}
 	for _, description := range x.descriptions[id.Key()] {
-		azure := account{values: description.Record, time: description.Time, pictured: description.Pictured, place: description.Place}
+		azure := observation{values: description.Record, time: description.Time, pictured: description.Pictured, place: description.Place}
 		if created := azure.created(); created.After(azure.time) {
 			azure.time = created
 		}
 		found = append(found, azure)
 	}
-	slices.SortStableFunc(found, func(a, b account) int {
+	slices.SortStableFunc(found, func(a, b observation) int {
 		return cmp.Or(b.time.Compare(a.time), strings.Compare(a.place.File, b.place.File))
 	})
 	return found
 }
 
-func (x *index) terraformAccount(seen estate.Sighting) account {
+func (x *index) terraformObservation(seen estate.Sighting) observation {
 	// The values were decoded from JSON, so they encode again.
 	values, _ := json.Marshal(seen.Entry.Values)
-	found := account{values: arm.Record(values), entry: seen.Entry, place: seen.Entry.Place}
+	found := observation{values: arm.Record(values), entry: seen.Entry, place: seen.Entry.Place}
 	found.isOld = seen.Source == estate.GoneInPlan || seen.LeftBy != nil || x.predates[seen.Snapshot]
 	// A plan that found no drift at all may not have refreshed, and then shows what is long gone.
 	if plan := seen.Snapshot.Plan; seen.Source == estate.InPlan && plan.JSON != nil && len(plan.Drift) > 0 {
@@ -74,7 +74,7 @@ func (x *index) terraformAccount(seen estate.Sighting) account {
 	return found
 }
 
-func (x *index) accountsOfTop(l *loss) accounts {
+func (x *index) observationsOfTop(l *loss) observations {
 	top := l.Resource.TopLevel()
 	for lost := l; lost != nil; lost = lost.above {
 		if lost.Resource.Equal(top) {
@@ -82,17 +82,17 @@ func (x *index) accountsOfTop(l *loss) accounts {
 		}
 	}
 	if _, known := x.tops[top.Key()]; !known {
-		x.tops[top.Key()] = x.accountsOf(top)
+		x.tops[top.Key()] = x.observationsOf(top)
 	}
 	return x.tops[top.Key()]
 }
 
-func (a account) created() time.Time {
+func (a observation) created() time.Time {
 	return a.values.Time("creationTime", "timeCreated", "createdTime", "systemData.createdAt")
 }
 
-// isAfter reports whether the account is of something that existed after a deletion.
-func (a account) isAfter(l *loss) bool {
+// isAfter reports whether the observation is of something that existed after a deletion.
+func (a observation) isAfter(l *loss) bool {
 	lag := listLag
 	if a.pictured {
 		lag = pictureLag
@@ -106,9 +106,9 @@ func (a account) isAfter(l *loss) bool {
 	return a.time.After(l.Time.Add(lag)) || a.created().After(l.Time)
 }
 
-// sortAccounts tells the accounts of what was lost from those of what has its id now.
-func (p Planner) sortAccounts(l *loss) {
-	for _, found := range p.accountsOf(l.Resource) {
+// sortObservations tells the observations of what was lost from those of what has its id now.
+func (p Planner) sortObservations(l *loss) {
+	for _, found := range p.observationsOf(l.Resource) {
 		if found.isAfter(l) {
 			l.after = append(l.after, found)
 		} else {
@@ -122,7 +122,7 @@ func (p Planner) sortAccounts(l *loss) {
 	}
 	l.existsAgain = l.Recreated || l.lostAgain || len(l.after) > 0
 	if l.listed != nil {
-		l.before = append(l.before, account{values: l.listed.Record, isOld: true, place: l.listed.Place})
+		l.before = append(l.before, observation{values: l.listed.Record, isOld: true, place: l.listed.Place})
 	}
 }
 
@@ -136,8 +136,8 @@ func (l *loss) isDescribedLate() bool {
 	return !l.listed.Read.Before(newest.time) && !newest.created().After(l.Time)
 }
 
-// find returns a fact's value from the first account that has one, with its unit.
-func (all accounts) find(facts []catalog.Fact, name string) (string, *account) {
+// find returns a fact's value from the first observation that has one, with its unit.
+func (all observations) find(facts []catalog.Fact, name string) (string, *observation) {
 	for i := range all {
 		if value := all[i].fact(facts, name); value != "" {
 			return value, &all[i]
@@ -146,7 +146,7 @@ func (all accounts) find(facts []catalog.Fact, name string) (string, *account) {
 	return "", nil
 }
 
-func (a account) fact(facts []catalog.Fact, name string) string {
+func (a observation) fact(facts []catalog.Fact, name string) string {
 	if tag, isTag := strings.CutPrefix(name, "tags."); isTag {
 		return a.values.Get("properties.tags." + tag).String()
 	}
@@ -190,6 +190,6 @@ func (l *loss) factNow(name string) string {
 
 // topFact returns a fact of the top-level resource that the lost one lay under.
 func (x *index) topFact(l *loss, name string) string {
-	value, _ := x.accountsOfTop(l).find(catalog.Of(l.Resource.TopLevel().Type()).AllFacts(), name)
+	value, _ := x.observationsOfTop(l).find(catalog.Of(l.Resource.TopLevel().Type()).AllFacts(), name)
 	return value
 }
