@@ -63,6 +63,8 @@ type Book struct {
 	// droppedChildren holds the keys of what they dropped.
 	droppedChildren map[string]bool
 	index           *deletionIndex
+	// logged holds the key of every event's resource, once an apply needs it.
+	logged map[string]bool
 
 	destroys, departures, events account
 }

@@ -53,13 +53,19 @@ func (l *subscriptionLog) isBusyElsewhere(s span) bool {
 	return !all.isSilent(s)
 }
 
+func (b *Book) hasEventOf(id resourceid.ID) bool {
+	if b.logged == nil {
+		b.logged = map[string]bool{}
+		for i := range b.set.Log.Events {
+			b.logged[b.set.Log.Events[i].Resource.Key()] = true
+		}
+	}
+	return b.logged[id.Key()]
+}
+
 func (l *subscriptionLog) checkSteps(apply *attribution.Apply) {
 	changed := l.changedBy(apply.Log)
-	logged := map[string]bool{}
-	for i := range l.set.Log.Events {
-		logged[l.set.Log.Events[i].Resource.Key()] = true
-	}
-	unlogged := slices.DeleteFunc(slices.Clone(changed), func(id resourceid.ID) bool { return logged[id.Key()] })
+	unlogged := slices.DeleteFunc(slices.Clone(changed), l.hasEventOf)
 	if len(unlogged) == 0 {
 		return
 	}
