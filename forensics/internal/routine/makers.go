@@ -60,7 +60,7 @@ func (v *Verdicts) possibleMakings(log *activity.Log) []*activity.Event {
 	}
 	add(log.Events)
 	add(log.OtherWrites(isCreation))
-	add(log.OtherWrites(func(write *activity.Event) bool {
+	isInNewGroup := func(write *activity.Event) bool {
 		if !isTaken(write) || isCreation(write) {
 			return false
 		}
@@ -69,7 +69,10 @@ func (v *Verdicts) possibleMakings(log *activity.Log) []*activity.Event {
 			_, isNewGroup[group.Key()] = v.memory.Makings[digest(group)]
 		}
 		return isNewGroup[group.Key()]
-	}))
+	}
+	if len(isNewGroup) > 0 || len(v.memory.Makings) > 0 {
+		add(log.OtherWrites(isInNewGroup))
+	}
 	slices.SortStableFunc(writes, func(a, b *activity.Event) int { return a.Time.Compare(b.Time) })
 	return writes
 }
