@@ -117,3 +117,9 @@ func TestTheHeadlineCountsWhatNoPlanShowed(t *testing.T) {
 		wantWords(t, advised(t, incident).Summary.Headline, want)
 	}
 }
+
+func TestAModeThatOnlyThePlanGivesIsUnproved(t *testing.T) {
+	r := advised(t, "real-terraform-complete-mode", "plan.json", "activity-log-1.json")
+	wantWords(t, r.Summary.Headline, "ran in Complete mode", "(likely)")
+	wantWords(t, r.Gaps[0].Message, "Nothing at hand proves the mode")
+}

@@ -69,7 +69,7 @@ func (v *Investigation) checkModes() {
 		default:
 			v.gap(GapUnknownMode, SaveDeploymentCommands(run.ID),
 				"Resource group > Settings > Deployments > the deployment > Overview > Deployment details > Download.",
-				"The mode of %s is not known. Save its deployment record before anyone applies again: the next run of that name overwrites it.", run.Title())
+				"Nothing at hand proves the mode of %s. Save its deployment record before anyone applies again: the next run of that name overwrites it.", run.Title())
 		}
 	}
 	if more := len(unknown) - mostRunGaps; more > 0 {
