@@ -150,7 +150,10 @@ func (d *document) allowEntries(r *result.Result, format Format) {
 		return
 	}
 	shown, size := 0, 0
-	for shown < len(entries) && shown < mostEntries && (format != Markdown || size+len(entries[shown]) <= mostEntryBytes) {
+	for shown < min(len(entries), mostEntries) {
+		if format == Markdown && size+len(entries[shown]) > mostEntryBytes {
+			break
+		}
 		shown, size = shown+1, size+len(entries[shown])
 	}
 	d.heading("To accept a loss")

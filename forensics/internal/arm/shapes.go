@@ -91,8 +91,11 @@ func readRow(cells []string) map[string]string {
 			return nil
 		}
 	}
+	if len(ids) == 0 {
+		return nil
+	}
 	// Of a deployment or a stack, a row keeps nothing but the name.
-	if len(ids) == 0 || ids[0].Is(DeploymentType) || ids[0].Is(StackType) || ids[0].Parent().Is(DeploymentType) {
+	if ids[0].Is(DeploymentType) || ids[0].Is(StackType) || ids[0].Parent().Is(DeploymentType) {
 		return nil
 	}
 	row := map[string]string{"id": ids[0].String(), "name": ids[0].Name()}

@@ -29,7 +29,7 @@ import (
 //
 // A plan with no log is never tied.
 
-// tieApplies finds each apply's requests, and so its identity, its correlation ids and how firmly those are its own.
+// tieApplies finds each apply's requests, and so its identity, its correlation ids and how sure it is that those are its own.
 func (a *Analysis) tieApplies() {
 	a.gatherApplies()
 	a.appliesUnder = map[string][]*Apply{}

@@ -19,7 +19,11 @@ func (a *audit) suppressionOf(rule string, actor identity.Actor, resources ...re
 	for _, i := range a.mayBeSuppressedBy(actor, resources) {
 		s := &a.Suppressions[i]
 		isLeftOut := func(id resourceid.ID) bool { return s.Resource != "" && !covers(s.Resource, id) }
-		if a.Now.Before(s.Expires) && (s.Rule == "" || s.Rule == rule) && (s.Caller == "" || a.isCaller(s.Caller, actor)) && !slices.ContainsFunc(resources, isLeftOut) {
+		isInForce := a.Now.Before(s.Expires) && (s.Rule == "" || s.Rule == rule)
+		if !isInForce {
+			continue
+		}
+		if fitsCaller := s.Caller == "" || a.isCaller(s.Caller, actor); fitsCaller && !slices.ContainsFunc(resources, isLeftOut) {
 			return s
 		}
 	}

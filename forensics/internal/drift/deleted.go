@@ -54,7 +54,7 @@ func (p *planReader) explainDeleted(e *entry) {
 		e.out.Explanation += fmt.Sprintf(" It may only have moved: %s moved resources out of its group at %s, which changes their ids.", p.log.label(p.log.caller(move)), phrase.Clock(move.Time))
 	}
 	// Its own writes made it. Only a later one of its parent can have dropped it.
-	if suspects := p.suspects(e, nil); len(suspects) > 0 && suspects[0].closeness == indirect {
+	if suspects := p.suspects(e, nil); len(suspects) > 0 && suspects[0].relevance == indirect {
 		write := suspects[0]
 		e.out.Caller, e.out.Time, e.out.Confidence = p.log.caller(write.Event), new(write.Time), result.ConfidenceLikely
 		e.out.Evidence = append(e.out.Evidence, write.Place.Showing("its parent was written"))

@@ -19,8 +19,8 @@ type difference struct {
 
 	kind   result.DriftKind
 	reason string
-	// witnesses bear out a sibling. mirrored are those of them that do so only since the refresh.
-	witnesses, mirrored []*witness
+	// siblings account for the difference. mirrored are those of them that do so only since the refresh.
+	siblings, mirrored []*sibling
 	// assumedDefault marks noise that rests on the plan's silence alone.
 	assumedDefault bool
 }

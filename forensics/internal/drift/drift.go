@@ -2,6 +2,10 @@
 //
 // It works from values, never from a provider's schema. Each difference is judged
 // alone, and is real unless the plan shows it to be noise or another resource's work.
+//
+// An entry is one resource that drifted, and a difference one changed value in it. A sibling
+// is another resource of the state that manages that value, as an azurerm_subnet does an
+// entry of its network's subnet list. A suspect is a logged request that may have made it.
 package drift
 
 import (

@@ -80,7 +80,7 @@ func (p *planReader) explain() []*entry {
 			p.explainUpdate(e)
 		}
 		p.listAttributes(e)
-		p.foretell(e)
+		p.predictNextApply(e)
 	}
 	p.markShown(entries)
 	return entries
@@ -124,7 +124,7 @@ func (p *planReader) judge(e *entry) {
 	if len(open) == 0 {
 		return
 	}
-	before, after := p.inquire(e, settled), p.inquire(e, current)
+	before, after := p.searchSiblings(e, settled), p.searchSiblings(e, current)
 	for _, d := range open {
 		if judgeSibling(d, before, after); d.kind == result.DriftChanged {
 			p.judgeDefault(e, d)
@@ -184,7 +184,7 @@ func (p *planReader) listAttributes(e *entry) {
 			Code: e.codeText(d, p.mask), State: p.mask.show(d.state), Cloud: p.mask.show(d.cloud),
 		}
 		listed.Sensitive = strings.Contains(listed.Code+listed.State+listed.Cloud, wordSensitive)
-		for _, w := range d.witnesses {
+		for _, w := range d.siblings {
 			listed.Siblings = append(listed.Siblings, w.address)
 		}
 		e.out.Attributes, e.out.Siblings = append(e.out.Attributes, listed), append(e.out.Siblings, listed.Siblings...)

@@ -30,7 +30,8 @@ func (m marked) field(key string) marked {
 	raw, present := object[key]
 	inner := marked{raw, marks[key], !present}
 	_, name := label(object)
-	if m.isSecret() || namesSecret(key, raw) || (key == "value" && secret.IsName(name)) {
+	isValueOfSecret := key == "value" && secret.IsName(name)
+	if m.isSecret() || namesSecret(key, raw) || isValueOfSecret {
 		inner.marks = true
 	}
 	return inner
@@ -65,7 +66,10 @@ type masker struct{ secrets secret.Finder }
 
 func (k masker) hides(m marked) bool {
 	text, _ := m.raw.(string)
-	return m.isSecret() || secret.InText(text) || (k.secrets.In(text) && !isAzureID(text))
+	if m.isSecret() || secret.InText(text) {
+		return true
+	}
+	return k.secrets.In(text) && !isAzureID(text)
 }
 
 // show gives a value as JSON on one line, without the attributes of a block that are empty.

@@ -98,8 +98,8 @@ func callsIt(attribute, kind string) bool {
 	return strings.HasSuffix(attribute, kind) && !strings.HasPrefix(attribute, "forward")
 }
 
-// stance says whether the resource gives this name to a thing of the id's kind, or only other names.
-func (n *naming) stance(id resourceid.ID) (agrees, differs bool) {
+// compareName says whether the resource gives this name to a thing of the id's kind, or only other names.
+func (n *naming) compareName(id resourceid.ID) (agrees, differs bool) {
 	name := strings.ToLower(id.Name())
 	for _, held := range n.ids {
 		for ; !held.IsZero(); held = held.Parent() {
@@ -130,7 +130,7 @@ func (n *naming) stance(id resourceid.ID) (agrees, differs bool) {
 // names reports whether the resource's names spell out an id. A name alone is common to many
 // things, so the service or a parent must fit as well, and no parent may differ.
 func (n *naming) names(id resourceid.ID) bool {
-	if agrees, _ := n.stance(id); !agrees {
+	if agrees, _ := n.compareName(id); !agrees {
 		return false
 	}
 	inService := strings.Contains(n.kind, service(id))
@@ -139,7 +139,7 @@ func (n *naming) names(id resourceid.ID) bool {
 	})
 	parentFits := false
 	for above := id.Parent(); !above.Parent().IsZero(); above = above.Parent() {
-		agrees, differs := n.stance(above)
+		agrees, differs := n.compareName(above)
 		if differs {
 			return false
 		}

@@ -11,8 +11,8 @@ import (
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
-// foretell says what applying the plan does about an entry.
-func (p *planReader) foretell(e *entry) {
+// predictNextApply says what applying the plan does about an entry.
+func (p *planReader) predictNextApply(e *entry) {
 	e.out.NextAction, e.out.NextApply = p.nextApply(e)
 	isMadeAnew := e.out.NextAction == result.NextCreate || e.out.NextAction == result.NextReplace
 	e.out.ReturnsEmpty = isMadeAnew && e.holdsData() && !e.holdsItsName()
@@ -98,7 +98,7 @@ func (p *planReader) cautions(entries []*entry) []result.Caution {
 		undone := slices.DeleteFunc(e.ofKind(result.DriftSibling), func(d *difference) bool { return !e.reverts(d) || len(d.mirrored) > 0 })
 		if len(undone) > 0 {
 			cautions = append(cautions, result.Caution{Code: "apply-undoes-sibling", Message: "Do not apply while two resources manage one thing: " +
-				e.change.Address + " would undo " + p.paths(undone) + ", which is the work of " + addresses(undone[0].witnesses) + ". Declare it in one place only."})
+				e.change.Address + " would undo " + p.paths(undone) + ", which is the work of " + addresses(undone[0].siblings) + ". Declare it in one place only."})
 		}
 	}
 	return cautions

@@ -92,7 +92,7 @@ func (p *planReader) peerDenies(e *entry, d *difference) bool {
 	name := d.path.attribute()
 	question := [3]string{e.change.Type, name, canonical(d.cloud.raw)}
 	if _, asked := p.denied[question]; !asked {
-		p.denied[question] = slices.ContainsFunc(p.references.byType[e.change.Type], func(peer *witness) bool {
+		p.denied[question] = slices.ContainsFunc(p.references.byType[e.change.Type], func(peer *sibling) bool {
 			now, defined := peer.current[name]
 			hasOtherValue := peer.settled[name] != nil && !reflect.DeepEqual(now, d.cloud.raw)
 			if differs := now == nil || hasOtherValue; !defined || !differs {

@@ -166,6 +166,10 @@ func (r *record) caller(event *activity.Event) string {
 	return r.analysis.Callers.Name(r.analysis.Callers.Of(event))
 }
 
+func (r *record) isByPerson(event *activity.Event) bool {
+	return r.analysis.Callers.IsPerson(r.analysis.Callers.Of(event))
+}
+
 // label is what a sentence calls a caller.
 func (r *record) label(caller string) string {
 	return r.analysis.Callers.Label(r.analysis.Callers.Find(caller))

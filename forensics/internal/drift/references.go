@@ -9,39 +9,39 @@ import (
 	"github.com/azforensics/azforensics/forensics/resourceid"
 )
 
-// A witness is a resource of the same state, whose values may bear out another's drift.
-type witness struct {
+// A sibling is a resource of the same state, whose values may account for another's drift.
+type sibling struct {
 	address, kind string
 	// settled are its values before the refresh, and current after it: nil if it is gone.
 	settled, current terraform.Values
 }
 
-func (w *witness) isUnmoved() bool {
+func (w *sibling) isUnchanged() bool {
 	return canonical(map[string]any(w.settled)) == canonical(map[string]any(w.current))
 }
 
 // A view picks one side of the refresh.
-type view func(*witness) terraform.Values
+type view func(*sibling) terraform.Values
 
-func settled(w *witness) terraform.Values { return w.settled }
-func current(w *witness) terraform.Values { return w.current }
+func settled(w *sibling) terraform.Values { return w.settled }
+func current(w *sibling) terraform.Values { return w.current }
 
 // references indexes a state by the ways in which one resource points at another.
 type references struct {
-	byAddress map[string]*witness
-	byType    map[string][]*witness
+	byAddress map[string]*sibling
+	byType    map[string][]*sibling
 	// byID and byMention have keys in lower case.
-	byID, byMention map[string][]*witness
+	byID, byMention map[string][]*sibling
 	// live holds the Azure resources that the refresh found.
 	live map[string]bool
 }
 
 func newReferences(plan *terraform.Plan) *references {
-	s := &references{map[string]*witness{}, map[string][]*witness{}, map[string][]*witness{}, map[string][]*witness{}, map[string]bool{}}
-	var all []*witness
-	see := func(address, kind string, values terraform.Values) *witness {
+	s := &references{map[string]*sibling{}, map[string][]*sibling{}, map[string][]*sibling{}, map[string][]*sibling{}, map[string]bool{}}
+	var all []*sibling
+	see := func(address, kind string, values terraform.Values) *sibling {
 		if s.byAddress[address] == nil {
-			s.byAddress[address] = &witness{address, kind, values, values}
+			s.byAddress[address] = &sibling{address, kind, values, values}
 			all = append(all, s.byAddress[address])
 		}
 		return s.byAddress[address]
@@ -54,7 +54,7 @@ func newReferences(plan *terraform.Plan) *references {
 		w.settled, w.current = change.Before, change.After
 	}
 	// The smallest comes first: an association says more than the resources that it joins.
-	slices.SortFunc(all, func(a, b *witness) int {
+	slices.SortFunc(all, func(a, b *sibling) int {
 		return cmp.Or(len(a.settled)-len(b.settled), strings.Compare(a.address, b.address))
 	})
 	for _, w := range all {
@@ -106,8 +106,8 @@ func handles(values map[string]any) []string {
 }
 
 // pointingAt returns the resources, other than one, that name any of the handles on one side of the refresh.
-func (s *references) pointingAt(names []string, side view, but string) []*witness {
-	var found []*witness
+func (s *references) pointingAt(names []string, side view, but string) []*sibling {
+	var found []*sibling
 	seen := map[string]bool{but: true}
 	for _, name := range names {
 		for _, w := range s.byMention[name] {

@@ -8,25 +8,25 @@ import (
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
-// An inquiry asks which other resources bear out an entry's values, on one side of the refresh.
-type inquiry struct {
+// A siblingSearch asks which other resources account for an entry's values, on one side of the refresh.
+type siblingSearch struct {
 	references *references
 	entry      *entry
 	side       view
 	// related are the resources that point at the entry's.
-	related []*witness
+	related []*sibling
 	// holding has the positions of those that have a text as an argument, or in a list that is one.
 	// lacking has those with no "id", and those with no "name".
 	holding, lacking map[string][]int
 	// settings are those whose type is named for the entry's.
-	settings []*witness
+	settings []*sibling
 }
 
-func (p *planReader) inquire(e *entry, side view) inquiry {
+func (p *planReader) searchSiblings(e *entry, side view) siblingSearch {
 	related := p.references.pointingAt(handles(e.change.Before), side, e.change.Address)
 	// Resources of one type are each other's peers, and do not fill in each other's attributes.
-	related = slices.DeleteFunc(related, func(w *witness) bool { return w.kind == e.change.Type })
-	q := inquiry{references: p.references, entry: e, side: side, related: related, holding: map[string][]int{}, lacking: map[string][]int{}}
+	related = slices.DeleteFunc(related, func(w *sibling) bool { return w.kind == e.change.Type })
+	q := siblingSearch{references: p.references, entry: e, side: side, related: related, holding: map[string][]int{}, lacking: map[string][]int{}}
 	for i, w := range related {
 		q.index(i, side(w))
 		if strings.HasPrefix(w.kind, e.change.Type+"_") {
@@ -36,7 +36,7 @@ func (p *planReader) inquire(e *entry, side view) inquiry {
 	return q
 }
 
-func (q inquiry) index(position int, values map[string]any) {
+func (q siblingSearch) index(position int, values map[string]any) {
 	for _, value := range values {
 		list, _ := value.([]any)
 		for _, held := range append([]any{value}, list...) {
@@ -51,8 +51,8 @@ func (q inquiry) index(position int, values map[string]any) {
 }
 
 // at returns the related resources at some positions, each once and in order.
-func (q inquiry) at(positions ...[]int) []*witness {
-	var found []*witness
+func (q siblingSearch) at(positions ...[]int) []*sibling {
+	var found []*sibling
 	for _, position := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(positions...)))) {
 		found = append(found, q.related[position])
 	}
@@ -60,27 +60,27 @@ func (q inquiry) at(positions ...[]int) []*witness {
 }
 
 // judgeSibling calls a difference a sibling's when that resource's own values say the same.
-func judgeSibling(d *difference, before, after inquiry) {
+func judgeSibling(d *difference, before, after siblingSearch) {
 	if d.reordered {
 		return
 	}
 	if d.cloud.absent || isEmpty(d.cloud.raw) {
 		// What left must have been a resource's that has since gone or changed, and is no other's now.
-		lost := before.bearOut(d, d.state, func(s step) marked { return s.state })
-		if len(lost) > 0 && len(after.bearOut(d, d.state, func(s step) marked { return s.state })) == 0 {
-			d.kind, d.witnesses, d.mirrored = result.DriftSibling, lost, slices.DeleteFunc(slices.Clone(lost), (*witness).isUnmoved)
+		lost := before.accountFor(d, d.state, func(s step) marked { return s.state })
+		if len(lost) > 0 && len(after.accountFor(d, d.state, func(s step) marked { return s.state })) == 0 {
+			d.kind, d.siblings, d.mirrored = result.DriftSibling, lost, slices.DeleteFunc(slices.Clone(lost), (*sibling).isUnchanged)
 			d.reason = "it reflects what happened to " + addresses(d.mirrored)
 		}
 		return
 	}
 	cloud := func(s step) marked { return s.cloud }
-	found := after.bearOut(d, d.cloud, cloud)
+	found := after.accountFor(d, d.cloud, cloud)
 	if len(found) == 0 {
 		return
 	}
-	d.kind, d.witnesses, d.reason = result.DriftSibling, found, "the same values are in "+addresses(found)
-	if len(before.bearOut(d, d.cloud, cloud)) == 0 {
-		d.mirrored = slices.DeleteFunc(slices.Clone(found), (*witness).isUnmoved)
+	d.kind, d.siblings, d.reason = result.DriftSibling, found, "the same values are in "+addresses(found)
+	if len(before.accountFor(d, d.cloud, cloud)) == 0 {
+		d.mirrored = slices.DeleteFunc(slices.Clone(found), (*sibling).isUnchanged)
 		d.reason = "it reflects what happened to " + addresses(d.mirrored)
 	}
 }
@@ -95,15 +95,15 @@ func breakCircles(entries []*entry) {
 	}
 	for _, e := range entries {
 		for _, d := range e.differences {
-			if slices.ContainsFunc(d.mirrored, func(w *witness) bool { return reflects[w.address] }) {
-				d.kind, d.witnesses, d.reason = result.DriftChanged, nil, "it also shows in "+addresses(d.mirrored)+", which did not make it"
+			if slices.ContainsFunc(d.mirrored, func(w *sibling) bool { return reflects[w.address] }) {
+				d.kind, d.siblings, d.reason = result.DriftChanged, nil, "it also shows in "+addresses(d.mirrored)+", which did not make it"
 			}
 		}
 	}
 }
 
-// bearOut returns the resources that account for the value at a difference, or none.
-func (q inquiry) bearOut(d *difference, value marked, sideOf func(step) marked) []*witness {
+// accountFor returns the resources that account for the value at a difference, or none.
+func (q siblingSearch) accountFor(d *difference, value marked, sideOf func(step) marked) []*sibling {
 	attribute := d.path.attribute()
 	if found := q.settingsOf(d, value.raw); found != nil {
 		return found
@@ -127,7 +127,7 @@ func (q inquiry) bearOut(d *difference, value marked, sideOf func(step) marked) 
 }
 
 // joiners finds a resource that ties a reference or an address to what it points at, as an association does.
-func (q inquiry) joiners(related []*witness, attribute string, value any) []*witness {
+func (q siblingSearch) joiners(related []*sibling, attribute string, value any) []*sibling {
 	wanted, isText := value.(string)
 	wanted = strings.ToLower(wanted)
 	for _, w := range related {
@@ -138,7 +138,7 @@ func (q inquiry) joiners(related []*witness, attribute string, value any) []*wit
 			isOwnAddress := hasWord(attribute, "ip", "dns") && name == attribute
 			isJoin := isReference || isOwnAddress
 			if isText && holds && isJoin {
-				return []*witness{w}
+				return []*sibling{w}
 			}
 		}
 	}
@@ -151,7 +151,7 @@ func isReferenceName(name string) bool {
 
 // settingsOf finds the resource that exists to set one attribute of another and is
 // named for both, such as azurerm_storage_account_network_rules.
-func (q inquiry) settingsOf(d *difference, value any) []*witness {
+func (q siblingSearch) settingsOf(d *difference, value any) []*sibling {
 	for _, w := range q.settings {
 		subject := strings.TrimPrefix(w.kind, q.entry.change.Type+"_")
 		if strings.TrimSuffix(subject, "_configuration") != strings.TrimSuffix(d.path.attribute(), "_configuration") {
@@ -170,7 +170,7 @@ func (q inquiry) settingsOf(d *difference, value any) []*witness {
 			}
 		})
 		if agrees {
-			return []*witness{w}
+			return []*sibling{w}
 		}
 	}
 	return nil
@@ -186,9 +186,9 @@ func holdsLeaf(values map[string]any, name string, leaf any) (found bool) {
 	return found
 }
 
-func addresses(witnesses []*witness) string {
-	names := make([]string, len(witnesses))
-	for i, w := range witnesses {
+func addresses(siblings []*sibling) string {
+	names := make([]string, len(siblings))
+	for i, w := range siblings {
 		names[i] = w.address
 	}
 	return phrase.Some(names, mostNamed)

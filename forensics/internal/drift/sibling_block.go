@@ -6,16 +6,16 @@ import (
 )
 
 // blockOwners finds the resources that stand for one block of a list. Given a field,
-// they must bear out that very field; otherwise all that can be checked.
-func (q inquiry) blockOwners(attribute string, block map[string]any, field string) []*witness {
-	var best []*witness
+// they must account for that very field; otherwise all that can be checked.
+func (q siblingSearch) blockOwners(attribute string, block map[string]any, field string) []*sibling {
+	var best []*sibling
 	most := 0
 	for _, w := range q.mayShareIdentity(block) {
 		if !sharesIdentity(block, q.side(w)) || q.belongsElsewhere(w, attribute) {
 			continue
 		}
 		if shared := sharedFields(block, q.side(w)); shared > most {
-			best, most = []*witness{w}, shared
+			best, most = []*sibling{w}, shared
 		}
 	}
 	if best == nil {
@@ -28,7 +28,7 @@ func (q inquiry) blockOwners(attribute string, block map[string]any, field strin
 var identityKeys = []string{"id", "name"}
 
 // mayShareIdentity leaves out the related resources that have another id or name than a block.
-func (q inquiry) mayShareIdentity(block map[string]any) []*witness {
+func (q siblingSearch) mayShareIdentity(block map[string]any) []*sibling {
 	for _, key := range identityKeys {
 		if own := scalarText(block[key]); own != "" {
 			return q.at(q.holding[own], q.lacking[key])
@@ -63,8 +63,8 @@ func sharedFields(block, values map[string]any) (shared int) {
 	return shared
 }
 
-// belongsElsewhere keeps an egress rule from bearing out an ingress block with the same ports.
-func (q inquiry) belongsElsewhere(w *witness, attribute string) bool {
+// belongsElsewhere keeps an egress rule from accounting for an ingress block with the same ports.
+func (q siblingSearch) belongsElsewhere(w *sibling, attribute string) bool {
 	says := func(word string) bool { return hasWord(w.kind, word) || q.side(w).Text("type") == word }
 	for other, value := range q.entry.change.After {
 		_, isList := value.([]any)
@@ -77,15 +77,15 @@ func (q inquiry) belongsElsewhere(w *witness, attribute string) bool {
 }
 
 // checkFields sets each field of a block against its owner, what the block refers to, and what joins the two.
-func (q inquiry) checkFields(owner *witness, block map[string]any, only string) []*witness {
-	sources := []*witness{owner}
+func (q siblingSearch) checkFields(owner *sibling, block map[string]any, only string) []*sibling {
+	sources := []*sibling{owner}
 	for _, key := range sortedKeys(block) {
 		// Such as the volume behind an attachment, which has the size that the block shows.
 		if text := scalarText(block[key]); key != "id" && !isAzureID(text) && text == scalarText(q.side(owner)[key]) {
 			sources = append(sources, q.references.byID[text]...)
 		}
 	}
-	found := []*witness{owner}
+	found := []*sibling{owner}
 	for _, key := range sortedKeys(block) {
 		value := block[key]
 		isAskedFor := only == "" || key == only
@@ -101,7 +101,7 @@ func (q inquiry) checkFields(owner *witness, block map[string]any, only string) 
 		case slices.ContainsFunc(leaves(value), isAzureID):
 			for _, reference := range leaves(value) {
 				// The far end of a link lists it too, whoever made it.
-				isFarEnd := func(w *witness) bool { return scalarText(q.side(w)["id"]) == reference }
+				isFarEnd := func(w *sibling) bool { return scalarText(q.side(w)["id"]) == reference }
 				joiners := q.joiners(slices.DeleteFunc(q.references.pointingAt(handles(block), q.side, q.entry.change.Address), isFarEnd), key, reference)
 				if joiners == nil {
 					return nil
@@ -118,7 +118,7 @@ func (q inquiry) checkFields(owner *witness, block map[string]any, only string) 
 	return distinct(found)
 }
 
-func (q inquiry) firstToSay(sources []*witness, key string, value any) (source *witness, agrees bool) {
+func (q siblingSearch) firstToSay(sources []*sibling, key string, value any) (source *sibling, agrees bool) {
 	for _, w := range sources {
 		if speaks, agrees := says(q.side(w), key, value); speaks {
 			return w, agrees
@@ -171,13 +171,13 @@ func contradicts(block, values map[string]any) bool {
 
 // namelessOwners is for a block with nothing to identify it, so that every value in it must be
 // accounted for. A provider may fold several resources into one block, as with ranges on one port.
-func (q inquiry) namelessOwners(attribute string, block map[string]any) []*witness {
+func (q siblingSearch) namelessOwners(attribute string, block map[string]any) []*sibling {
 	const fewestFields = 2
 	if !isNamelessBlock(block) {
 		return nil
 	}
 	missing := leaves(block)
-	var found []*witness
+	var found []*sibling
 	for _, w := range q.related {
 		values := map[string]any(q.side(w))
 		isAlike := sharedFields(block, values) >= fewestFields

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/azforensics/azforensics/forensics/internal/activity"
-	"github.com/azforensics/azforensics/forensics/internal/identity"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
 	"github.com/azforensics/azforensics/forensics/internal/terraform"
 	"github.com/azforensics/azforensics/forensics/resourceid"
@@ -20,14 +19,14 @@ const mostWrites = 10
 type suspect struct {
 	*activity.Event
 	start     time.Time
-	closeness closeness
+	relevance relevance
 }
 
-// closeness is how squarely a request bears on a change.
-type closeness int
+// relevance is how directly a request touches what changed.
+type relevance int
 
 const (
-	unrelated closeness = iota
+	unrelated relevance = iota
 	// indirect is a request to a parent that holds the resource inline, or to a part of the resource.
 	indirect
 	direct
@@ -42,7 +41,7 @@ func (p *planReader) suspects(e *entry, changed []*difference) []suspect {
 	var found []suspect
 	for _, id := range ids {
 		for _, q := range p.log.requestsTo(id) {
-			if how := p.bearing(q.event, id, changed); !q.failed && how != unrelated {
+			if how := p.relevanceOf(q.event, id, changed); !q.failed && how != unrelated {
 				found = append(found, suspect{q.event, q.start, how})
 			}
 		}
@@ -70,7 +69,7 @@ func isHeldInline(id resourceid.ID) bool {
 	return strings.HasPrefix(strings.ToLower(id.Type()), "microsoft.network/")
 }
 
-func (p *planReader) bearing(event *activity.Event, id resourceid.ID, changed []*difference) closeness {
+func (p *planReader) relevanceOf(event *activity.Event, id resourceid.ID, changed []*difference) relevance {
 	operation := strings.ToLower(event.Operation)
 	touches := func(test func(*difference) bool) bool { return slices.ContainsFunc(changed, test) }
 	own := event.Resource.Equal(id)
@@ -125,9 +124,8 @@ func (d *difference) concerns(child resourceid.ID) bool {
 
 // prime picks the last direct request, unless a person got at the resource some other way after a pipeline's.
 func (p *planReader) prime(suspects []suspect) suspect {
-	first := slices.IndexFunc(suspects, func(s suspect) bool { return s.closeness == direct })
-	isPersons := func(s suspect) bool { return identity.IsPerson(p.log.caller(s.Event)) }
-	if first < 0 || (isPersons(suspects[0]) && !isPersons(suspects[first])) {
+	first := slices.IndexFunc(suspects, func(s suspect) bool { return s.relevance == direct })
+	if first < 0 || (p.log.isByPerson(suspects[0].Event) && !p.log.isByPerson(suspects[first].Event)) {
 		return suspects[0]
 	}
 	return suspects[first]
@@ -167,7 +165,9 @@ func (p *planReader) nameWriter(e *entry, changed []*difference) {
 	if len(others) > 0 {
 		e.out.Explanation += " The log does not say which write made the change, and also has writes by " + phrase.Some(distinct(others), mostNamed) + "."
 	}
-	if _, to := p.log.span(prime.Resource.Subscription()); p.log.until.Sub(to) > time.Hour {
+	// A log's last event is always somewhat older than the plan.
+	const usualQuiet = time.Hour
+	if _, to := p.log.span(prime.Resource.Subscription()); p.log.until.Sub(to) > usualQuiet {
 		e.out.Explanation += " The log at hand ends at " + phrase.Clock(to) + ", well before the plan, so a later write would not show."
 	}
 }
@@ -179,7 +179,7 @@ func (p *planReader) doubtDefaults(e *entry) {
 	if len(assumed) == 0 || len(e.ofKind(result.DriftChanged)) > 0 {
 		return
 	}
-	if suspects := p.suspects(e, assumed); len(suspects) > 0 && identity.IsPerson(p.log.caller(suspects[0].Event)) {
+	if suspects := p.suspects(e, assumed); len(suspects) > 0 && p.log.isByPerson(suspects[0].Event) {
 		for _, d := range assumed {
 			d.kind, d.reason = result.DriftChanged, "it may be the default of a new argument, but a person wrote to the resource last"
 		}

@@ -85,7 +85,7 @@ func (in *input) refusal() error {
 }
 
 func (in *input) limit() int64 {
-	if in.suggestive || in.named && !in.gzipped {
+	if in.suggestive || (in.named && !in.gzipped) {
 		return maxDocumentBytes
 	}
 	return maxStrangerBytes

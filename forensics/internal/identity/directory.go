@@ -45,7 +45,7 @@ func claimsOf(event *activity.Event) claims {
 	return claims{event.Caller, event.CallerName, event.AppID, event.ObjectID, event.ManagedIdentity, event.IdentityHost, event.Token}
 }
 
-func (c claims) isPerson() bool { return c.token == activity.UserToken || IsPerson(c.caller) }
+func (c claims) isPerson() bool { return c.token == activity.UserToken || strings.Contains(c.caller, "@") }
 
 // NewDirectory learns from the events that carry several spellings at once.
 func NewDirectory(events []activity.Event) *Directory {
@@ -167,6 +167,3 @@ func ByService(event *activity.Event) bool {
 	service := sender.findService()
 	return service != nil && !service.ActsForUser
 }
-
-// IsPerson reports whether a caller is a user's sign-in name. [Directory.IsPerson] also reads the token.
-func IsPerson(caller string) bool { return strings.Contains(caller, "@") }

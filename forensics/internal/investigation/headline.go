@@ -20,14 +20,18 @@ func (v *Investigation) headline() string {
 	}
 	// With no log to show what a template took, the template outranks the few destroys that are known.
 	isOutranked := func() bool {
-		return main == nil || main.Unplanned == 0 || v.isRoutine(main) || (main.Cause == result.CauseDirect && suspects[0].LooksComplete())
+		if main == nil || main.Unplanned == 0 || v.isRoutine(main) {
+			return true
+		}
+		return main.Cause == result.CauseDirect && suspects[0].LooksComplete()
 	}
+	isRoutine := main != nil && v.isRoutine(main)
 	switch {
 	case len(suspects) > 0 && !v.isPicked() && isOutranked():
 		return suspectHeadline(suspects[0])
-	case main != nil && v.isRoutine(main) && !v.isPicked() && v.hasGraveFinding():
+	case isRoutine && !v.isPicked() && v.hasGraveFinding():
 		return v.Result.Findings[0].Message
-	case main != nil && v.isRoutine(main):
+	case isRoutine:
 		return v.Sentence(main) + " That looks like routine: " + v.incidents[main.position].routine + "."
 	case main != nil:
 		return v.Sentence(main) + v.unplannedBeside(main)
@@ -114,8 +118,11 @@ func (v *Investigation) releaseNearby() string {
 // suspects are the deployments that may have deleted things which no log at hand would show.
 func (v *Investigation) suspects() []*attribution.Run {
 	return slices.DeleteFunc(slices.Clone(v.runs), func(run *attribution.Run) bool {
-		wasWatched := run.Logged.File != "" && run.State != history.Running || run.Kind == history.Rollback && v.set.Log.Files > 0
-		return !run.MayBeComplete() || wasWatched || v.blamed[run] || run.Apply == nil && !run.LooksComplete()
+		isLoggedToItsEnd := run.Logged.File != "" && run.State != history.Running
+		wasWatched := isLoggedToItsEnd || (run.Kind == history.Rollback && v.set.Log.Files > 0)
+		isNotable := run.Apply != nil || run.LooksComplete()
+		mayHaveDeleted := run.MayBeComplete() && isNotable
+		return !mayHaveDeleted || wasWatched || v.blamed[run]
 	})
 }
 
@@ -170,7 +177,7 @@ func (v *Investigation) account(o *Origin) string {
 		return fmt.Sprintf("The cause of %s is unknown: the records name no caller.", o.attempts())
 	case run != nil && run.Kind == history.Stack:
 		return fmt.Sprintf("%s %s that it no longer managed (%s).%s", capitalized(run.Title()), took, sure, ranAs(run))
-	case run != nil && (run.Kind == history.Rollback || run.State == history.Failed && !run.Covers(o.Members[0].Root().Time)):
+	case run != nil && isByRollback(run, o):
 		earlier := "an earlier deployment"
 		if !run.RollbackTo.IsZero() {
 			earlier = "deployment " + run.RollbackTo.Name()
@@ -202,6 +209,11 @@ func (v *Investigation) account(o *Origin) string {
 		return fmt.Sprintf("%s %s%s by direct request (%s).", v.Analysis.Callers.Label(o.Actor), took, o.where(), sure)
 	}
 	return fmt.Sprintf("%s %s%s (%s).", o.Title, took, o.where(), sure)
+}
+
+// isByRollback also holds for deletions after a failed deployment had ended, which only its rollback can have made.
+func isByRollback(run *attribution.Run, o *Origin) bool {
+	return run.Kind == history.Rollback || (run.State == history.Failed && !run.Covers(o.Members[0].Root().Time))
 }
 
 func (o *Origin) attempts() string {

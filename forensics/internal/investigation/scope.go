@@ -47,18 +47,22 @@ func (s scope) widened(by time.Duration) scope {
 func (s scope) holdsTime(moment time.Time) bool { return s.overlaps(moment, moment) }
 
 func (s scope) overlaps(start, end time.Time) bool {
-	return start.IsZero() || !end.Before(s.from) && (s.to.IsZero() || !start.After(s.to))
+	startsLater := !s.to.IsZero() && start.After(s.to)
+	return start.IsZero() || (!end.Before(s.from) && !startsLater)
 }
 
 func (s scope) holdsDeletion(d *attribution.Deletion) bool {
 	// A delete that began in the window and has not ended belongs to it too.
-	inTime := s.holdsTime(d.Time) || d.Outcome != result.OutcomeDeleted && d.Request != nil && s.overlaps(d.Time, d.Request.End())
+	isUnfinished := d.Outcome != result.OutcomeDeleted && d.Request != nil
+	inTime := s.holdsTime(d.Time) || (isUnfinished && s.overlaps(d.Time, d.Request.End()))
 	if !inTime {
 		return false
 	}
 	const longestChain = 16
 	for range longestChain {
-		if s.holds(d.Resource, d.Address) || d.With == nil && !d.WithID.IsZero() && s.holds(d.WithID, d.TriggeredBy) {
+		// What took it need not be a deletion: it may be a deployment or a stack.
+		hasOtherTaker := d.With == nil && !d.WithID.IsZero()
+		if s.holds(d.Resource, d.Address) || (hasOtherTaker && s.holds(d.WithID, d.TriggeredBy)) {
 			return true
 		}
 		if d = d.With; d == nil {
@@ -97,5 +101,7 @@ func namesResource(asked string, id resourceid.ID, address string) bool {
 	if wanted := resourceid.From(asked); !wanted.IsZero() {
 		return id.Equal(wanted) || id.Under(wanted)
 	}
-	return strings.EqualFold(asked, id.Name()) || address != "" && (asked == address || strings.HasPrefix(address, asked+"[") || strings.HasPrefix(address, asked+"."))
+	// An address also names its instances and, for a module, all that it holds.
+	isItsAddress := asked == address || strings.HasPrefix(address, asked+"[") || strings.HasPrefix(address, asked+".")
+	return strings.EqualFold(asked, id.Name()) || (address != "" && isItsAddress)
 }

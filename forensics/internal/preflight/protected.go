@@ -59,7 +59,8 @@ func (a *analysis) protectedDestroys() {
 		for _, t := range c.threats {
 			for _, o := range t.outcomes {
 				isReported := t.alarms(o)
-				if (isReported && takesOver) || (!isReported && o.isLoss() && o.Protected != "") {
+				isUntoldLoss := !isReported && o.isLoss() && o.Protected != ""
+				if isUntoldLoss || (isReported && takesOver) {
 					lost = append(lost, o)
 				}
 			}
