@@ -52,10 +52,10 @@ type audit struct {
 	// memory starts as the last run's, and ends as the next one's.
 	memory *memory.Memory
 	// continues is false when no later run will be given the memory.
-	continues bool
-	statuses  map[*deletion]memory.Status
-	marks     map[*deletion]*memory.Mark
-	verdicts  *routine.Verdicts
+	continues   bool
+	statuses    map[*deletion]memory.Status
+	marks       map[*deletion]*memory.Mark
+	assessments *routine.Assessments
 	// identities are the config's, by the caller that each names.
 	identities map[identity.Actor]*result.Identity
 	// routineAt indexes the result's list of routine.

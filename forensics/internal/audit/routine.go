@@ -29,7 +29,7 @@ func (a *audit) judgeRoutine() {
 			options.Services = append(options.Services, actor)
 		}
 	}
-	a.verdicts = routine.Judge(a.set, a.analysis, options)
+	a.assessments = routine.Judge(a.set, a.analysis, options)
 }
 
 // setAsideRoutine takes out what the evidence shows to be routine, before any rule counts a caller's deletes.
@@ -41,8 +41,8 @@ func (a *audit) setAsideRoutine(deletions []*deletion) (rest []*deletion) {
 	_, unwatched := withTheirChains(deletions, a.isOverridden)
 	isRoutine := map[*deletion]bool{}
 	for _, d := range unwatched {
-		if verdict := a.verdicts.Of(d); verdict.Kind != "" && !a.isStoppedByLock(d) {
-			a.countRoutine(string(verdict.Kind), verdict.Reason, d)
+		if assessment := a.assessments.Of(d); assessment.Kind != "" && !a.isStoppedByLock(d) {
+			a.countRoutine(string(assessment.Kind), assessment.Reason, d)
 			isRoutine[d] = true
 		}
 	}

@@ -17,7 +17,7 @@ func (a *audit) lockStopped(o *origin, deletions []*deletion) []*deletion {
 	stopped, rest := split(deletions, a.isStoppedByLock)
 	a.report(ruleLockStopped, o, stopped, func(finding *result.Finding, part *origin) {
 		finding.Severity = result.SeverityMedium
-		if slices.ContainsFunc(part.Members, func(d *deletion) bool { return a.isGrave(d) && a.verdicts.Of(d).Kind == "" }) {
+		if slices.ContainsFunc(part.Members, func(d *deletion) bool { return a.isGrave(d) && a.assessments.Of(d).Kind == "" }) {
 			finding.Severity = result.SeverityHigh
 		}
 		sureness := ""

@@ -62,7 +62,7 @@ func (a *audit) stranger(d *deletion) string {
 	if d.Cause != result.CauseDirect || d.Outcome == result.OutcomeFailed {
 		return ""
 	}
-	return a.verdicts.Stranger(d)
+	return a.assessments.Stranger(d)
 }
 
 // probablyRoutine: it would wake someone, but it is the caller's own, or likely to be. It is still to be looked at.
@@ -72,12 +72,12 @@ func (a *audit) probablyRoutine(o *origin, deletions []*deletion) []*deletion {
 	}
 	loud, _ := withTheirChains(deletions, func(d *deletion) bool { return a.isGrave(d) || a.inBurst(d, o.Cause) })
 	_, loud = withTheirChains(loud, a.isOverridden)
-	doubtful, _ := split(loud, func(d *deletion) bool { return a.verdicts.Of(d).Reason != "" })
+	doubtful, _ := split(loud, func(d *deletion) bool { return a.assessments.Of(d).Reason != "" })
 	isTaken := map[*deletion]bool{}
-	for _, alike := range groupBy(doubtful, func(d *deletion) string { return a.verdicts.Of(d).Reason }) {
+	for _, alike := range groupBy(doubtful, func(d *deletion) string { return a.assessments.Of(d).Reason }) {
 		a.report(ruleUnplannedDeletion, o, alike, func(finding *result.Finding, _ *origin) {
 			finding.Severity, finding.Remedy = result.SeverityMedium, remedyRecover
-			finding.Message += " That is probably routine: " + a.verdicts.Of(alike[0]).Reason + "."
+			finding.Message += " That is probably routine: " + a.assessments.Of(alike[0]).Reason + "."
 		})
 		for _, d := range alike {
 			isTaken[d] = true

@@ -45,7 +45,9 @@ func claimsOf(event *activity.Event) claims {
 	return claims{event.Caller, event.CallerName, event.AppID, event.ObjectID, event.ManagedIdentity, event.IdentityHost, event.Token}
 }
 
-func (c claims) isPerson() bool { return c.token == activity.UserToken || strings.Contains(c.caller, "@") }
+func (c claims) isPerson() bool {
+	return c.token == activity.UserToken || strings.Contains(c.caller, "@")
+}
 
 // NewDirectory learns from the events that carry several spellings at once.
 func NewDirectory(events []activity.Event) *Directory {

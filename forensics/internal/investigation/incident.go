@@ -52,7 +52,7 @@ type source struct {
 }
 
 // splitIntoIncidents keeps each deletion with what it went with.
-func splitIntoIncidents(deletions []*attribution.Deletion, everyday *routine.Verdicts) []*incident {
+func splitIntoIncidents(deletions []*attribution.Deletion, everyday *routine.Assessments) []*incident {
 	byTime := slices.Clone(deletions)
 	slices.SortStableFunc(byTime, func(a, b *attribution.Deletion) int { return a.Root().Time.Compare(b.Root().Time) })
 

@@ -52,7 +52,7 @@ func gradeOf(d *attribution.Deletion) grade {
 	return gradePlanned
 }
 
-func (in *incident) measure(everyday *routine.Verdicts) {
+func (in *incident) measure(everyday *routine.Assessments) {
 	kinds := map[*catalog.Type]bool{}
 	for _, d := range in.members {
 		grade := gradeOf(d)

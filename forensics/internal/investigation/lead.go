@@ -49,9 +49,9 @@ func Investigate(set *evidence.Set, asked result.Scope, picked int, now time.Tim
 }
 
 // judgeRoutine spares the learning of habits when nothing could be one.
-func (v *Investigation) judgeRoutine() *routine.Verdicts {
+func (v *Investigation) judgeRoutine() *routine.Assessments {
 	if !slices.ContainsFunc(v.Deletions, isCallersOwn) {
-		return new(routine.Verdicts)
+		return new(routine.Assessments)
 	}
 	return routine.Judge(v.set, v.Analysis, routine.Options{})
 }

@@ -32,9 +32,9 @@ func (in incident) actions(check *result.Result) []result.Action {
 			Why: "These blocks, with for_each keyed by name in place of a position, would have kept the resources. Use them where this change has not been applied yet: here it is too late.",
 		})
 	}
-	for i, s := range in.causes {
-		if i == 0 || !s.mechanism.isDeliberate() {
-			add(s.fix())
+	for i, c := range in.causes {
+		if i == 0 || !c.mechanism.isDeliberate() {
+			add(c.fix())
 		}
 	}
 	add(in.lock())
@@ -47,15 +47,15 @@ func (in incident) actions(check *result.Result) []result.Action {
 	return actions
 }
 
-func (s cause) fix() result.Action {
-	switch s.mechanism {
+func (c cause) fix() result.Action {
+	switch c.mechanism {
 	case byCompleteMode:
 		action := result.Action{
 			Code: "incremental-mode", Title: "Deploy in Incremental mode", Language: "sh",
 			Why:    "An Incremental deployment leaves alone what its template does not declare. Save the deployment record first, since the next run overwrites it.",
-			Change: azcli.For(s.group(), "az deployment group create --resource-group {group} --template-file {template} --mode Incremental").String(),
+			Change: azcli.For(c.group(), "az deployment group create --resource-group {group} --template-file {template} --mode Incremental").String(),
 		}
-		if block := resourceBlock(s.TriggeredBy, `  deployment_mode = "Incremental"`); strings.Contains(s.TriggeredBy, "template_deployment.") && block != "" {
+		if block := resourceBlock(c.TriggeredBy, `  deployment_mode = "Incremental"`); strings.Contains(c.TriggeredBy, "template_deployment.") && block != "" {
 			action.Language, action.Change = "hcl", block
 		}
 		return action
@@ -63,10 +63,10 @@ func (s cause) fix() result.Action {
 		return result.Action{
 			Code: "no-rollback", Title: "Stop rolling back on error", Language: "sh",
 			Why:    "Take --rollback-on-error (onErrorDeployment) out of the deployment. After a failure, deploy the last good template yourself, in Incremental mode.",
-			Change: azcli.For(s.group(), "az deployment group create --resource-group {group} --template-file {last-good-template} --mode Incremental").String(),
+			Change: azcli.For(c.group(), "az deployment group create --resource-group {group} --template-file {last-good-template} --mode Incremental").String(),
 		}
 	case byStack:
-		return s.detach()
+		return c.detach()
 	case byGroupDestroy:
 		return result.Action{
 			Code: "group-guard", Title: "Refuse to destroy a group that still holds resources", Language: "hcl",
@@ -83,15 +83,15 @@ func (s cause) fix() result.Action {
 		return result.Action{
 			Code: "prevent-destroy", Title: "Mark what Terraform must never destroy", Language: "hcl",
 			Why:    "A plan that would destroy or replace the resource then fails. The rule goes when its block is removed, so it does not replace a lock.",
-			Change: resourceBlock(s.example.Address, "  lifecycle {\n    prevent_destroy = true\n  }"),
+			Change: resourceBlock(c.example.Address, "  lifecycle {\n    prevent_destroy = true\n  }"),
 		}
 	case byDirectRequest:
 		action := result.Action{
 			Code: "narrow-delete-rights", Title: "Narrow who may delete here", Language: "sh",
 			Why:    "Review the roles that reach this scope, and grant the right to delete only for as long as it is needed.",
-			Change: azcli.For(cmp.Or(s.group(), s.example.Resource), "az role assignment list --scope {id} --include-inherited --output table").String(),
+			Change: azcli.For(cmp.Or(c.group(), c.example.Resource), "az role assignment list --scope {id} --include-inherited --output table").String(),
 		}
-		if s.shown.ByPrincipal != nil && *s.shown.ByPrincipal {
+		if c.shown.ByPrincipal != nil && *c.shown.ByPrincipal {
 			action.Why += " Give scripts an identity apart from Terraform's, so that the log tells them apart."
 		}
 		return action
@@ -103,12 +103,12 @@ var completeEvidence = result.Action{
 	Code: "complete-evidence", Title: "Settle what is unexplained", Why: "Fill the gaps in the evidence and investigate again. The Activity Log is kept for 90 days.",
 }
 
-func (s cause) detach() result.Action {
+func (c cause) detach() result.Action {
 	action := result.Action{
 		Code: "detach-on-unmanage", Title: "Make the stack detach what it no longer manages", Language: "sh",
 		Why: "What leaves the template then stays in Azure until someone deletes it on purpose. Keep the stack's own deny settings in the command.",
 	}
-	stack := s.runID()
+	stack := c.runID()
 	template := "az stack sub create --location {location} --name {name} --template-file {template} --action-on-unmanage detachAll --deny-settings-mode {deny-mode}"
 	switch {
 	case stack.Subscription() == "":
@@ -145,15 +145,15 @@ func (in incident) lock() result.Action {
 	}
 }
 
-func (s cause) preflight() result.Action {
+func (c cause) preflight() result.Action {
 	action := result.Action{Code: "preflight", Language: "sh"}
 	switch {
-	case s.fromApply():
+	case c.fromApply():
 		action.Title, action.Why = "Check every plan before it is applied", "The check lists what the apply would delete beyond what the plan shows, and fails the pipeline."
 		action.Change = "terraform show -json tfplan > plan.json\nazforensics preflight plan.json --live --protect data"
-	case s.mechanism == byCompleteMode:
+	case c.mechanism == byCompleteMode:
 		action.Title, action.Why = "Check any template that must stay in Complete mode", "The check lists what the deployment would delete, and fails the pipeline."
-		action.Change = shell("azforensics", "preflight", "--live", "--template", "TEMPLATE", "--mode", "Complete", "--scope", s.group().String())
+		action.Change = shell("azforensics", "preflight", "--live", "--template", "TEMPLATE", "--mode", "Complete", "--scope", c.group().String())
 	default:
 		return result.Action{}
 	}

@@ -64,14 +64,14 @@ func (in incident) gate(check *result.Result) *result.Gate {
 	return gate
 }
 
-func foreseen(s cause, check *result.Result) (named int) {
+func foreseen(c cause, check *result.Result) (named int) {
 	predicted := map[string]bool{}
 	for _, p := range check.Predictions {
 		if p.ResourceID != nil && (p.Fate == result.FateDelete || p.Fate == result.FateAtRisk) {
 			predicted[resourceid.From(*p.ResourceID).Key()] = true
 		}
 	}
-	for _, d := range s.Members {
+	for _, d := range c.Members {
 		if predicted[d.Resource.Key()] {
 			named++
 		}

@@ -54,47 +54,47 @@ type incident struct {
 func newIncident(v *investigation.Investigation) incident {
 	in := incident{Result: v.Result, lost: investigation.CountResources(v.Deletions, result.OutcomeDeleted)}
 	for _, origin := range v.Origins {
-		s := cause{Origin: origin}
-		s.classify()
-		s.shown = &v.Result.Deletions[origin.Deletions[slices.Index(origin.Members, s.example)]]
-		in.causes = append(in.causes, s)
+		c := cause{Origin: origin}
+		c.classify()
+		c.shown = &v.Result.Deletions[origin.Deletions[slices.Index(origin.Members, c.example)]]
+		in.causes = append(in.causes, c)
 	}
 	return in
 }
 
-func (s *cause) classify() {
-	s.example = s.Members[0]
+func (c *cause) classify() {
+	c.example = c.Members[0]
 	find := func(matches func(*attribution.Deletion) bool) bool {
-		at := slices.IndexFunc(s.Members, matches)
+		at := slices.IndexFunc(c.Members, matches)
 		if at >= 0 {
-			s.example = s.Members[at]
+			c.example = c.Members[at]
 		}
 		return at >= 0
 	}
 	find(wentItself)
 	find(isOwnLoss)
-	if s.Cause == result.CauseTerraform {
+	if c.Cause == result.CauseTerraform {
 		find(func(d *attribution.Deletion) bool { return isOwnLoss(d) && catalog.HoldsData(d.Type) })
 	}
 	switch {
-	case s.Cause == result.CauseCompleteMode && s.Run != nil && s.Run.Kind == history.Rollback:
-		s.mechanism = byRollback
-	case s.Cause == result.CauseCompleteMode:
-		s.mechanism = byCompleteMode
-	case s.Cause == result.CauseStack:
-		s.mechanism = byStack
-	case s.Cause == result.CauseDirect:
-		s.mechanism = byDirectRequest
-	case s.Cause != result.CauseTerraform:
-		s.mechanism = byUnknown
+	case c.Cause == result.CauseCompleteMode && c.Run != nil && c.Run.Kind == history.Rollback:
+		c.mechanism = byRollback
+	case c.Cause == result.CauseCompleteMode:
+		c.mechanism = byCompleteMode
+	case c.Cause == result.CauseStack:
+		c.mechanism = byStack
+	case c.Cause == result.CauseDirect:
+		c.mechanism = byDirectRequest
+	case c.Cause != result.CauseTerraform:
+		c.mechanism = byUnknown
 	case find(func(d *attribution.Deletion) bool { return d.Via == result.ViaTemplateDestroy }):
-		s.mechanism = byTemplateDestroy
+		c.mechanism = byTemplateDestroy
 	case find(func(d *attribution.Deletion) bool { return wentItself(d) && d.Resource.IsGroup() }):
-		s.mechanism = byGroupDestroy
-	case wasReplaced(s.example) || find(wasReplaced):
-		s.mechanism = byReplacement
+		c.mechanism = byGroupDestroy
+	case wasReplaced(c.example) || find(wasReplaced):
+		c.mechanism = byReplacement
 	default:
-		s.mechanism = byPlannedDestroy
+		c.mechanism = byPlannedDestroy
 	}
 }
 
@@ -110,26 +110,26 @@ func wasReplaced(d *attribution.Deletion) bool {
 }
 
 // apply is the Terraform run that the analysis ties to the cause, or nil.
-func (s cause) apply() *attribution.Apply {
-	if s.example.Apply == nil && s.Run != nil {
-		return s.Run.Apply
+func (c cause) apply() *attribution.Apply {
+	if c.example.Apply == nil && c.Run != nil {
+		return c.Run.Apply
 	}
-	return s.example.Apply
+	return c.example.Apply
 }
 
 // runID is that of the deployment or stack behind the cause, or the zero ID.
-func (s cause) runID() resourceid.ID {
-	if s.Run == nil {
+func (c cause) runID() resourceid.ID {
+	if c.Run == nil {
 		return resourceid.ID{}
 	}
-	return s.Run.ID
+	return c.Run.ID
 }
 
 // proved is whether the records settle the cause for most of what it took.
-func (s cause) proved() bool { return 2*s.Confirmed > len(s.Members) }
+func (c cause) proved() bool { return 2*c.Confirmed > len(c.Members) }
 
 // fromApply is whether a Terraform apply set the cause off.
-func (s cause) fromApply() bool { return s.Cause == result.CauseTerraform || s.TriggeredBy != "" }
+func (c cause) fromApply() bool { return c.Cause == result.CauseTerraform || c.TriggeredBy != "" }
 
 // did picks the words that are true of a delete: those for one that succeeded, or for one that did not.
 func did(d *attribution.Deletion, done, attempted string) string {
@@ -139,7 +139,7 @@ func did(d *attribution.Deletion, done, attempted string) string {
 	return attempted
 }
 
-func (s cause) group() resourceid.ID { return s.example.Resource.Group() }
+func (c cause) group() resourceid.ID { return c.example.Resource.Group() }
 
 // span gives the times of an origin's first and last deletion, which are zero if none is dated.
 func span(origin *investigation.Origin) (first, last time.Time) {

@@ -43,7 +43,7 @@ func Review(v *investigation.Investigation, set *evidence.Set, check *result.Res
 	// While a template is under suspicion, what the plan showed is not the incident.
 	var templates []suspect
 	if main.mechanism == byUnknown || main.mechanism == byPlannedDestroy {
-		templates = slices.DeleteFunc(suspects(r, v), func(s suspect) bool { return !s.blamed })
+		templates = slices.DeleteFunc(suspects(r, v), func(c suspect) bool { return !c.blamed })
 	}
 	if len(templates) > 0 {
 		_, names := alike(templates)
@@ -150,39 +150,39 @@ func elapsed(d time.Duration) string {
 }
 
 // subject names what acted: its Terraform address, or else the deployment or stack.
-func (s cause) subject() string {
-	if address := cmp.Or(s.TriggeredBy, s.example.TriggeredBy, s.example.Address); s.fromApply() && address != "" {
+func (c cause) subject() string {
+	if address := cmp.Or(c.TriggeredBy, c.example.TriggeredBy, c.example.Address); c.fromApply() && address != "" {
 		return address
 	}
 	kind := "deployment"
-	if s.mechanism == byStack {
+	if c.mechanism == byStack {
 		kind = "deployment stack"
 	}
-	if name := s.runID().Name(); name != "" {
+	if name := c.runID().Name(); name != "" {
 		return kind + " " + name
 	}
 	return "a " + kind
 }
 
-func (s cause) rootCause() string {
-	deleted := did(s.example, "deleted", "set out to delete")
-	switch s.mechanism {
+func (c cause) rootCause() string {
+	deleted := did(c.example, "deleted", "set out to delete")
+	switch c.mechanism {
 	case byCompleteMode:
 		return fmt.Sprintf("The mode of %s was Complete, and its template did not declare everything in %s. In that mode Azure deletes from the group whatever the template leaves out, whoever made it.",
-			s.subject(), s.group().Name())
+			c.subject(), c.group().Name())
 	case byRollback:
 		return fmt.Sprintf("A deployment to %s was set to roll back on error. A rollback does not undo the failed run: it runs an earlier template again in Complete mode, which deletes whatever that template leaves out.",
-			s.group().Name())
+			c.group().Name())
 	case byStack:
-		return fmt.Sprintf("The action on unmanage of %s was delete. Whatever leaves such a stack is deleted, and a group that leaves it takes along all that it holds.", s.subject())
+		return fmt.Sprintf("The action on unmanage of %s was delete. Whatever leaves such a stack is deleted, and a group that leaves it takes along all that it holds.", c.subject())
 	case byDirectRequest:
-		return "An identity " + did(s.example, "held the right to delete these resources, and used it", "asked to delete these resources") + " outside any Terraform run or deployment in the evidence. The evidence does not show why."
+		return "An identity " + did(c.example, "held the right to delete these resources, and used it", "asked to delete these resources") + " outside any Terraform run or deployment in the evidence. The evidence does not show why."
 	case byGroupDestroy:
-		return fmt.Sprintf("Terraform managed the group %s and was free to destroy it while it still held resources. Deleting a group deletes all that it holds, managed or not.", s.group().Name())
+		return fmt.Sprintf("Terraform managed the group %s and was free to destroy it while it still held resources. Deleting a group deletes all that it holds, managed or not.", c.group().Name())
 	case byTemplateDestroy:
 		return "Destroying or replacing a template deployment makes the azurerm provider delete every resource that the template made, in either mode, unless delete_nested_items_during_deletion is false."
 	case byReplacement:
-		if len(s.shown.ForcedBy) == 0 {
+		if len(c.shown.ForcedBy) == 0 {
 			return "Terraform " + deleted + " a resource to make a new one in its place, and no prevent_destroy rule held it back."
 		}
 		return "A setting that Azure cannot change in place was changed, so Terraform " + deleted + " the resource to make a new one. No prevent_destroy rule held it back."
@@ -192,56 +192,56 @@ func (s cause) rootCause() string {
 	return ""
 }
 
-func (s cause) trigger(callers *identity.Directory) string {
+func (c cause) trigger(callers *identity.Directory) string {
 	when, by := "", ""
-	start := s.example.Time
-	if s.Run != nil && !s.Run.StartUnseen && !s.Run.Start.IsZero() {
-		start = s.Run.Start
+	start := c.example.Time
+	if c.Run != nil && !c.Run.StartUnseen && !c.Run.Start.IsZero() {
+		start = c.Run.Start
 	}
 	if !start.IsZero() {
 		when = " at " + phrase.Clock(start)
 	}
-	if caller := callers.Label(s.Actor); caller != "" {
+	if caller := callers.Label(c.Actor); caller != "" {
 		by = ", as " + caller
 	}
-	switch s.mechanism {
+	switch c.mechanism {
 	case byCompleteMode, byStack:
-		if s.fromApply() {
-			return "A Terraform apply ran " + s.subject() + when + by + "."
+		if c.fromApply() {
+			return "A Terraform apply ran " + c.subject() + when + by + "."
 		}
-		return "A run of " + s.subject() + " started" + when + by + "."
+		return "A run of " + c.subject() + " started" + when + by + "."
 	case byRollback:
-		return "A deployment failed, and Azure rolled back to " + cmp.Or(s.Run.RollbackTo.Name(), "an earlier one") + when + by + "."
+		return "A deployment failed, and Azure rolled back to " + cmp.Or(c.Run.RollbackTo.Name(), "an earlier one") + when + by + "."
 	case byDirectRequest:
-		return "A delete request for " + s.example.Resource.Name() + did(s.example, " took effect", " was logged") + when + by + "."
+		return "A delete request for " + c.example.Resource.Name() + did(c.example, " took effect", " was logged") + when + by + "."
 	case byReplacement:
-		if forced := s.shown.ForcedBy; len(forced) > 0 {
+		if forced := c.shown.ForcedBy; len(forced) > 0 {
 			by += ", because of a change to " + phrase.Some(forced, 3)
 		}
-		return "A Terraform apply " + did(s.example, "replaced ", "set out to replace ") + cmp.Or(s.example.Address, s.subject()) + when + by + "."
+		return "A Terraform apply " + did(c.example, "replaced ", "set out to replace ") + cmp.Or(c.example.Address, c.subject()) + when + by + "."
 	case byGroupDestroy, byTemplateDestroy, byPlannedDestroy:
-		return "A Terraform apply " + did(s.example, "destroyed ", "set out to destroy ") + cmp.Or(s.example.TriggeredBy, s.example.Address, s.example.Resource.Name()) + when + by + "."
+		return "A Terraform apply " + did(c.example, "destroyed ", "set out to destroy ") + cmp.Or(c.example.TriggeredBy, c.example.Address, c.example.Resource.Name()) + when + by + "."
 	}
 	return ""
 }
 
-func (s cause) whyNotInPlan() string {
+func (c cause) whyNotInPlan() string {
 	switch {
-	case s.mechanism == byUnknown:
+	case c.mechanism == byUnknown:
 		return ""
-	case !s.fromApply():
+	case !c.fromApply():
 		return "The evidence ties these deletions to no step of the apply, and a plan shows only what Terraform itself will do."
-	case s.mechanism == byTemplateDestroy:
+	case c.mechanism == byTemplateDestroy:
 		return "The plan showed the deployment as one resource. What its template made is deleted inside the provider's destroy step, and has no line of its own."
-	case s.Cause != result.CauseTerraform:
+	case c.Cause != result.CauseTerraform:
 		return "To Terraform a deployment is one resource, and the plan shows only that it will be created or updated. Azure decides what to delete while the deployment runs, and does not tell Terraform."
-	case s.mechanism == byGroupDestroy:
+	case c.mechanism == byGroupDestroy:
 		return "The plan showed the group as one destroy. It lists only what the configuration destroys, not what else the group holds."
-	case s.WithOthers > 0:
-		return fmt.Sprintf("The plan showed Terraform's own destroys. It did not show the %s that Azure or the provider removed along with them.", phrase.Count(s.WithOthers, "resource"))
-	case slices.ContainsFunc(s.Members, func(d *attribution.Deletion) bool { return d.Planned == nil || !*d.Planned }):
+	case c.WithOthers > 0:
+		return fmt.Sprintf("The plan showed Terraform's own destroys. It did not show the %s that Azure or the provider removed along with them.", phrase.Count(c.WithOthers, "resource"))
+	case slices.ContainsFunc(c.Members, func(d *attribution.Deletion) bool { return d.Planned == nil || !*d.Planned }):
 		return ""
-	case s.mechanism == byReplacement:
+	case c.mechanism == byReplacement:
 		return "It did show them, as replacements. A replacement reads like a change, but deletes the resource and what it holds."
 	}
 	return "It did show them."

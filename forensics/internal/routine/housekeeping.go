@@ -13,7 +13,7 @@ import (
 )
 
 // housekeeping says why a deletion is an Azure service's own work, or returns "".
-func (v *Verdicts) housekeeping(d *deletion) string {
+func (v *Assessments) housekeeping(d *deletion) string {
 	actor := d.Actor()
 	service := v.callers.Service(actor)
 	switch {
@@ -41,14 +41,14 @@ func isExpendable(d *deletion) bool {
 }
 
 // isBeyondHousekeeping reports whether something went along with a service's delete that its work does not explain.
-func (v *Verdicts) isBeyondHousekeeping(d *deletion) bool {
+func (v *Assessments) isBeyondHousekeeping(d *deletion) bool {
 	isOwnedDisk := d.Via == result.ViaOwner && isType(d, diskType)
 	isPartOfIt := d.With == nil || d.Via == result.ViaParent || isOwnedDisk
 	return isLoss(d) && !isPartOfIt && v.housekeeping(d) == ""
 }
 
 // isOldVolume reports whether a cluster removed a disk that had stood for long. It does that when a claim is deleted, by mistake too.
-func (v *Verdicts) isOldVolume(d *deletion) bool {
+func (v *Assessments) isOldVolume(d *deletion) bool {
 	held := v.memory.Habits[keyOf(d.Actor(), d.Resource, false)]
 	if !isType(d, diskType) || v.callers.ManagedIdentity(d.Actor()).IsZero() || held == nil {
 		return false
@@ -62,7 +62,7 @@ func (v *Verdicts) isOldVolume(d *deletion) bool {
 }
 
 // manages needs a caller that fits the group's owner, since anyone can set managedBy, and give a group any name.
-func (v *Verdicts) manages(actor identity.Actor, group resourceid.ID) bool {
+func (v *Assessments) manages(actor identity.Actor, group resourceid.ID) bool {
 	if node := v.analysis.Estate.Node(group); node != nil && len(node.Owners) > 0 {
 		return slices.ContainsFunc(node.Owners, func(owned estate.Ownership) bool {
 			owner := owned.Owner.ID

@@ -19,7 +19,7 @@ type life struct{ made, group making }
 func (l life) isKnown() bool { return l.made.By != "" }
 
 // learn goes through the writes and the deletions in order of time.
-func (v *Verdicts) learn(log *activity.Log) {
+func (v *Assessments) learn(log *activity.Log) {
 	for _, coverage := range log.Coverage {
 		if since, isKnown := v.memory.Since[coverage.Subscription]; coverage.From != nil && (!isKnown || coverage.From.Unix() < since) {
 			v.memory.Since[coverage.Subscription] = coverage.From.Unix()
@@ -43,7 +43,7 @@ func (v *Verdicts) learn(log *activity.Log) {
 }
 
 // possibleMakings returns, oldest first, the writes that Azure took and that may have made something.
-func (v *Verdicts) possibleMakings(log *activity.Log) []*activity.Event {
+func (v *Assessments) possibleMakings(log *activity.Log) []*activity.Event {
 	isTaken := func(write *activity.Event) bool {
 		return write.Verb == activity.Write && (write.Status == activity.Accepted || write.Status == activity.Succeeded)
 	}
@@ -81,7 +81,7 @@ func isCreation(write *activity.Event) bool { return write.SubStatus == "Created
 
 // noteWrite takes a write for a making when Azure said so, or when the resource cannot have been there before:
 // it had been deleted, or its group is new. Many services answer 200 or 202 to a create, as they do to an update.
-func (v *Verdicts) noteWrite(write *activity.Event) {
+func (v *Assessments) noteWrite(write *activity.Event) {
 	at := write.Time.Unix()
 	before, isRemembered := v.makingOf(write.Resource)
 	if isRemembered && (before.Ended == 0 || at < before.Ended) {
@@ -100,7 +100,7 @@ func (v *Verdicts) noteWrite(write *activity.Event) {
 }
 
 // makingOf passes over a making from before that of something above it, whose delete must have ended it unlogged.
-func (v *Verdicts) makingOf(id resourceid.ID) (making, bool) {
+func (v *Assessments) makingOf(id resourceid.ID) (making, bool) {
 	made, isRemembered := v.memory.Makings[digest(id)]
 	// The write of a child can be logged as done before its parent's is.
 	const overtaken = hour / 6
@@ -111,7 +111,7 @@ func (v *Verdicts) makingOf(id resourceid.ID) (making, bool) {
 }
 
 // makingBefore returns the making of the life that a resource was in at a moment, or the zero one.
-func (v *Verdicts) makingBefore(id resourceid.ID, moment int64) making {
+func (v *Assessments) makingBefore(id resourceid.ID, moment int64) making {
 	made, isRemembered := v.makingOf(id)
 	// What lay in a group can be logged as gone after the group is.
 	hadEnded := made.Ended != 0 && moment-made.Ended > hour
@@ -121,7 +121,7 @@ func (v *Verdicts) makingBefore(id resourceid.ID, moment int64) making {
 	return made
 }
 
-func (v *Verdicts) endLife(d *deletion) {
+func (v *Assessments) endLife(d *deletion) {
 	at := d.Time.Unix()
 	ended := life{v.makingBefore(d.Resource, at), v.makingBefore(d.Resource.Group(), at)}
 	if d.Outcome == result.OutcomeDeleted {
@@ -140,7 +140,7 @@ func (v *Verdicts) endLife(d *deletion) {
 }
 
 // noteEnd remembers for longest that a store of data in a standing group is gone: only that shows its next write to be a making.
-func (v *Verdicts) noteEnd(d *deletion, ended life) {
+func (v *Assessments) noteEnd(d *deletion, ended life) {
 	key, at := digest(d.Resource), d.Time.Unix()
 	comesAndGoes := isRotated(d) || isType(d, diskType)
 	isStore := isLoss(d) && !comesAndGoes && !ended.isBornWithGroup()
@@ -161,7 +161,7 @@ func (v *Verdicts) noteEnd(d *deletion, ended life) {
 }
 
 // giveDisksTheirMachinesLives: Azure makes a machine's disks, names them after it, and logs that as its own doing or not at all.
-func (v *Verdicts) giveDisksTheirMachinesLives(deletions []*deletion) {
+func (v *Assessments) giveDisksTheirMachinesLives(deletions []*deletion) {
 	machines := map[string]life{}
 	for _, d := range deletions {
 		if isType(d, machineType) {
@@ -183,17 +183,17 @@ func (v *Verdicts) giveDisksTheirMachinesLives(deletions []*deletion) {
 }
 
 // maker resolves the spelling that an earlier run stored.
-func (v *Verdicts) maker(made making) identity.Actor {
+func (v *Assessments) maker(made making) identity.Actor {
 	return cmp.Or(v.callers.Find(made.By), identity.Actor(made.By))
 }
 
 // isOwn reports whether whoever set a deletion off had made the resource.
-func (v *Verdicts) isOwn(d *deletion) bool {
+func (v *Assessments) isOwn(d *deletion) bool {
 	return v.lives[d].isKnown() && v.maker(v.lives[d].made) == d.Root().Actor()
 }
 
 // isAnothersLoss reports whether a deletion takes data, or what cannot be replaced, that its caller is not seen to have made.
-func (v *Verdicts) isAnothersLoss(d *deletion) bool {
+func (v *Assessments) isAnothersLoss(d *deletion) bool {
 	wasMadeByService := v.lives[d].made.ByService && !catalog.Of(d.Type).Backup
 	isAzures := wasMadeByService || wentWithManagedGroup(d)
 	return isLoss(d) && !v.isOwn(d) && !isAzures

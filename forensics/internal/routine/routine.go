@@ -24,8 +24,8 @@ const (
 	ShortLived   Kind = "short-lived"
 )
 
-// Verdict is about a deletion and all that went with it. The zero Verdict says nothing in its favour.
-type Verdict struct {
+// Assessment is about a deletion and all that went with it. The zero Assessment says nothing in its favour.
+type Assessment struct {
 	// Kind is "" unless it is routine.
 	Kind Kind
 	// Reason says why it is routine or, with no Kind, why it is probably harmless all the same.
@@ -41,8 +41,8 @@ type Options struct {
 	Services []identity.Actor
 }
 
-// Verdicts holds the answer for each deletion of an analysis.
-type Verdicts struct {
+// Assessments holds the answer for each deletion of an analysis.
+type Assessments struct {
 	analysis *attribution.Analysis
 	callers  *identity.Directory
 	services []identity.Actor
@@ -51,15 +51,15 @@ type Verdicts struct {
 	batches  map[*deletion]*batch
 	// groupsRemoved holds the key of each deleted group, and who deleted it.
 	groupsRemoved map[string]identity.Actor
-	byRoot        map[*deletion]Verdict
+	byRoot        map[*deletion]Assessment
 	byCaller      map[identity.Actor][]habitKey
 }
 
 // Judge learns from all of the evidence first, so that the first of a habit's deletions is as routine as the last.
-func Judge(set *evidence.Set, analysis *attribution.Analysis, options Options) *Verdicts {
-	v := &Verdicts{
+func Judge(set *evidence.Set, analysis *attribution.Analysis, options Options) *Assessments {
+	v := &Assessments{
 		analysis: analysis, callers: analysis.Callers, services: options.Services, memory: options.Memory,
-		lives: map[*deletion]life{}, batches: map[*deletion]*batch{}, groupsRemoved: map[string]identity.Actor{}, byRoot: map[*deletion]Verdict{},
+		lives: map[*deletion]life{}, batches: map[*deletion]*batch{}, groupsRemoved: map[string]identity.Actor{}, byRoot: map[*deletion]Assessment{},
 	}
 	if v.memory == nil {
 		if len(analysis.Deletions) == 0 {
@@ -79,27 +79,27 @@ func Judge(set *evidence.Set, analysis *attribution.Analysis, options Options) *
 }
 
 // Of returns the assessment of a deletion.
-func (v *Verdicts) Of(d *deletion) Verdict { return v.byRoot[d.Root()] }
+func (v *Assessments) Of(d *deletion) Assessment { return v.byRoot[d.Root()] }
 
 // Reason says why a deletion is routine, or is "" when it is not.
-func (v *Verdicts) Reason(d *deletion) string {
-	if verdict := v.Of(d); verdict.Kind != "" {
-		return verdict.Reason
+func (v *Assessments) Reason(d *deletion) string {
+	if assessment := v.Of(d); assessment.Kind != "" {
+		return assessment.Reason
 	}
 	return ""
 }
 
-func (v *Verdicts) judge(root *deletion, members []*deletion) Verdict {
+func (v *Assessments) judge(root *deletion, members []*deletion) Assessment {
 	// What a template leaves out is nobody's habit.
 	isSwept := root.Cause == result.CauseCompleteMode || root.Cause == result.CauseStack
 	if isSwept || root.Request == nil || root.Actor() == "" {
-		return Verdict{}
+		return Assessment{}
 	}
 	if reason := v.housekeeping(root); reason != "" && !slices.ContainsFunc(members, v.isBeyondHousekeeping) {
 		if v.isOldVolume(root) {
-			return Verdict{Reason: "it is the cluster's own identity, though this volume is older than those that it usually removes"}
+			return Assessment{Reason: "it is the cluster's own identity, though this volume is older than those that it usually removes"}
 		}
-		return Verdict{Housekeeping, reason}
+		return Assessment{Housekeeping, reason}
 	}
 	if v.isOwn(root) && !slices.ContainsFunc(members, v.isAnothersLoss) {
 		return v.shortLived(root)
@@ -108,11 +108,11 @@ func (v *Verdicts) judge(root *deletion, members []*deletion) Verdict {
 	isGrave := func(d *deletion) bool { return isLoss(d) || !isExpendable(d) }
 	switch {
 	case !v.lives[root].isKnown() && v.predatesLog(root) && !slices.ContainsFunc(members, isKnownAsAnothers):
-		return Verdict{Reason: "it makes and removes such things there as a habit, and may have made this before the log begins"}
+		return Assessment{Reason: "it makes and removes such things there as a habit, and may have made this before the log begins"}
 	case !slices.ContainsFunc(members, isGrave) && v.isUsualCleanUp(root):
-		return Verdict{Reason: "it removes about as many such things there as a habit, and none of them is grave"}
+		return Assessment{Reason: "it removes about as many such things there as a habit, and none of them is grave"}
 	}
-	return Verdict{}
+	return Assessment{}
 }
 
 // isLoss reports whether a deletion takes what no redeployment brings back.

@@ -21,7 +21,7 @@ func (l life) isBornWithGroup() bool {
 	return l.isKnown() && l.group.By != "" && l.made.At-l.group.At < day
 }
 
-func (v *Verdicts) noteRemoval(d *deletion) {
+func (v *Assessments) noteRemoval(d *deletion) {
 	actor, ended := d.Root().Actor(), v.lives[d]
 	if actor == "" || d.Outcome != result.OutcomeDeleted || d.Inferred {
 		return
@@ -36,7 +36,7 @@ func (v *Verdicts) noteRemoval(d *deletion) {
 }
 
 // shortLived judges a deletion of what its caller made.
-func (v *Verdicts) shortLived(d *deletion) Verdict {
+func (v *Assessments) shortLived(d *deletion) Assessment {
 	actor, ended, at := d.Actor(), v.lives[d], d.Time.Unix()
 	isInOwnGroup := !d.Resource.IsGroup() && ended.group.By != "" && v.maker(ended.group) == actor
 	isBackup := isRotated(d)
@@ -46,18 +46,18 @@ func (v *Verdicts) shortLived(d *deletion) Verdict {
 	rounds := here.otherRounds(ended.made.At, at)
 	switch {
 	case isBackup && isCutShort(rounds, at-ended.made.At):
-		return Verdict{}
+		return Assessment{}
 	case fits(rounds, at-ended.made.At):
-		return Verdict{ShortLived, "it made these, and makes and removes such things there as a habit"}
+		return Assessment{ShortLived, "it made these, and makes and removes such things there as a habit"}
 	case (isInOwnGroup || ended.isBornWithGroup()) && fits(inNewGroups.otherRounds(ended.made.At, at), at-ended.made.At),
 		isInOwnGroup && fits(groups.otherRounds(ended.group.At, at), at-ended.group.At):
-		return Verdict{ShortLived, "it made these, and makes and removes such things in new groups as a habit"}
+		return Assessment{ShortLived, "it made these, and makes and removes such things in new groups as a habit"}
 	case isBackup && len(rounds) < timesForHabit-1 && here.hasMadeNewer(ended.made.At, at):
-		return Verdict{ShortLived, "it made these copies, and has gone on making newer ones there"}
+		return Assessment{ShortLived, "it made these copies, and has gone on making newer ones there"}
 	case at-ended.made.At < brief && d.Made != nil && d.Made.Created:
-		return Verdict{Reason: "it had made that itself, only hours before"}
+		return Assessment{Reason: "it had made that itself, only hours before"}
 	}
-	return Verdict{}
+	return Assessment{}
 }
 
 // isRotated is true of the types of which each new one makes an old one needless.
@@ -90,7 +90,7 @@ func (h *habit) hasMadeNewer(made, removed int64) bool {
 }
 
 // predatesLog reports whether a deletion whose making is unseen fits a habit, and falls so early that its making could not be seen.
-func (v *Verdicts) predatesLog(d *deletion) bool {
+func (v *Assessments) predatesLog(d *deletion) bool {
 	isInPassingGroup := v.groupsRemoved[d.Resource.Group().Key()] == d.Actor()
 	held := v.memory.Habits[keyOf(d.Actor(), d.Resource, isInPassingGroup)]
 	since, isKnown := v.memory.Since[d.Resource.Subscription()]
@@ -108,7 +108,7 @@ func (v *Verdicts) predatesLog(d *deletion) bool {
 }
 
 // isUsualCleanUp reports whether an application has removed about as many of a type from that group on other occasions.
-func (v *Verdicts) isUsualCleanUp(d *deletion) bool {
+func (v *Assessments) isUsualCleanUp(d *deletion) bool {
 	const about = 2
 	own, held := v.batches[d], v.memory.Habits[keyOf(d.Actor(), d.Resource, false)]
 	if own == nil || held == nil || v.callers.IsPerson(d.Actor()) {

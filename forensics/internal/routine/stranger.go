@@ -23,7 +23,7 @@ type territory struct {
 
 // Stranger says in a clause that a caller deleted where it never had, or returns "".
 // It judges only whole resources that the caller did not make.
-func (v *Verdicts) Stranger(d *deletion) string {
+func (v *Assessments) Stranger(d *deletion) string {
 	d = d.Root()
 	actor, subscription := d.Actor(), d.Resource.Subscription()
 	since, isWatched := v.memory.Since[subscription]
@@ -48,7 +48,7 @@ func (v *Verdicts) Stranger(d *deletion) string {
 	return ""
 }
 
-func (v *Verdicts) territoryOf(actor identity.Actor, before int64) territory {
+func (v *Assessments) territoryOf(actor identity.Actor, before int64) territory {
 	if v.byCaller == nil {
 		v.byCaller = map[identity.Actor][]habitKey{}
 		for key := range v.memory.Habits {
