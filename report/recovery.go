@@ -74,6 +74,16 @@ func stepsWhere(r *result.Result, isWanted func(*result.Recovery) bool) []*resul
 	return steps
 }
 
+const noWayBack = "no-way-back"
+
+// leftToDo keeps what cannot be rescued out of the count of what should be.
+func leftToDo(step *result.Recovery) string {
+	if step.Need == result.NeedRescue && !step.Prospect.Open() {
+		return noWayBack
+	}
+	return string(step.Need)
+}
+
 // progress counts what is back and what is left, and gives the next deadline. It is "" for a result that has no statuses.
 func progress(r *result.Result) string {
 	wanted := stepsWhere(r, func(s *result.Recovery) bool { return s.Status != "" && s.Need != result.NeedNothing })
@@ -84,7 +94,7 @@ func progress(r *result.Result) string {
 	var next *result.Recovery
 	for _, step := range wanted {
 		if isLeft := step.Status == result.StatusMissing || step.Status == result.StatusRestorable; isLeft {
-			counts[string(step.Need)]++
+			counts[leftToDo(step)]++
 		}
 		counts[string(step.Status)]++
 		hasDeadline := step.Prospect.Open() && step.Deadline != nil
@@ -94,7 +104,8 @@ func progress(r *result.Result) string {
 	}
 	text := "Back: " + number(counts[string(result.StatusBack)]) + " of " + number(len(wanted)) + "."
 	for _, part := range [][2]string{
-		{string(result.NeedRescue), "To rescue"}, {string(result.StatusRestorable), "Of those, listed by Azure"}, {string(result.NeedRebuild), "Only to rebuild"},
+		{string(result.NeedRescue), "To rescue"}, {string(result.StatusRestorable), "Of those, listed by Azure"}, {noWayBack, "With no known way back"},
+		{string(result.NeedRebuild), "Only to rebuild"},
 		{string(result.StatusForfeited), "Forfeited"}, {string(result.StatusPurged), "Purged"},
 	} {
 		if counts[part[0]] > 0 {

@@ -25,7 +25,7 @@ func TestRecoveryIsAProgressBoard(t *testing.T) {
 	r.Recovery[5].Then = []result.ShellCommand{{Command: "az role assignment create", Arguments: strings.Fields("az role assignment create")}}
 	text := rendered(t, r, Text, Options{})
 	for heading, want := range map[string][]string{
-		"== Recovery\n":                {"Back: 1 of 5. To rescue: 2. Of those, listed by Azure: 1. Only to rebuild: 1. Forfeited: 1.", "for listed."},
+		"== Recovery\n":                {"Back: 1 of 5. To rescue: 1. Of those, listed by Azure: 1. With no known way back: 1. Only to rebuild: 1. Forfeited: 1.", "for listed."},
 		"-- What may be gone for good": {"address 192.0.2.7", "www.shop.example A", "Forfeited (1"},
 		"-- What a re-apply does":      {"network"},
 		"-- What is back":              {"recovered", "az role assignment create"},

@@ -71,11 +71,20 @@ func (s *story) answer(r *result.Result, subject, want string) (got string, fits
 		parts, fits = nil, len(deletions) == 0
 	}
 	for i, d := range deletions {
-		facts, prose := factsOf(d), d.Rival+d.RuledOut+"; "+d.SettledBy
+		facts, prose := append(factsOf(d), needOf(r, d)), d.Rival+d.RuledOut+"; "+d.SettledBy
 		got += fmt.Sprintf("%v %q; ", facts, prose)
 		fits = fits && holds(facts, prose, parts[i])
 	}
 	return got, fits
+}
+
+func needOf(r *result.Result, d result.Deletion) string {
+	for _, step := range r.Recovery {
+		if step.ResourceID == d.ResourceID {
+			return "need=" + string(step.Need)
+		}
+	}
+	return ""
 }
 
 func factsOf(d result.Deletion) []string {

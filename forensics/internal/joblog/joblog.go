@@ -27,7 +27,7 @@ const longestPrefix = 512
 // zone is some machine's local time, which cannot be set beside Azure's, and is zero.
 func CutPrefix(line string) (rest string, moment time.Time) {
 	start := line[:min(len(line), longestPrefix)]
-	if strings.Count(start, ":") < 2 {
+	if strings.HasPrefix(start, `{"`) || strings.Count(start, ":") < 2 {
 		return line, moment
 	}
 	if prefix := datedPrefix.FindStringSubmatch(start); prefix != nil {

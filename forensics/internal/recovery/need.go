@@ -68,6 +68,9 @@ func (p Planner) wasMeantToGo(l *loss) bool {
 	switch {
 	case l.Housekeeping:
 		return true
+	case !planned.Expected():
+		// A plan that may never have run shows no wish of whoever deleted it.
+		return false
 	case l.record.HoldsData || l.record.Irreplaceable:
 		// A renamed block or a shifted index also leaves the configuration, but then another of its type is made.
 		return leftConfiguration(change) && !p.makes(planned.Destroy.Apply.Plan)[change.Type]

@@ -152,7 +152,7 @@ func TestProgress(t *testing.T) {
 func TestNeedAndReapply(t *testing.T) {
 	someState := managed("route_table", in+"Network/routeTables/rt", nil)
 	byPlan := func(kind, id string, change object) part {
-		return all(deleted(id), byPipeline, planned(kind, id, nil, change, nil))
+		return all(deleted(id), byPipeline, planned(kind, id, nil, change, nil), applied(kind, id))
 	}
 	for _, test := range []struct {
 		id       string
@@ -249,7 +249,7 @@ func TestHandback(t *testing.T) {
 			&result.Handback{Address: "azurerm_storage_account.st", ImportID: account, Unmanaged: true},
 		},
 		"what an apply rebuilds": {network, all(deleted(network), managed("virtual_network", network, nil)), nil},
-		"what was meant to go":   {account, all(deleted(account), byPipeline, planned("storage_account", account, nil, destroy(removed), nil)), nil},
+		"what was meant to go":   {account, all(deleted(account), byPipeline, planned("storage_account", account, nil, destroy(removed), nil), applied("storage_account", account)), nil},
 	} {
 		got := stepOf(t, investigate(t, time.Hour, test.evidence), test.id).Terraform
 		if got != nil && test.want != nil {

@@ -124,6 +124,12 @@ func planned(kind, id string, before, entry object, features object) part {
 	})
 }
 
+// applied is the log of the apply that destroyed it.
+func applied(kind, id string) part {
+	address := " azurerm_" + kind + ".it: "
+	return file(stamp(-5*time.Second) + address + "Destroying... [id=" + id + "]\n" + stamp(0) + address + "Destruction complete after 5s\n")
+}
+
 func destroy(reason string) object {
 	return object{"action_reason": reason, "change": object{"actions": []string{"delete"}}}
 }
@@ -152,6 +158,9 @@ func load(t testing.TB, parts ...part) *forensics.Evidence {
 	var paths []string
 	for i, content := range files {
 		text, err := json.Marshal(content)
+		if log, isText := content.(string); isText {
+			text = []byte(log)
+		}
 		paths = append(paths, filepath.Join(dir, fmt.Sprint(i, ".json")))
 		if err != nil || os.WriteFile(paths[i], text, 0o600) != nil {
 			t.Fatalf("cannot write %s: %v", paths[i], err)
