@@ -47,10 +47,12 @@ var tickSteps = []time.Duration{
 }
 
 func (s timeScale) writeAxis(out page) {
+	// More labels than this run into each other on a narrow page.
+	const mostTicks = 6
 	length := s.to.Sub(s.from)
 	step := length / 4
 	for _, round := range tickSteps {
-		if length/round <= 6 {
+		if length/round <= mostTicks {
 			step = round
 			break
 		}

@@ -64,7 +64,7 @@ func preflightDocument(r *result.Result, format Format) *document {
 		d.predictions(r, section)
 	}
 	if plan := r.Summary.Plan; plan != nil && len(plan.DeleteNothing) > 0 {
-		d.paragraph(plain("Planned destroys that only edit another resource ("+number(len(plan.DeleteNothing))+"): "), mono(some(plan.DeleteNothing, 8)))
+		d.paragraph(plain("Planned destroys that only edit another resource ("+number(len(plan.DeleteNothing))+"): "), mono(some(plan.DeleteNothing, mostInLine)))
 	}
 	d.templates(r.Templates)
 	noted := *r
@@ -214,7 +214,7 @@ func (d *document) predictions(r *result.Result, section predictionTable) {
 	d.table([]string{"Plan", "Resource", "Type", "Holds", "Terraform address", "Why"}, rows)
 	d.rest(len(held)-section.most, "resource")
 	if len(attached) > 0 {
-		d.paragraph(plain("With them go: "), mono(some(attached, 8)))
+		d.paragraph(plain("With them go: "), mono(some(attached, mostInLine)))
 	}
 }
 
@@ -229,15 +229,16 @@ func (d *document) templates(templates []result.Template) {
 			mono(cmp.Or(t.TerraformAddress, t.Name, "template")),
 			plainf(": %s mode, to %s; declares %s.", t.Mode, cmp.Or(shortName(t.Scope), "a scope not yet known"), count(len(t.Declared), "resource")),
 		}}
-		for _, part := range t.Unresolved[:min(len(t.Unresolved), 3)] {
+		const mostUnresolved = 3
+		for _, part := range t.Unresolved[:min(len(t.Unresolved), mostUnresolved)] {
 			where := "Unresolved"
 			if part.Line > 0 {
 				where += " at line " + number(part.Line)
 			}
 			entry.detail(where, strings.TrimSpace(part.Expression)+": "+part.Reason)
 		}
-		if len(t.Unresolved) > 3 {
-			entry.detail("", "And "+number(len(t.Unresolved)-3)+" more unresolved.")
+		if len(t.Unresolved) > mostUnresolved {
+			entry.detail("", "And "+number(len(t.Unresolved)-mostUnresolved)+" more unresolved.")
 		}
 		items = append(items, entry)
 	}

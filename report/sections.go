@@ -57,7 +57,7 @@ func findingItem(f result.Finding) item {
 		for i, id := range f.Resources {
 			names[i] = shortName(id)
 		}
-		entry.detail("Covers", some(names, 8))
+		entry.detail("Covers", some(names, mostInLine))
 	}
 	entry.detail("Evidence", places(f.Evidence[:min(len(f.Evidence), 4)]))
 	entry.detail("Remedy", f.Remedy)

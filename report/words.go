@@ -71,6 +71,9 @@ func shortType(resourceType string) string {
 	return resourceType
 }
 
+// mostInLine is how many names a line gives before it counts the rest.
+const mostInLine = 8
+
 // place gives where a citation points, as in "apply.log:12".
 func place(c result.Citation) string {
 	switch {

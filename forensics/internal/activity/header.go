@@ -78,6 +78,8 @@ func guessHeading(heading, row []string, comma rune) (layout, bool) {
 // findHeader looks among the first lines, since a title may stand above the header. It returns how many come before the rows.
 func findHeader(head string) (l layout, above int, found bool) {
 	const mostTitleLines = 30
+	// No export has less than a time, an operation and a resource.
+	const fewestColumns = 3
 	previous := map[rune][]string{}
 	for line := range strings.Lines(head) {
 		start := strings.TrimSpace(line)
@@ -87,7 +89,7 @@ func findHeader(head string) (l layout, above int, found bool) {
 		}
 		for _, comma := range ",;\t|" {
 			cells := splitLine(line, comma)
-			if len(cells) < 3 {
+			if len(cells) < fewestColumns {
 				continue
 			}
 			if l, ok := readHeading(cells, comma); ok {

@@ -63,6 +63,17 @@ func TestAPersonsWriteCastsDoubtOnADefault(t *testing.T) {
 	}
 }
 
+func TestAUsersTokenShowsAPersonWhateverTheCallersName(t *testing.T) {
+	plan := planOf(t, resource{address: "azurerm_public_ip.p", state: `'id':'$NET/publicIPAddresses/p','label':null`, cloud: `'label':'x'`})
+	write := logged(5, pipeline, "Microsoft.Network/publicIPAddresses/write", network+"/publicIPAddresses/p", done)
+	for _, event := range write {
+		event["claims"] = object{"idtyp": "user"}
+	}
+	if got := explain(t, plan, write).Drift[0].Kind; got != result.DriftChanged {
+		t.Errorf("got %s, want %s", got, result.DriftChanged)
+	}
+}
+
 func TestWhoDeleted(t *testing.T) {
 	const vnet, operation = network + "/virtualNetworks/v", "Microsoft.Network/virtualNetworks/"
 	const record = group + "/providers/Microsoft.Resources/deployments/d"

@@ -253,7 +253,7 @@ func (v *Investigation) checkSweepsAreLogged() {
 		}
 		if len(names) > 0 {
 			v.gap("sweep-not-logged", "Export the log again without filters, and list what is left: "+listResourcesCommand(run.ID.Subscription()), activity.PortalSteps,
-				"%s ran in Complete mode without %s in its template, yet the log has no delete of them.", capitalized(run.Title()), phrase.Some(names, 5))
+				"%s ran in Complete mode without %s in its template, yet the log has no delete of them.", capitalized(run.Title()), phrase.Some(names, mostNamed))
 		}
 	}
 }

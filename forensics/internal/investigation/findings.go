@@ -98,7 +98,6 @@ func isMadeAnew(d *attribution.Deletion) bool {
 
 // findReplacedData: after a replacement the same id may exist again, which hides that its data is gone.
 func (v *Investigation) findReplacedData() {
-	const mostNamed = 5
 	finding := result.Finding{Rule: "replaced-data", Severity: result.SeverityHigh}
 	var empty, others []string
 	for i, d := range v.Deletions {

@@ -16,6 +16,13 @@ import (
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
+const (
+	// mostNamed keeps a gap or a finding to a sentence that can be read at a glance.
+	mostNamed = 5
+	// mostCallersNamed is larger, since the user must find the right spelling among them.
+	mostCallersNamed = 20
+)
+
 // The codes of the gaps that other analyses weigh differently.
 const (
 	GapStillRunning = "deletes-still-running"
@@ -124,7 +131,7 @@ func (v *Investigation) checkStillRunning() {
 	}
 	if first != nil {
 		v.gap(GapStillRunning, activity.ExportCommand(first.Resource.Subscription(), first.Time, noEnd), activity.PortalSteps,
-			"%s had no outcome where the log ends: %s. Export the log again, up to now.", capitalized(phrase.Count(len(names), "delete")), phrase.Some(names, 5))
+			"%s had no outcome where the log ends: %s. Export the log again, up to now.", capitalized(phrase.Count(len(names), "delete")), phrase.Some(names, mostNamed))
 	}
 	for _, run := range v.runs {
 		if run.State != history.Running {
@@ -142,7 +149,7 @@ func (v *Investigation) checkQuestion() {
 	if v.scope.Principal != "" && v.principal == "" && len(v.Analysis.Callers.Names()) > 0 {
 		v.gap("principal-not-seen", "Give one of those. The portal's CSV holds object ids only: "+azcli.In("", "az ad sp show --id {application-id} --query id").String(),
 			"Microsoft Entra ID > Enterprise applications > the application > Object ID.",
-			"No delete or deployment in the log is by %s. The callers are: %s.", v.scope.Principal, phrase.Some(v.Analysis.Callers.Names(), 20))
+			"No delete or deployment in the log is by %s. The callers are: %s.", v.scope.Principal, phrase.Some(v.Analysis.Callers.Names(), mostCallersNamed))
 	}
 	if len(v.Deletions) > 0 || len(v.scope.ResourceGroups)+len(v.scope.Resources) == 0 {
 		return
@@ -156,7 +163,7 @@ func (v *Investigation) checkQuestion() {
 		return
 	}
 	v.gap(ledger.GapScopeNotSeen, "Check the spelling, or add a state or resource list that shows it: "+listResourcesCommand(v.onlySubscription()), "",
-		"No delete, write, state or resource list in the evidence mentions %s.", phrase.Some(slices.Concat(v.scope.ResourceGroups, v.scope.Resources), 5))
+		"No delete, write, state or resource list in the evidence mentions %s.", phrase.Some(slices.Concat(v.scope.ResourceGroups, v.scope.Resources), mostNamed))
 }
 
 func (v *Investigation) hasGap(codes ...string) bool {

@@ -82,6 +82,6 @@ func (v *Investigation) findUnlisted() {
 	if len(names) > 0 {
 		v.gap(GapUnlisted, activity.ExportCommand(first.Subscription(), noEnd, noEnd), activity.PortalSteps,
 			"Terraform's files have %s that the resource list lacks, and no delete in the evidence explains that: %s. The log may be filtered or of another time, or the list may be older than they are.",
-			phrase.Count(len(names), "resource"), phrase.Some(names, 5))
+			phrase.Count(len(names), "resource"), phrase.Some(names, mostNamed))
 	}
 }

@@ -48,10 +48,10 @@ func nameReuse(steps []result.Recovery) string {
 			}
 		}
 		if len(rebuilt) > 0 {
-			return "Do not re-apply or redeploy before restoring " + phrase.Some(slices.Concat(rebuilt, others), 3) + harm
+			return "Do not re-apply or redeploy before restoring " + phrase.Some(slices.Concat(rebuilt, others), mostNamed) + harm
 		}
 		if len(others) > 0 {
-			return "Do not re-create " + phrase.Some(others, 3) + " instead of restoring" + harm
+			return "Do not re-create " + phrase.Some(others, mostNamed) + " instead of restoring" + harm
 		}
 	}
 	return ""
@@ -103,7 +103,7 @@ func alike(templates []suspect) (first suspect, names string) {
 			all = append(all, s.name)
 		}
 	}
-	return first, phrase.Some(all, 3)
+	return first, phrase.Some(all, mostNamed)
 }
 
 var backendName = regexp.MustCompile(`(?i)tf-?(state|backend)|terraform|tofu`)
@@ -136,11 +136,11 @@ func lostBackend(steps []result.Recovery, runs []result.Pipeline) string {
 	const advice = "Do not start a new, empty state: the state backend itself "
 	switch {
 	case len(proved) > 0:
-		return advice + "is among the lost, since the pipeline keeps its state in " + phrase.Some(proved, 3) + ". Restore that first."
+		return advice + "is among the lost, since the pipeline keeps its state in " + phrase.Some(proved, mostNamed) + ". Restore that first."
 	case len(named) > 0:
-		return advice + "may be among the lost, going by the name of " + phrase.Some(named, 3) + ". Restore that first."
+		return advice + "may be among the lost, going by the name of " + phrase.Some(named, mostNamed) + ". Restore that first."
 	case len(unmanaged) > 0:
-		return advice + "may be among the lost, since Terraform did not manage " + phrase.Some(unmanaged, 3) + ". Check the backend block."
+		return advice + "may be among the lost, since Terraform did not manage " + phrase.Some(unmanaged, mostNamed) + ". Check the backend block."
 	}
 	return ""
 }

@@ -14,6 +14,9 @@ import (
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
+// mostNamed is few, since a caution is read in a hurry.
+const mostNamed = 3
+
 // A mechanism is the way in which one cause took resources.
 type mechanism int
 

@@ -112,7 +112,7 @@ func (in incident) impact() string {
 	for _, prospect := range slices.Sorted(maps.Keys(closed)) {
 		parts = append(parts, fmt.Sprintf("%d %s", closed[prospect], words[prospect]))
 	}
-	return fmt.Sprintf("%s Data, keys or backups were held by %d of them (%s): %s.", text, len(data), phrase.Some(data, 3), strings.Join(parts, ", "))
+	return fmt.Sprintf("%s Data, keys or backups were held by %d of them (%s): %s.", text, len(data), phrase.Some(data, mostNamed), strings.Join(parts, ", "))
 }
 
 func (in incident) detection() string {
@@ -216,7 +216,7 @@ func (c cause) trigger(callers *identity.Directory) string {
 		return "A delete request for " + c.example.Resource.Name() + did(c.example, " took effect", " was logged") + when + by + "."
 	case byReplacement:
 		if forced := c.shown.ForcedBy; len(forced) > 0 {
-			by += ", because of a change to " + phrase.Some(forced, 3)
+			by += ", because of a change to " + phrase.Some(forced, mostNamed)
 		}
 		return "A Terraform apply " + did(c.example, "replaced ", "set out to replace ") + cmp.Or(c.example.Address, c.subject()) + when + by + "."
 	case byGroupDestroy, byTemplateDestroy, byPlannedDestroy:
