@@ -240,7 +240,6 @@ const (
 
 var (
 	deploymentType = strings.ToLower(arm.DeploymentType)
-	groupType      = strings.ToLower(resourceid.GroupType)
 )
 
 // WasDeleted reports whether anything tried to delete a resource, at any time.
