@@ -238,9 +238,7 @@ const (
 	exportRounding = time.Second
 )
 
-var (
-	deploymentType = strings.ToLower(arm.DeploymentType)
-)
+var deploymentType = strings.ToLower(arm.DeploymentType)
 
 // WasDeleted reports whether anything tried to delete a resource, at any time.
 func (a *Analysis) WasDeleted(id resourceid.ID) bool { return len(a.byKey[removal.Key(id)]) > 0 }
