@@ -52,11 +52,6 @@ func (r decoder) decode(e *Event) {
 	if strings.Trim(e.CorrelationID, "0-") == "" {
 		e.CorrelationID = ""
 	}
-	if submitted := r.text(fieldSubmitted); submitted != "" {
-		if stamp, _ := timetext.Read(submitted, timetext.UnknownOrder); stamp.Zoned {
-			e.Submitted = stamp.Time
-		}
-	}
 	r.decodeCaller(e, claims, authorization)
 	scope := r.decodeAuthorization(e, authorization)
 	entity := r.decodeOutcome(e)

@@ -10,12 +10,9 @@ import (
 
 // Event is one administrative record. A field that its export does not hold is zero.
 type Event struct {
-	Time      time.Time
-	Submitted time.Time
-	Verb      Verb
+	Time time.Time
 	// Operation is Azure's name for it, or the portal's display text where only that is known.
 	Operation string
-	Status    Status
 	// SubStatus is an HTTP status as a word, such as NoContent or Conflict.
 	SubStatus string
 	// ErrorCode is the code in a failure's status message, such as ScopeLocked.
@@ -30,8 +27,7 @@ type Event struct {
 	ObjectID      string
 	ClientIP      string
 	CorrelationID string
-	// Token says whose token made the request. ManagedIdentity is the claim xms_mirid, and IdentityHost is xms_az_rid.
-	Token           Token
+	// ManagedIdentity is the claim xms_mirid, and IdentityHost is xms_az_rid.
 	ManagedIdentity string
 	IdentityHost    string
 
@@ -40,24 +36,29 @@ type Event struct {
 	// type". It differs from the resource's own type when a group deletion or a
 	// deployment sent the request.
 	AuthorizedType string
-	// AuthorizedAsMove marks an event that is part of a move to another group.
-	AuthorizedAsMove bool
 	// AuthorizedScope is authorization.scope.
 	AuthorizedScope resourceid.ID
 
 	// Grant is what a role assignment granted, where its event says so.
 	Grant *Grant
-
-	// FromGraph marks a Resource Graph change, whose Caller may be an application id.
-	FromGraph bool
-	// CleanUpFailed marks a deployment's failure with the code that only Complete mode gives.
-	CleanUpFailed bool
 	// Moved is what a move's request names. Most exports do not hold the request.
 	Moved *MoveRequest
 	Place result.Citation
 
 	// precision is the unit of the last digit of Time.
 	precision time.Duration
+
+	// The fields of one byte lie together, which saves a tenth of the memory of a large log.
+	Verb   Verb
+	Status Status
+	// Token says whose token made the request.
+	Token Token
+	// AuthorizedAsMove marks an event that is part of a move to another group.
+	AuthorizedAsMove bool
+	// FromGraph marks a Resource Graph change, whose Caller may be an application id.
+	FromGraph bool
+	// CleanUpFailed marks a deployment's failure with the code that only Complete mode gives.
+	CleanUpFailed bool
 	// displayed marks an Operation that is display text, and fromPortal a Caller that may be.
 	displayed, fromPortal bool
 }

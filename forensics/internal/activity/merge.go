@@ -79,9 +79,6 @@ func (e *Event) absorb(other Event) {
 	if other.precision < e.precision {
 		e.Time, e.precision = other.Time, other.precision
 	}
-	if e.Submitted.IsZero() {
-		e.Submitted = other.Submitted
-	}
 	e.Status = cmp.Or(e.Status, other.Status)
 	e.SubStatus = cmp.Or(e.SubStatus, other.SubStatus)
 	e.ErrorCode = cmp.Or(e.ErrorCode, other.ErrorCode)

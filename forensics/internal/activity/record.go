@@ -14,7 +14,6 @@ const (
 	fieldEventTime
 	fieldGenerated
 	fieldTime
-	fieldSubmitted
 	fieldOperationValue
 	fieldOperation
 	fieldStatusValue
@@ -50,7 +49,6 @@ var fieldNames = invert(map[field]string{
 	fieldEventTime:      "eventtimestamp",
 	fieldGenerated:      "timegenerated",
 	fieldTime:           "time eventtime timestamp changetime",
-	fieldSubmitted:      "submissiontimestamp eventsubmissiontimestamp",
 	fieldOperationValue: "operationnamevalue",
 	fieldOperation:      "operationname operation",
 	fieldStatusValue:    "activitystatusvalue statusvalue",

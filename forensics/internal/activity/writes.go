@@ -105,20 +105,28 @@ func (r *record) callerTell() string {
 // OtherWrites returns those of the writes that Events lacks which keep accepts, oldest first and each once.
 // The event that keep sees has no correlation id or place, and does not last. A Started has no caller.
 func (l *Log) OtherWrites(keep func(*Event) bool) []Event {
-	return merge(pickWrites(l.others, func(e *Event) bool { return !l.deleted[e.Resource.Key()] && keep(e) }))
+	seen := new(Event)
+	return merge(l.pickWrites(func(write *briefWrite) bool {
+		write.fill(seen)
+		return keep(seen) && !l.deleted[seen.Resource.Key()]
+	}))
 }
 
-func pickWrites(chunks []writeChunk, keep func(*Event) bool) []*Event {
+func (w *briefWrite) fill(e *Event) {
+	*e = *w.like
+	e.Resource, e.Time = *w.resource, time.Unix(0, w.unixNano).UTC()
+}
+
+func (l *Log) pickWrites(keep func(*briefWrite) bool) []*Event {
 	var picked []*Event
-	seen := new(Event)
-	for _, chunk := range chunks {
-		for _, write := range chunk.writes {
-			*seen = *write.like
-			seen.Resource, seen.Time = *write.resource, time.Unix(0, write.unixNano).UTC()
-			if !keep(seen) {
+	for _, chunk := range l.others {
+		for i := range chunk.writes {
+			write := &chunk.writes[i]
+			if !keep(write) {
 				continue
 			}
-			e := new(*seen)
+			e := new(Event)
+			write.fill(e)
 			e.Place = result.Citation{File: chunk.file, Line: int(write.line), Record: int(write.record)}
 			if write.correlation != uuid.Nil {
 				e.CorrelationID = write.correlation.String()
@@ -150,29 +158,37 @@ func (l *Log) usefulWrites(events []*Event) []*Event {
 			l.deleted[e.Resource.Key()] = true
 		}
 	}
-	latest := l.latestParentWrites()
-	return pickWrites(l.others, func(e *Event) bool {
-		return l.deleted[e.Resource.Key()] || (e.Status == Succeeded && latest[e.Resource.Key()] == e.Time.UnixNano())
+	uses := l.usesOfWrites()
+	return l.pickWrites(func(write *briefWrite) bool {
+		use := uses[write.resource]
+		return use.isDeleted || (write.like.Status == Succeeded && write.unixNano == use.latest)
 	})
 }
 
-// latestParentWrites gives the time of each such write, by resource.
-func (l *Log) latestParentWrites() map[string]int64 {
-	latest, isParent := map[string]int64{}, map[*resourceid.ID]bool{}
+// use is why a resource's writes are wanted.
+type use struct {
+	isDeleted, holdsList bool
+	// latest is the time of the last success, for one that holds a list.
+	latest int64
+}
+
+// usesOfWrites is by the address of an id, which is quicker to look up than its text.
+func (l *Log) usesOfWrites() map[*resourceid.ID]*use {
+	uses, byKey := map[*resourceid.ID]*use{}, map[string]*use{}
 	for _, chunk := range l.others {
 		for _, write := range chunk.writes {
-			if write.like.Status != Succeeded {
-				continue
+			id := write.resource
+			its := uses[id]
+			if its == nil {
+				if byKey[id.Key()] == nil {
+					byKey[id.Key()] = &use{isDeleted: l.deleted[id.Key()], holdsList: keepingOfWrites(id.Type()) == keepLatest}
+				}
+				its, uses[id] = byKey[id.Key()], byKey[id.Key()]
 			}
-			holdsList, asked := isParent[write.resource]
-			if !asked {
-				holdsList = keepingOfWrites(write.resource.Type()) == keepLatest
-				isParent[write.resource] = holdsList
-			}
-			if holdsList {
-				latest[write.resource.Key()] = max(latest[write.resource.Key()], write.unixNano)
+			if its.holdsList && write.like.Status == Succeeded {
+				its.latest = max(its.latest, write.unixNano)
 			}
 		}
 	}
-	return latest
+	return uses
 }

@@ -26,7 +26,7 @@ type Deletion struct {
 	match   match
 	// recorded is the run whose own record or operations name it.
 	recorded      *Run
-	recordedProof result.Citation
+	recordedProof *result.Citation
 	// recordedApart is true when the record's time is not this removal's, so that it may be of a later one.
 	recordedApart bool
 	// under is what an inferred child lay under.

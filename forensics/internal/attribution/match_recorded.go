@@ -73,7 +73,7 @@ func (a *Analysis) matchRecorded(run *Run, id resourceid.ID, moment time.Time, o
 	}
 	if best != nil {
 		best.Resource = resourceid.BetterSpelled(best.Resource, id)
-		best.recorded, best.recordedProof = run, proof
+		best.recorded, best.recordedProof = run, &proof
 		best.recordedApart = run.Kind == history.Deployment && best.Outcome == result.OutcomeDeleted && best.Time.Sub(moment).Abs() > apart
 	}
 }

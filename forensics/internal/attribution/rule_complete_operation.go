@@ -14,7 +14,7 @@ func (r completeModeOperation) propose(d *Deletion) *candidate {
 		return nil
 	}
 	c := run.candidate(ruleCompleteOperation, "The operations of "+run.Title()+", in Complete mode, list its delete.").linked(byRecord)
-	c.Evidence = append(c.Evidence, d.recordedProof)
+	c.Evidence = append(c.Evidence, *d.recordedProof)
 	switch {
 	case request == nil:
 	case !run.couldHaveSent(request):

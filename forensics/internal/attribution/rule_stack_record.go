@@ -16,7 +16,7 @@ func (r stackRecord) propose(d *Deletion) *candidate {
 		return nil
 	}
 	c := run.candidate(ruleStackRecord, "It left "+run.Title()+", which is set to delete what it no longer manages.").linked(byRecord)
-	c.Evidence = append(c.Evidence, d.recordedProof)
+	c.Evidence = append(c.Evidence, *d.recordedProof)
 	if request == nil || request.Sender != removal.Own || run.sharesCorrelation(request) {
 		return c
 	}

@@ -34,7 +34,8 @@ func (r suspectDeployment) propose(d *Deletion) *candidate {
 }
 
 func (r suspectDeployment) weigh(request *removal.Request, run *Run) *candidate {
-	c := run.candidate(ruleSuspectDeployment, "Its delete came while "+run.Title()+" ran, under the same identity, and no destroy of Terraform's accounts for it.")
+	words := run.asSuspect()
+	c := run.candidate(ruleSuspectDeployment, words.unaccounted)
 	apply, isCorrelated := r.applyBehind(request.Correlation(), request.Start()), run.sharesCorrelation(request)
 	switch {
 	case run.Unlogged && apply != nil && apply.namesEveryDestroy(), isCorrelated && apply != nil && apply.hasFewerUnseenThan(run.profile.correlated):
@@ -46,8 +47,22 @@ func (r suspectDeployment) weigh(request *removal.Request, run *Run) *candidate 
 	case !isCorrelated && run.Apply != nil && run.ModeHint != arm.Incremental:
 		return c.unless("a script or tool under the same identity", theRecord)
 	}
-	c.Cause, c.Explanation = result.CauseUnknown, "Its delete came while "+run.Title()+" ran, under the same identity, and that deployment's mode is not known."
-	return c.unless(run.Title()+" in Complete mode, or Terraform or a script under the same identity", theRecord)
+	c.Cause, c.Explanation = result.CauseUnknown, words.modeUnknown
+	return c.unless(words.rival, theRecord)
+}
+
+// suspicion is what is said of a run. Its many deletions share one copy.
+type suspicion struct{ unaccounted, modeUnknown, rival string }
+
+func (r *Run) asSuspect() *suspicion {
+	if r.suspected == nil {
+		r.suspected = &suspicion{
+			unaccounted: "Its delete came while " + r.Title() + " ran, under the same identity, and no destroy of Terraform's accounts for it.",
+			modeUnknown: "Its delete came while " + r.Title() + " ran, under the same identity, and that deployment's mode is not known.",
+			rival:       r.Title() + " in Complete mode, or Terraform or a script under the same identity",
+		}
+	}
+	return r.suspected
 }
 
 func (p *Apply) hasFewerUnseenThan(deletes int) bool {

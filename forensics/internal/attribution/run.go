@@ -25,10 +25,11 @@ type Run struct {
 	Unlogged bool
 
 	// tied is true when Apply is shown, and not only assumed, to have started it.
-	tied     bool
-	planned  *plannedDeployment
-	declared deployment.Contents
-	profile  profile
+	tied      bool
+	planned   *plannedDeployment
+	declared  deployment.Contents
+	profile   profile
+	suspected *suspicion
 	// cited is the evidence that all its candidates share.
 	cited []result.Citation
 }

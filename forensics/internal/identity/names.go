@@ -12,15 +12,20 @@ import (
 
 // Label is what to call an actor in a sentence: a name, if anything gives one, and then the log's spelling.
 // It is "" for the zero Actor.
-func (d *Directory) Label(actor Actor) string { return d.Describe(actor).Label() }
+func (d *Directory) Label(actor Actor) string { return d.named(actor).Label() }
 
-// Describe returns all that is known of an actor.
-func (d *Directory) Describe(actor Actor) result.Caller {
+func (d *Directory) named(actor Actor) result.Caller {
 	known := d.profiles[actor]
 	described := result.Caller{Caller: known.caller, Kind: known.kind(), DisplayName: cmp.Or(known.givenName, known.ownName())}
 	if strings.EqualFold(described.DisplayName, described.Caller) {
 		described.DisplayName = ""
 	}
+	return described
+}
+
+// Describe returns all that is known of an actor, and the command that would name one that nothing does.
+func (d *Directory) Describe(actor Actor) result.Caller {
+	known, described := d.profiles[actor], d.named(actor)
 	if described.DisplayName == "" && isGUID(known.caller) {
 		described.Lookup = azcli.In("", "az ad sp show --id {caller} --output json", azcli.Values{"caller": known.caller}).Into("caller.json")
 		if known.person {

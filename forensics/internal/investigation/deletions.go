@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"time"
+	"unique"
 
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
 	"github.com/azforensics/azforensics/forensics/internal/removal"
@@ -19,7 +20,7 @@ func (v *Investigation) listDeletions() {
 
 func (v *Investigation) describe(d *attribution.Deletion) result.Deletion {
 	listed := result.Deletion{
-		ResourceID: d.Resource.String(), ResourceType: d.Resource.Type(), Time: optional(d.Time),
+		ResourceID: d.Resource.String(), ResourceType: unique.Make(d.Resource.Type()).Value(), Time: optional(d.Time),
 		Outcome: d.Outcome, Cause: d.Cause, Via: d.Via, DeletedWith: d.WithID.String(),
 		Confidence: d.Confidence, Rule: d.Rule, Explanation: d.Explanation, Rival: d.Rival, SettledBy: d.SettledBy, RuledOut: d.RuledOut,
 		Planned: d.Planned, InState: d.InState, TerraformAddress: d.Address, TriggeredBy: d.TriggeredBy,
