@@ -85,7 +85,7 @@ tasks:
   mutate:
     desc: Reverse each condition in turn, and list those that no test notices (task mutate -- FILE_OR_FOLDER...)
     cmds:
-      - go run ./internal/mutate {{.CLI_ARGS | default "forensics/internal/ledger"}}
+      - go run ./internal/mutate {{.CLI_ARGS | default "forensics/internal/ledger forensics/internal/attribution/candidate.go forensics/internal/attribution/judge.go forensics/internal/attribution/judge_terraform.go"}}
 
   release:
     desc: Build the archives and checksums for every platform into dist

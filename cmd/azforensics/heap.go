@@ -24,4 +24,4 @@ func limitHeapGrowth() {
 }
 
 // memoryLimitFor rises with what is kept, since a fixed limit would have a larger input collected without pause.
-func memoryLimitFor(liveBytes int64) int64 { return max(roomyMemory, liveBytes+liveBytes/4) }
+func memoryLimitFor(liveBytes int64) int64 { return max(roomyMemory, liveBytes+liveBytes/6) }
