@@ -113,12 +113,12 @@ func displaysChild(e *Event, ownType string) bool {
 }
 
 // demoteTwins finds the deletes whose very text is also logged against something below their resource.
-func demoteTwins(events []Event) {
+func demoteTwins(events []*Event) {
 	type row struct{ text, resource string }
 	// The value is true when the text names the child's type.
 	parents := map[row]bool{}
-	for i := range events {
-		if e := &events[i]; e.displayed && e.Verb == Delete && !e.Resource.IsTopLevel() {
+	for _, e := range events {
+		if e.displayed && e.Verb == Delete && !e.Resource.IsTopLevel() {
 			named := names(phraseOf(e.Operation).noun(), strings.ToLower(e.Resource.Type()))
 			for id := e.Resource.Parent(); !id.IsZero() && !id.IsGroup(); id = id.Parent() {
 				key := row{strings.ToLower(e.Operation), id.Key()}
@@ -126,8 +126,7 @@ func demoteTwins(events []Event) {
 			}
 		}
 	}
-	for i := range events {
-		e := &events[i]
+	for _, e := range events {
 		if !e.displayed || e.Verb != Delete {
 			continue
 		}

@@ -117,7 +117,7 @@ const (
 type Log struct {
 	// Events holds the records that an analysis can use, oldest first, each once.
 	// The order does not depend on the order of files or records.
-	Events []Event
+	Events []*Event
 	// Coverage has an entry for each subscription, and counts every record read.
 	Coverage []result.Coverage
 	// Extents tell the exports apart, in order of subscription and time.

@@ -84,7 +84,7 @@ func TestCutAnywhere(t *testing.T) {
 			log, _ := reader.Finish()
 			restOfLine, _, _ := strings.Cut(text[cut:], "\n")
 			atBoundary := strings.HasSuffix(strings.TrimSpace(text[:cut]), "}") || text[cut-1] == '\n' || !strings.ContainsAny(restOfLine, ",;")
-			wrong := slices.ContainsFunc(log.Events, func(e Event) bool { return !e.Resource.Is("Microsoft.Sql/servers") })
+			wrong := slices.ContainsFunc(log.Events, func(e *Event) bool { return !e.Resource.Is("Microsoft.Sql/servers") })
 			if err != nil || wrong || len(log.Events) == 0 || len(log.Events) < 3 && len(summary.Gaps) == 0 && !atBoundary {
 				t.Fatalf("%s cut at %d: %v, %+v, %+v", shape.Name, cut, err, summary, log.Events)
 			}

@@ -106,21 +106,24 @@ func (e *Event) absorb(other Event) {
 }
 
 // merge returns each event once, oldest first.
-func merge(events []*Event) []Event {
-	byResource := make(map[string][]*Event, len(events))
+func merge(events []*Event) []*Event {
+	// The histories stay in the order of the export, which leaves the last sort little to do.
+	var histories [][]*Event
+	positions := make(map[string]int, len(events))
 	for _, e := range events {
-		byResource[e.Resource.Key()] = append(byResource[e.Resource.Key()], e)
+		at, isKnown := positions[e.Resource.Key()]
+		if !isKnown {
+			at = len(histories)
+			positions[e.Resource.Key()], histories = at, append(histories, nil)
+		}
+		histories[at] = append(histories[at], e)
 	}
 	distinct := make([]*Event, 0, len(events))
-	for _, history := range byResource {
+	for _, history := range histories {
 		distinct = append(distinct, mergeHistory(history)...)
 	}
 	slices.SortFunc(distinct, compareEvents)
-	merged := make([]Event, len(distinct))
-	for i, e := range distinct {
-		merged[i] = *e
-	}
-	return merged
+	return distinct
 }
 
 // mergeHistory merges the records of one resource.

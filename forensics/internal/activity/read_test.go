@@ -104,7 +104,7 @@ func TestEveryShapeGivesTheFieldsThatItHas(t *testing.T) {
 				want.Token = TokenUnknown
 			}
 			log := readClean(t, Options{}, shape.Write([]logshape.Entry{e, entry(60, "listKeys/action", server)}))
-			if diff := cmp.Diff([]Event{want}, log.Events, sameFacts); diff != "" {
+			if diff := cmp.Diff([]*Event{&want}, log.Events, sameFacts); diff != "" {
 				t.Error(diff)
 			}
 			if c := log.Coverage[0]; c.Subscription != subscription || c.Events != 2 || c.To.Sub(*c.From) != time.Minute {
@@ -119,7 +119,7 @@ func TestOverlappingExportsMergeInAnyOrder(t *testing.T) {
 	for _, shape := range logshape.Shapes {
 		other, full := shape.Write([]logshape.Entry{e, e}), written("archive", e)
 		for _, texts := range [][]string{{other, full}, {full, other}} {
-			if diff := cmp.Diff([]Event{want}, readClean(t, Options{}, texts...).Events, sameFacts); diff != "" {
+			if diff := cmp.Diff([]*Event{&want}, readClean(t, Options{}, texts...).Events, sameFacts); diff != "" {
 				t.Errorf("%s: %s", shape.Name, diff)
 			}
 		}
@@ -134,7 +134,7 @@ func TestMergeTakesEachFieldFromWhoeverKnowsIt(t *testing.T) {
 	if got := readClean(t, Options{}, selected).Events; len(got) != 1 || got[0].Status != StatusUnknown || got[0].Resource.String() != server {
 		t.Errorf("a delete with no status: %+v", got)
 	}
-	if diff := cmp.Diff([]Event{want}, readClean(t, Options{}, written("portal", portal), selected, written("rest", e)).Events, sameFacts); diff != "" {
+	if diff := cmp.Diff([]*Event{&want}, readClean(t, Options{}, written("portal", portal), selected, written("rest", e)).Events, sameFacts); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -244,7 +244,7 @@ func TestAResourcesOwnLogIsNotTheActivityLog(t *testing.T) {
 func TestQueryNullsAsAzPrintsThem(t *testing.T) {
 	e, want := blocked()
 	text := strings.Replace(written("analytics-az", e), `"TableName"`, `"Claims_d": "None", "Authorization_d": "None", "TableName"`, 1)
-	if diff := cmp.Diff([]Event{want}, readClean(t, Options{}, text).Events, sameFacts); diff != "" {
+	if diff := cmp.Diff([]*Event{&want}, readClean(t, Options{}, text).Events, sameFacts); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -265,7 +265,7 @@ func FuzzRead(f *testing.F) {
 				}
 			}
 			log, _ := reader.Finish()
-			if slices.ContainsFunc(log.Events, func(e Event) bool { return e.Resource.IsZero() }) {
+			if slices.ContainsFunc(log.Events, func(e *Event) bool { return e.Resource.IsZero() }) {
 				t.Error("an event has no resource")
 			}
 			return len(log.Events)

@@ -104,7 +104,7 @@ func (r *record) callerTell() string {
 
 // OtherWrites returns those of the writes that Events lacks which keep accepts, oldest first and each once.
 // The event that keep sees has no correlation id or place, and does not last. A Started has no caller.
-func (l *Log) OtherWrites(keep func(*Event) bool) []Event {
+func (l *Log) OtherWrites(keep func(*Event) bool) []*Event {
 	seen := new(Event)
 	return merge(l.pickWrites(func(write *briefWrite) bool {
 		write.fill(seen)

@@ -19,8 +19,7 @@ const rulePurged = ledger.RulePurged
 // findPurges: a soft-deleted copy was removed for good. The delete itself may be months old, or in no log at hand.
 func (a *audit) findPurges() {
 	var deleted map[string]memory.Entry
-	for i := range a.set.Log.Events {
-		purge := &a.set.Log.Events[i]
+	for _, purge := range a.set.Log.Events {
 		if purge.Verb != activity.Purge || purge.Status != activity.Succeeded {
 			continue
 		}

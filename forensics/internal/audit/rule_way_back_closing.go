@@ -71,10 +71,10 @@ func (a *audit) backAgain() map[string]bool {
 		isWritten := event.Verb == activity.Write && event.Status == activity.Succeeded
 		return isLost && isWritten && event.Time.After(readTo)
 	}
-	for _, events := range [][]activity.Event{a.set.Log.Events, a.set.Log.OtherWrites(isReturn)} {
-		for i := range events {
-			if isReturn(&events[i]) {
-				isBack[events[i].Resource.Key()] = true
+	for _, events := range [][]*activity.Event{a.set.Log.Events, a.set.Log.OtherWrites(isReturn)} {
+		for _, event := range events {
+			if isReturn(event) {
+				isBack[event.Resource.Key()] = true
 			}
 		}
 	}

@@ -47,8 +47,7 @@ func indexLog(set *evidence.Set, analysis *attribution.Analysis) *logIndex {
 		set: set, analysis: analysis, written: ownWrites(analysis.Applies),
 		events: map[string][]*activity.Event{}, byKey: map[string][]*attribution.Deletion{}, byName: map[string][]*attribution.Deletion{},
 	}
-	for i := range set.Log.Events {
-		event := &set.Log.Events[i]
+	for _, event := range set.Log.Events {
 		for id := event.Resource; !id.IsZero(); id = id.Parent() {
 			x.events[id.Key()] = append(x.events[id.Key()], event)
 			if (id.IsTopLevel() && !isTags(id)) || id.IsGroup() {

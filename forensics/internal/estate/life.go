@@ -91,12 +91,11 @@ func (t *Timeline) link(removals []*removal.Removal) {
 
 // findPurges gives each purge to the latest deletion before it. A purge is logged against a
 // stand-in such as locations/L/deletedVaults/NAME, so only the provider and the name join them.
-func (t *Timeline) findPurges(events []activity.Event) {
+func (t *Timeline) findPurges(events []*activity.Event) {
 	// A purge can be logged as done just before its delete is.
 	const early = time.Minute
 	var byName map[string][]*removal.Removal
-	for i := range events {
-		purge := &events[i]
+	for _, purge := range events {
 		if purge.Verb != activity.Purge || purge.Status != activity.Succeeded {
 			continue
 		}

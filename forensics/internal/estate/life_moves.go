@@ -36,12 +36,11 @@ func (m moves) add(move Move) {
 	}
 }
 
-func movesIn(events []activity.Event) moves {
+func movesIn(events []*activity.Event) moves {
 	type request struct{ group, correlation string }
 	var order []request
 	byRequest := map[request]*Move{}
-	for i := range events {
-		event := &events[i]
+	for _, event := range events {
 		if event.Verb != activity.Move {
 			continue
 		}

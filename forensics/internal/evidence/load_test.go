@@ -86,7 +86,7 @@ func TestEveryWayOfStoringALog(t *testing.T) {
 	} {
 		for _, path := range []string{"log", "-"} {
 			set, err := load(t, map[string]string{path: stored, "z.tfstate": state}, path, "z.tfstate")
-			if err != nil || len(set.Gaps) > 0 || len(slices.DeleteFunc(set.Log.Events, func(e activity.Event) bool { return e.Verb == activity.Other })) != 2 {
+			if err != nil || len(set.Gaps) > 0 || len(slices.DeleteFunc(set.Log.Events, func(e *activity.Event) bool { return e.Verb == activity.Other })) != 2 {
 				t.Errorf("%s as %s: %v, %+v", name, path, err, set)
 			} else if want := fmt.Sprintf("%x", sha256.Sum256([]byte(stored))); set.Sources[0].SHA256 != want {
 				t.Errorf("%s as %s: the hash is not that of the stored bytes", name, path)

@@ -31,7 +31,7 @@ type idAndCorrelation struct{ id, correlation string }
 const MostAtOnce = 32
 
 // Build joins the log's events with Azure's records.
-func Build(events []activity.Event, records *arm.Records, callers *identity.Directory) *History {
+func Build(events []*activity.Event, records *arm.Records, callers *identity.Directory) *History {
 	h := &History{byID: map[string][]*Run{}, byCorrelation: map[idAndCorrelation][]*Run{}}
 	for _, run := range loggedRuns(events, callers) {
 		h.add(run)

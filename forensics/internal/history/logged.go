@@ -15,15 +15,14 @@ const prematureWithin = 15 * time.Second
 const failedCleanUp = "it failed with " + activity.CleanUpFailure + ", which only Complete mode gives"
 
 // loggedRuns finds the runs in events, which are oldest first.
-func loggedRuns(events []activity.Event, callers *identity.Directory) []*Run {
+func loggedRuns(events []*activity.Event, callers *identity.Directory) []*Run {
 	type key struct {
 		id, correlation string
 		verb            activity.Verb
 	}
 	open := map[key]int{}
 	var groups [][]*activity.Event
-	for i := range events {
-		event := &events[i]
+	for _, event := range events {
 		if !startsRun(event) {
 			continue
 		}

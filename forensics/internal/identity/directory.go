@@ -50,12 +50,12 @@ func (c claims) isPerson() bool {
 }
 
 // NewDirectory learns from the events that carry several spellings at once.
-func NewDirectory(events []activity.Event) *Directory {
+func NewDirectory(events []*activity.Event) *Directory {
 	d := &Directory{actors: map[string]Actor{}, profiles: map[Actor]profile{}}
 	seen := map[claims]bool{}
 	var withoutObjectID []claims
-	for i := range events {
-		these := claimsOf(&events[i])
+	for _, event := range events {
+		these := claimsOf(event)
 		switch {
 		case seen[these]:
 		case these.objectID == "":

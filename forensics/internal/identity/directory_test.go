@@ -18,7 +18,7 @@ const (
 )
 
 func directoryOf(event activity.Event) (*Directory, Actor) {
-	d := NewDirectory([]activity.Event{event})
+	d := NewDirectory([]*activity.Event{&event})
 	return d, d.Of(&event)
 }
 

@@ -70,10 +70,10 @@ func (v *Investigation) callerEvents(from, to time.Time) (events []*activity.Eve
 		}
 		return !e.Time.Before(from)
 	}
-	for _, held := range [][]activity.Event{v.set.Log.Events, v.set.Log.OtherWrites(isWanted)} {
-		for i := range held {
-			if isWanted(&held[i]) {
-				events = append(events, &held[i])
+	for _, held := range [][]*activity.Event{v.set.Log.Events, v.set.Log.OtherWrites(isWanted)} {
+		for _, event := range held {
+			if isWanted(event) {
+				events = append(events, event)
 			}
 		}
 	}

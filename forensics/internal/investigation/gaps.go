@@ -155,7 +155,7 @@ func (v *Investigation) checkQuestion() {
 		return
 	}
 	isAsked := func(event *activity.Event) bool { return v.scope.holds(event.Resource, "") }
-	isLogged := slices.ContainsFunc(v.set.Log.Events, func(event activity.Event) bool { return isAsked(&event) })
+	isLogged := slices.ContainsFunc(v.set.Log.Events, isAsked)
 	isKnown := slices.ContainsFunc(v.Analysis.Estate.All(), func(known *estate.Resource) bool { return v.scope.holds(known.ID, known.Managed.Address) })
 	isAnswered := len(v.Result.Findings) > 0 || v.hasGap(ledger.GapScopeNotSeen)
 	isSeen := isLogged || isKnown

@@ -21,8 +21,7 @@ func (v *Investigation) lookForSilentLosses() {
 	v.findUnlisted()
 	const mostMoves = 3
 	told := 0
-	for i := range v.set.Log.Events {
-		event := &v.set.Log.Events[i]
+	for _, event := range v.set.Log.Events {
 		isMove := event.Verb == activity.Move && event.Status == activity.Succeeded
 		isWorthTelling := isMove && told < mostMoves && len(v.Deletions) == 0
 		if isWorthTelling && v.scope.holdsTime(event.Time) && v.scope.holdsGroup(event.Resource) {

@@ -36,14 +36,14 @@ func (b *Book) findParentWrites() {
 	b.parentWrites = map[string]*activity.Event{}
 	var names []string
 	isWanted := func(event *activity.Event) bool { return isParentWrite(event) && b.holdsEvent(event) }
-	logs := [][]activity.Event{b.set.Log.Events}
+	logs := [][]*activity.Event{b.set.Log.Events}
 	if len(b.askedIDs) > 0 {
 		// Of a parent that no file names, the events have only the latest write, which may be after the window.
 		logs = slices.Insert(logs, 0, b.set.Log.OtherWrites(isWanted))
 	}
 	for _, events := range logs {
-		for i := range events {
-			if event := &events[i]; isWanted(event) {
+		for _, event := range events {
+			if isWanted(event) {
 				b.parentWrites[event.Resource.Key()], names = event, append(names, event.Resource.Name())
 			}
 		}

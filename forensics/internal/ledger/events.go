@@ -37,8 +37,7 @@ func (b *Book) enterEvents() {
 		}
 	}
 	var erased []string
-	for i := range b.set.Log.Events {
-		event := &b.set.Log.Events[i]
+	for _, event := range b.set.Log.Events {
 		if !mayRemove(event) {
 			continue
 		}
@@ -124,12 +123,11 @@ func (q *request) span() (start, end time.Time) {
 	return q.first().Time, q.events[len(q.events)-1].Time
 }
 
-func foldRequests(events []activity.Event) []*request {
+func foldRequests(events []*activity.Event) []*request {
 	type identity struct{ resource, operation, correlation string }
 	var requests []*request
 	latest := map[identity]*request{}
-	for i := range events {
-		event := &events[i]
+	for _, event := range events {
 		if event.Verb != activity.Purge && event.Verb != activity.DeleteChild {
 			continue
 		}

@@ -56,8 +56,8 @@ func (l *subscriptionLog) isBusyElsewhere(s span) bool {
 func (b *Book) hasEventOf(id resourceid.ID) bool {
 	if b.logged == nil {
 		b.logged = map[string]bool{}
-		for i := range b.set.Log.Events {
-			b.logged[b.set.Log.Events[i].Resource.Key()] = true
+		for _, event := range b.set.Log.Events {
+			b.logged[event.Resource.Key()] = true
 		}
 	}
 	return b.logged[id.Key()]

@@ -72,8 +72,8 @@ func (x *index) readRestoredWrites() map[string]*activity.Event {
 		return write.Status == activity.Succeeded && strings.Contains(write.Resource.Key(), catalog.RestoredSuffix)
 	})
 	last := map[string]*activity.Event{}
-	for i := range writes {
-		last[writes[i].Resource.Key()] = &writes[i]
+	for _, write := range writes {
+		last[write.Resource.Key()] = write
 	}
 	return last
 }

@@ -67,10 +67,9 @@ func Fold(log *activity.Log, callers *identity.Directory) *Log {
 }
 
 // sortOut files the writes and what moves logged, and returns each resource's deletes.
-func (l *Log) sortOut(events []activity.Event) (deletes [][]*activity.Event) {
+func (l *Log) sortOut(events []*activity.Event) (deletes [][]*activity.Event) {
 	positions, moving := make(map[string]int, len(events)), map[string]bool{}
-	for i := range events {
-		event := &events[i]
+	for _, event := range events {
 		switch key, correlation := Key(event.Resource), event.CorrelationID; {
 		case key == "":
 		case event.Verb == activity.Move:

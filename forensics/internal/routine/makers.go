@@ -49,9 +49,9 @@ func (v *Assessments) possibleMakings(log *activity.Log) []*activity.Event {
 	}
 	var writes []*activity.Event
 	isNewGroup := map[string]bool{}
-	add := func(events []activity.Event) {
-		for i := range events {
-			if write := &events[i]; isTaken(write) && !write.Resource.Is(arm.DeploymentType) {
+	add := func(events []*activity.Event) {
+		for _, write := range events {
+			if isTaken(write) && !write.Resource.Is(arm.DeploymentType) {
 				if writes = append(writes, write); isCreation(write) && write.Resource.IsGroup() {
 					isNewGroup[write.Resource.Key()] = true
 				}

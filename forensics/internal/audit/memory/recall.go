@@ -120,31 +120,20 @@ func (s *Subscription) remember(key string, at int, seen *Mark) Status {
 
 // WithoutRepeats leaves out Azure's repeats of successes that were reported and that events
 // no longer holds. Alone, a repeat would pass for the outcome of the next delete of that id.
-func (m *Memory) WithoutRepeats(events []activity.Event) []activity.Event {
+func (m *Memory) WithoutRepeats(events []*activity.Event) []*activity.Event {
 	// explained holds each resource and correlation id with an event before the one at hand.
 	explained := map[[2]string]bool{}
-	repeats := map[int]bool{}
-	for i := range events {
-		event := &events[i]
-		s := m.Subscriptions[event.Resource.Subscription()]
-		if event.Verb != activity.Delete || s == nil || len(s.Marks) == 0 {
-			continue
-		}
-		key := removal.Key(event.Resource)
-		request := [2]string{key, event.CorrelationID}
-		if repeats[i] = !explained[request] && isRepeat(event, s.Marks[key]); !repeats[i] {
-			delete(repeats, i)
+	kept := make([]*activity.Event, 0, len(events))
+	for _, event := range events {
+		if s := m.Subscriptions[event.Resource.Subscription()]; event.Verb == activity.Delete && s != nil && len(s.Marks) > 0 {
+			key := removal.Key(event.Resource)
+			request := [2]string{key, event.CorrelationID}
+			if !explained[request] && isRepeat(event, s.Marks[key]) {
+				continue
+			}
 			explained[request] = true
 		}
-	}
-	if len(repeats) == 0 {
-		return events
-	}
-	kept := make([]activity.Event, 0, len(events)-len(repeats))
-	for i := range events {
-		if !repeats[i] {
-			kept = append(kept, events[i])
-		}
+		kept = append(kept, event)
 	}
 	return kept
 }
