@@ -52,7 +52,7 @@ func (r decoder) decode(e *Event) {
 	if strings.Trim(e.CorrelationID, "0-") == "" {
 		e.CorrelationID = ""
 	}
-	r.decodeCaller(e, claims, authorization)
+	e.Identity = r.decodeIdentity(claims, authorization, e.FromGraph)
 	scope := r.decodeAuthorization(e, authorization)
 	entity := r.decodeOutcome(e)
 	// Archives upper-case the id and Log Analytics lower-cases it, but both repeat it as it was asked for.
@@ -73,64 +73,6 @@ func betterSpelled(spelling, id string) bool {
 		return true
 	}
 	return resourceid.BetterSpelled(resourceid.From(id), resourceid.From(spelling)).String() == spelling
-}
-
-var tokenKinds = map[string]Token{"user": UserToken, "app": ApplicationToken}
-
-func (r decoder) decodeCaller(e *Event, claims, authorization string) {
-	var upn, address, signIn, service, tokenIP string
-	for name, value := range entries(claims) {
-		// Most claims are named by a URL, and the sign-in name shares its last part with the display name.
-		switch short := name[strings.LastIndexByte(name, '/')+1:]; short {
-		case "name":
-			if short == name {
-				e.CallerName = r.known.text.of(value)
-			} else {
-				signIn = value
-			}
-		case "upn":
-			upn = value
-		case "emailaddress":
-			address = value
-		case "spn":
-			service = value
-		case "appid":
-			e.AppID = r.known.lower.of(value)
-		case "objectidentifier", "oid":
-			e.ObjectID = r.known.lower.of(value)
-		case "ipaddr":
-			tokenIP = value
-		case "idtyp":
-			e.Token = cmp.Or(tokenKinds[value], e.Token)
-		case "scope", "scp":
-			// Older events have no idtyp. Only a user's token has scopes.
-			e.Token = cmp.Or(e.Token, UserToken)
-		case "xms_mirid":
-			e.ManagedIdentity = r.known.text.of(value)
-		case "xms_az_rid":
-			e.IdentityHost = r.known.text.of(value)
-		}
-	}
-	if e.ObjectID == "" {
-		e.ObjectID = r.known.text.of(withDashes(strings.ToLower(member(member(authorization, "evidence"), "principalId"))))
-	}
-	e.Caller = r.known.text.of(cmp.Or(r.text(fieldCaller, fieldInitiator), upn, address, signIn, service, e.ObjectID, e.AppID))
-	if len(e.Caller) == len(zeroGUID) && e.Caller != e.ObjectID && guid.MatchString(e.Caller) {
-		e.Caller = r.known.lower.of(e.Caller)
-	}
-	if e.FromGraph && (e.Caller == "Unspecified" || e.Caller == "System") {
-		e.Caller = ""
-	}
-	e.ClientIP = r.known.text.of(cmp.Or(member(r.object(fieldRequest), "clientIpAddress", "client_ip_address"), r.text(fieldClientIP), tokenIP))
-}
-
-const zeroGUID = "00000000-0000-0000-0000-000000000000"
-
-func withDashes(id string) string {
-	if len(id) != len(zeroGUID)-4 {
-		return id
-	}
-	return strings.Join([]string{id[:8], id[8:12], id[12:16], id[16:20], id[20:]}, "-")
 }
 
 func (r decoder) decodeAuthorization(e *Event, authorization string) (scope string) {

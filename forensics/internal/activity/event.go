@@ -19,17 +19,10 @@ type Event struct {
 	ErrorCode string
 	Resource  resourceid.ID
 
-	// Caller is an address, an object id or, in the portal's CSV, a display name.
-	Caller string
-	// CallerName is the name claim. AppID, ObjectID and CorrelationID are in lower case.
-	CallerName    string
-	AppID         string
-	ObjectID      string
-	ClientIP      string
+	// Identity is never nil in an event that was read.
+	*Identity
+	// CorrelationID is in lower case.
 	CorrelationID string
-	// ManagedIdentity is the claim xms_mirid, and IdentityHost is xms_az_rid.
-	ManagedIdentity string
-	IdentityHost    string
 
 	// AuthorizedType is the resource type, in lower case, of the action that was
 	// authorized: authorization.action without its verb, or the portal's "Resource
@@ -51,8 +44,6 @@ type Event struct {
 	// The fields of one byte lie together, which saves a tenth of the memory of a large log.
 	Verb   Verb
 	Status Status
-	// Token says whose token made the request.
-	Token Token
 	// AuthorizedAsMove marks an event that is part of a move to another group.
 	AuthorizedAsMove bool
 	// FromGraph marks a Resource Graph change, whose Caller may be an application id.
@@ -68,16 +59,6 @@ type MoveRequest struct {
 	Resources []resourceid.ID
 	To        resourceid.ID
 }
-
-// Token is the kind of principal that a request's token was issued to.
-type Token uint8
-
-// Kinds of token. Exports without claims leave it unknown.
-const (
-	TokenUnknown Token = iota
-	UserToken
-	ApplicationToken
-)
 
 // Verb is what an event does to its resource.
 type Verb uint8

@@ -83,21 +83,7 @@ func (e *Event) absorb(other Event) {
 	e.SubStatus = cmp.Or(e.SubStatus, other.SubStatus)
 	e.ErrorCode = cmp.Or(e.ErrorCode, other.ErrorCode)
 	e.CleanUpFailed, e.Moved = e.CleanUpFailed || other.CleanUpFailed, cmp.Or(e.Moved, other.Moved)
-	// The portal gives a display name where other exports give the caller's id.
-	hasBetterCaller := e.fromPortal && !other.fromPortal && other.Caller != ""
-	if e.Caller == "" || hasBetterCaller {
-		e.Caller, other.Caller, e.fromPortal, other.fromPortal = other.Caller, e.Caller, other.fromPortal, e.fromPortal
-	}
-	e.CallerName = cmp.Or(e.CallerName, other.CallerName)
-	if other.fromPortal && !strings.EqualFold(other.Caller, e.Caller) && !guid.MatchString(other.Caller) {
-		e.CallerName = cmp.Or(e.CallerName, other.Caller)
-	}
-	e.AppID = cmp.Or(e.AppID, other.AppID)
-	e.ObjectID = cmp.Or(e.ObjectID, other.ObjectID)
-	e.Token = cmp.Or(e.Token, other.Token)
-	e.ManagedIdentity = cmp.Or(e.ManagedIdentity, other.ManagedIdentity)
-	e.IdentityHost = cmp.Or(e.IdentityHost, other.IdentityHost)
-	e.ClientIP = cmp.Or(e.ClientIP, other.ClientIP)
+	e.absorbIdentity(other)
 	e.CorrelationID = cmp.Or(e.CorrelationID, other.CorrelationID)
 	e.AuthorizedType = cmp.Or(e.AuthorizedType, other.AuthorizedType)
 	e.AuthorizedAsMove = e.AuthorizedAsMove || other.AuthorizedAsMove

@@ -84,8 +84,9 @@ func blocked() (logshape.Entry, Event) {
 	e.Action, e.Scope = resourceid.GroupType+"/delete", group
 	return e, Event{
 		Time: noon, Verb: Delete, Operation: e.Operation, Status: Failed, SubStatus: "Conflict", ErrorCode: "ScopeLocked",
-		Resource: resourceid.From(server), Caller: objectID, AppID: appID, ObjectID: objectID, ClientIP: e.IP, CorrelationID: correlation,
-		AuthorizedType: strings.ToLower(resourceid.GroupType), AuthorizedScope: resourceid.From(group), Token: ApplicationToken,
+		Resource: resourceid.From(server), CorrelationID: correlation,
+		Identity:       &Identity{Caller: objectID, AppID: appID, ObjectID: objectID, ClientIP: e.IP, Token: ApplicationToken},
+		AuthorizedType: strings.ToLower(resourceid.GroupType), AuthorizedScope: resourceid.From(group),
 	}
 }
 
@@ -136,6 +137,16 @@ func TestMergeTakesEachFieldFromWhoeverKnowsIt(t *testing.T) {
 	}
 	if diff := cmp.Diff([]*Event{&want}, readClean(t, Options{}, written("portal", portal), selected, written("rest", e)).Events, sameFacts); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestMergeLeavesTheCallerOfOtherEventsAlone(t *testing.T) {
+	named, other := entry(0, "delete", server), entry(600, "delete", group)
+	portal := named
+	portal.User = "Release pipeline"
+	events := readClean(t, Options{}, written("rest", named, other), written("portal", portal)).Events
+	if len(events) != 2 || events[0].CallerName != portal.User || events[1].CallerName != "" {
+		t.Errorf("events: %+v", events)
 	}
 }
 

@@ -47,6 +47,7 @@ type vocabulary struct {
 	text, lower memo[string]
 	written     memo[*resourceid.ID]
 	likes       map[likeness]*Event
+	identities  map[Identity]*Identity
 }
 
 func newVocabulary(options *Options) *vocabulary {
@@ -58,6 +59,7 @@ func newVocabulary(options *Options) *vocabulary {
 		ids:        newMemo(resourceid.From),
 		written:    newMemo(func(id string) *resourceid.ID { return new(resourceid.From(id)) }),
 		likes:      map[likeness]*Event{},
+		identities: map[Identity]*Identity{},
 		text:       newMemo(func(text string) string { return text }),
 		lower:      newMemo(strings.ToLower),
 	}

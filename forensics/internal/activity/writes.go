@@ -68,14 +68,17 @@ func (s *sifted) like(known *vocabulary) *Event {
 	}
 	whole := s.event(known)
 	like := &Event{Verb: Write, Operation: whole.Operation, Status: s.status, precision: whole.precision, displayed: whole.displayed, fromPortal: whole.fromPortal}
+	var who Identity
 	if s.status != Started {
-		like.SubStatus, like.Caller, like.CallerName, like.ObjectID = whole.SubStatus, whole.Caller, whole.CallerName, whole.ObjectID
-		like.ClientIP, like.Token, like.ManagedIdentity = own(key.address), whole.Token, whole.ManagedIdentity
+		like.SubStatus, who = whole.SubStatus, *whole.Identity
+		// The other records that are like this one need not share its host, or the address in its token.
+		who.ClientIP, who.IdentityHost = key.address, ""
 		// A person's application is the tool of the moment, which the next write need not share.
-		if !strings.Contains(whole.Caller, "@") {
-			like.AppID = whole.AppID
+		if strings.Contains(who.Caller, "@") {
+			who.AppID = ""
 		}
 	}
+	like.Identity = known.shared(who)
 	if len(known.likes) >= mostAnswers {
 		clear(known.likes)
 	}

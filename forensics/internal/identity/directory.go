@@ -54,7 +54,12 @@ func NewDirectory(events []*activity.Event) *Directory {
 	d := &Directory{actors: map[string]Actor{}, profiles: map[Actor]profile{}}
 	seen := map[claims]bool{}
 	var withoutObjectID []claims
+	var previous *activity.Identity
 	for _, event := range events {
+		if event.Identity == previous {
+			continue
+		}
+		previous = event.Identity
 		these := claimsOf(event)
 		switch {
 		case seen[these]:

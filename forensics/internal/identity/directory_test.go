@@ -17,27 +17,28 @@ const (
 	assigned   = providers + "Microsoft.ManagedIdentity/userAssignedIdentities/id-aks"
 )
 
-func directoryOf(event activity.Event) (*Directory, Actor) {
-	d := NewDirectory([]*activity.Event{&event})
-	return d, d.Of(&event)
+func directoryOf(caller activity.Identity) (*Directory, Actor) {
+	event := &activity.Event{Identity: &caller}
+	d := NewDirectory([]*activity.Event{event})
+	return d, d.Of(event)
 }
 
 func TestServicesAreKnownByApplicationTokensAndPortalNames(t *testing.T) {
 	for name, test := range map[string]struct {
-		event   activity.Event
+		caller  activity.Identity
 		service string
 		person  bool
 	}{
-		"application id":              {event: activity.Event{Caller: objectID, ObjectID: objectID, AppID: databricks, Token: activity.ApplicationToken}, service: "Azure Databricks"},
-		"old event without idtyp":     {event: activity.Event{Caller: objectID, ObjectID: objectID, AppID: databricks}, service: "Azure Databricks"},
-		"Resource Graph":              {event: activity.Event{Caller: databricks, FromGraph: true}, service: "Azure Databricks"},
-		"portal export":               {event: activity.Event{Caller: "AzureContainerService"}, service: "Azure Kubernetes Service"},
-		"a user through the service":  {event: activity.Event{Caller: objectID, ObjectID: objectID, AppID: databricks, Token: activity.UserToken}, person: true},
-		"a sign-in name":              {event: activity.Event{Caller: "lee@example.com", AppID: databricks}, person: true},
-		"a name that sounds official": {event: activity.Event{Caller: "Azure DevOps release"}},
-		"a borrowed name":             {event: activity.Event{Caller: "MS-PIM", ObjectID: objectID, AppID: ownAppID}},
+		"application id":              {caller: activity.Identity{Caller: objectID, ObjectID: objectID, AppID: databricks, Token: activity.ApplicationToken}, service: "Azure Databricks"},
+		"old event without idtyp":     {caller: activity.Identity{Caller: objectID, ObjectID: objectID, AppID: databricks}, service: "Azure Databricks"},
+		"Resource Graph":              {caller: activity.Identity{Caller: databricks}, service: "Azure Databricks"},
+		"portal export":               {caller: activity.Identity{Caller: "AzureContainerService"}, service: "Azure Kubernetes Service"},
+		"a user through the service":  {caller: activity.Identity{Caller: objectID, ObjectID: objectID, AppID: databricks, Token: activity.UserToken}, person: true},
+		"a sign-in name":              {caller: activity.Identity{Caller: "lee@example.com", AppID: databricks}, person: true},
+		"a name that sounds official": {caller: activity.Identity{Caller: "Azure DevOps release"}},
+		"a borrowed name":             {caller: activity.Identity{Caller: "MS-PIM", ObjectID: objectID, AppID: ownAppID}},
 	} {
-		d, actor := directoryOf(test.event)
+		d, actor := directoryOf(test.caller)
 		service := ""
 		if found := d.Service(actor); found != nil {
 			service = found.Name
@@ -50,17 +51,17 @@ func TestServicesAreKnownByApplicationTokensAndPortalNames(t *testing.T) {
 
 func TestActsForItsOwnResourcesOnly(t *testing.T) {
 	for name, test := range map[string]struct {
-		event      activity.Event
+		caller     activity.Identity
 		own, other string
 	}{
-		"service":         {activity.Event{ObjectID: objectID, AppID: databricks}, workspace, cluster},
-		"system-assigned": {activity.Event{ObjectID: objectID, ManagedIdentity: cluster}, cluster, cluster + "2"},
-		"user-assigned":   {activity.Event{ObjectID: objectID, ManagedIdentity: assigned, IdentityHost: cluster}, cluster, ""},
+		"service":         {activity.Identity{ObjectID: objectID, AppID: databricks}, workspace, cluster},
+		"system-assigned": {activity.Identity{ObjectID: objectID, ManagedIdentity: cluster}, cluster, cluster + "2"},
+		"user-assigned":   {activity.Identity{ObjectID: objectID, ManagedIdentity: assigned, IdentityHost: cluster}, cluster, ""},
 		"backup": {
-			activity.Event{Caller: "Backup Management Service"}, "subscriptions/s/providers/Microsoft.RecoveryServices/", workspace,
+			activity.Identity{Caller: "Backup Management Service"}, "subscriptions/s/providers/Microsoft.RecoveryServices/", workspace,
 		},
 	} {
-		d, actor := directoryOf(test.event)
+		d, actor := directoryOf(test.caller)
 		if !d.ActsFor(actor, resourceid.From(test.own)) || d.ActsFor(actor, resourceid.From(test.other)) {
 			t.Errorf("%s: should act for %s and not for %q", name, test.own, test.other)
 		}
@@ -68,10 +69,10 @@ func TestActsForItsOwnResourcesOnly(t *testing.T) {
 }
 
 func TestViaPortal(t *testing.T) {
-	if !ViaPortal(&activity.Event{Caller: "lee@example.com", AppID: portalAppID}) {
+	if !ViaPortal(&activity.Event{Identity: &activity.Identity{Caller: "lee@example.com", AppID: portalAppID}}) {
 		t.Error("a person with the portal's application id used the portal")
 	}
-	if ViaPortal(&activity.Event{Caller: "lee@example.com", AppID: ownAppID}) {
+	if ViaPortal(&activity.Event{Identity: &activity.Identity{Caller: "lee@example.com", AppID: ownAppID}}) {
 		t.Error("another client is not the portal")
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 func setWith(t *testing.T, file string) *evidence.Set {
 	t.Helper()
-	set := &evidence.Set{Log: activity.Log{Events: []*activity.Event{{Caller: objectID, ObjectID: objectID, AppID: ownAppID}}}}
+	set := &evidence.Set{Log: activity.Log{Events: []*activity.Event{{Identity: &activity.Identity{Caller: objectID, ObjectID: objectID, AppID: ownAppID}}}}}
 	source, _, err := set.Terraform.Read("file.json", file)
 	if source.Kind == "" {
 		source, _, err = set.ARM.Read("file.json", file)
