@@ -243,6 +243,13 @@ var deploymentType = strings.ToLower(arm.DeploymentType)
 // WasDeleted reports whether anything tried to delete a resource, at any time.
 func (a *Analysis) WasDeleted(id resourceid.ID) bool { return len(a.byKey[removal.Key(id)]) > 0 }
 
+// SucceededOn returns the deletions that removed a resource, the undated first and then the oldest.
+func (a *Analysis) SucceededOn(id resourceid.ID) []*Deletion {
+	succeeded := slices.DeleteFunc(slices.Clone(a.byKey[removal.Key(id)]), func(d *Deletion) bool { return d.Outcome != result.OutcomeDeleted })
+	slices.SortStableFunc(succeeded, func(x, y *Deletion) int { return x.Time.Compare(y.Time) })
+	return succeeded
+}
+
 // logReachesBackTo reports whether the Activity Log would show what anybody did to a resource from a moment on.
 func (a *Analysis) logReachesBackTo(id resourceid.ID, moment time.Time) bool {
 	return slices.ContainsFunc(a.set.Log.Coverage, func(read result.Coverage) bool {

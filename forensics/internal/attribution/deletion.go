@@ -18,25 +18,29 @@ type Deletion struct {
 	// Address is its own Terraform address.
 	Address          string
 	Planned, InState *bool
-	// Inferred is true when no record names this removal.
-	Inferred bool
 
-	// destroy is the Terraform destroy that best matches it, and match says how well.
+	// destroy is the Terraform destroy that best matches it.
 	destroy *Destroy
-	match   match
 	// recorded is the run whose own record or operations name it.
 	recorded      *Run
 	recordedProof *result.Citation
-	// recordedApart is true when the record's time is not this removal's, so that it may be of a later one.
-	recordedApart bool
 	// under is what an inferred child lay under.
 	under *inference
+	// completeRuns caches [Analysis.completeRuns], which most rules ask for.
+	completeRuns []*Run
+
+	// The fields of one byte lie together, to save memory. Inferred is true when no record names this removal.
+	Inferred bool
+	// match says how well destroy matches.
+	match match
+	// recordedApart is true when the record's time is not this removal's, so that it may be of a later one.
+	recordedApart bool
 	// mayBeRepeat is true when it was split from an earlier deletion on circumstance alone.
 	mayBeRepeat bool
 	inherited   bool
-	// completeRuns caches [Analysis.completeRuns], which most rules ask for.
-	completeRuns      []*Run
-	completeRunsKnown bool
+	// sweptType caches whether Complete mode may delete its type.
+	sweptType                         bool
+	completeRunsKnown, sweptTypeKnown bool
 }
 
 // NonDeletion is a logged delete that removed no resource.

@@ -29,10 +29,7 @@ func (r owner) apparentOwner(d *Deletion) *candidate {
 	const mostOwners = 50
 	var best *Deletion
 	bestLikeness, sent := unlike, d.Request.Start()
-	for _, kind := range catalog.Dependencies() {
-		if !kind.Covers(d.Resource, d.Type) {
-			continue
-		}
+	for kind := range catalog.DependenciesLike(d.Resource, d.Type) {
 		for _, taker := range nearest(r.byType[typeKey{d.Resource.Subscription(), kind.Owner}], sent, mostOwners) {
 			like := r.likenessOf(d, taker, kind)
 			isNearer := like == bestLikeness && best != nil && taker.Time.Sub(sent).Abs() < best.Time.Sub(sent).Abs()
@@ -52,7 +49,7 @@ func (r owner) apparentOwner(d *Deletion) *candidate {
 }
 
 // likenessOf is unlike unless a service, or the provider, can be seen acting for the owner.
-func (r owner) likenessOf(d, taker *Deletion, kind catalog.Dependency) likeness {
+func (r owner) likenessOf(d, taker *Deletion, kind *catalog.Dependency) likeness {
 	request := d.Request
 	if request.Actor == taker.Request.Actor {
 		if d.Outcome != result.OutcomeFailed && r.sameCallerRemoved(d, taker, kind) {
@@ -80,9 +77,9 @@ func (r owner) likenessOf(d, taker *Deletion, kind catalog.Dependency) likeness 
 	return unlike
 }
 
-func (r owner) sameCallerRemoved(d, taker *Deletion, kind catalog.Dependency) bool {
+func (r owner) sameCallerRemoved(d, taker *Deletion, kind *catalog.Dependency) bool {
 	if d.Type != diskType || kind.Owner != machineType {
-		return mayBeDependantOf(d, taker) && kind.NamedAfter(d.Resource, taker.Resource)
+		return len(kind.Names) > 0 && mayBeDependantOf(d, taker) && kind.NamedAfter(d.Resource, taker.Resource)
 	}
 	// The provider deletes a machine's OS disk straight after the machine. Where a state names the disk, that is weighed instead.
 	isOfUnnamedDisk := taker.destroy != nil && sharesCorrelation(d.Request, taker.Request) && len(taker.destroy.Dependants()) == 0

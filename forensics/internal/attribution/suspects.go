@@ -74,7 +74,10 @@ func (a *Analysis) Rivals(d *Deletion) []*Run {
 
 // isSweepable reports whether Complete mode deletes such a resource in its own right.
 func (d *Deletion) isSweepable() bool {
-	return effect.MaySweep(d.Type) || (d.Request.Sender == removal.ByDeployment && d.Resource.IsTopLevel())
+	if !d.sweptTypeKnown {
+		d.sweptType, d.sweptTypeKnown = effect.MaySweep(d.Type), true
+	}
+	return d.sweptType || (d.Request.Sender == removal.ByDeployment && d.Resource.IsTopLevel())
 }
 
 // likeliestRun picks among the runs that could have sent a delete: the one that its authorization

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -55,15 +56,23 @@ func managedGroup(names ...string) Dependant {
 
 func (d Dependant) isGroup() bool { return d.Type == resourceid.GroupType }
 
-// Covers reports whether a resource, of the given type, could be a dependant of this kind.
-func (d Dependant) Covers(id resourceid.ID, resourceType string) bool {
-	if d.isGroup() {
-		// A service may empty its managed group before it deletes it.
-		isInManagedGroup := len(d.Names) > 0 && IsManagedGroup(id.Group())
-		return id.IsGroup() || isInManagedGroup
+// DependenciesLike yields the kinds of dependant that a resource may be.
+func DependenciesLike(id resourceid.ID, resourceType string) iter.Seq[*Dependency] {
+	return func(yield func(*Dependency) bool) {
+		isGroup, isInManagedGroup := id.IsGroup(), IsManagedGroup(id.Group())
+		for i := range dependencies {
+			kind := &dependencies[i]
+			// A service may empty its managed group before it deletes it.
+			fits := isGroup || (isInManagedGroup && len(kind.Names) > 0)
+			if !kind.isGroup() {
+				start := len(resourceType) - len(kind.Type)
+				fits = start >= 0 && strings.EqualFold(resourceType[start:], kind.Type)
+			}
+			if fits && !yield(kind) {
+				return
+			}
+		}
 	}
-	start := len(resourceType) - len(d.Type)
-	return start >= 0 && strings.EqualFold(resourceType[start:], d.Type)
 }
 
 // NamedAfter reports whether a dependant has the name that Azure would give one of this owner's.

@@ -255,7 +255,7 @@ func (o *Origin) took() string {
 
 // CountResources counts once a resource that was deleted, made again and deleted again.
 func CountResources(deletions []*attribution.Deletion, outcome result.Outcome) int {
-	resources := map[string]bool{}
+	resources := make(map[string]bool, len(deletions))
 	for _, d := range deletions {
 		if d.Outcome == outcome {
 			resources[d.Resource.Key()] = true

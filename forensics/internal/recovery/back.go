@@ -139,7 +139,7 @@ func (p Planner) restoredCopy(l *loss) (resourceid.ID, result.Citation) {
 	}
 	for _, suffix := range []string{catalog.RestoredSuffix, supportSuffix} {
 		id := resourceid.From(l.Resource.String() + suffix)
-		if len(p.deletions[id.Key()]) > 0 {
+		if len(p.deletionsOf(id)) > 0 {
 			continue
 		}
 		found := p.observationsOf(id)

@@ -1,7 +1,6 @@
 package recovery
 
 import (
-	"slices"
 	"strings"
 	"sync"
 
@@ -18,9 +17,10 @@ import (
 
 // index finds what the evidence has on a resource. Its maps are by the key of an id, unless they say otherwise.
 type index struct {
-	estate *estate.Estate
-	set    *evidence.Set
-	// deletions are all that succeeded, whether or not they are asked about, oldest first.
+	analysis *attribution.Analysis
+	estate   *estate.Estate
+	set      *evidence.Set
+	// deletions keeps the answers of deletionsOf.
 	deletions    map[string][]*attribution.Deletion
 	descriptions map[string][]*arm.Description
 	// entries are by [entryKey], and asked by a list's path in lower case.
@@ -38,7 +38,7 @@ type index struct {
 
 func newIndex(analysis *attribution.Analysis, set *evidence.Set) *index {
 	x := &index{
-		estate: analysis.Estate, set: set, deletions: make(map[string][]*attribution.Deletion, len(analysis.Deletions)),
+		analysis: analysis, estate: analysis.Estate, set: set, deletions: map[string][]*attribution.Deletion{},
 		descriptions: map[string][]*arm.Description{},
 		entries:      indexEntries(set.ARM.Deleted), asked: map[string]arm.Asked{}, predates: map[*estate.Snapshot]bool{},
 		tops: map[string]observations{}, made: map[*terraform.Plan]map[string]bool{},
@@ -53,18 +53,25 @@ func newIndex(analysis *attribution.Analysis, set *evidence.Set) *index {
 			x.asked[path] = asked
 		}
 	}
-	for _, d := range slices.SortedStableFunc(slices.Values(analysis.Deletions), func(a, b *attribution.Deletion) int { return a.Time.Compare(b.Time) }) {
-		if d.Outcome != result.OutcomeDeleted {
+	for _, d := range analysis.Deletions {
+		if d.Outcome != result.OutcomeDeleted || d.Recreated {
 			continue
 		}
-		x.deletions[d.Resource.Key()] = append(x.deletions[d.Resource.Key()], d)
 		for _, seen := range x.sightings(d.Resource) {
-			if seen.Snapshot != nil && !d.Recreated {
+			if seen.Snapshot != nil {
 				x.predates[seen.Snapshot] = true
 			}
 		}
 	}
 	return x
+}
+
+// deletionsOf returns all that succeeded, whether or not they are asked about, oldest first.
+func (x *index) deletionsOf(id resourceid.ID) []*attribution.Deletion {
+	if x.deletions[id.Key()] == nil && x.analysis.WasDeleted(id) {
+		x.deletions[id.Key()] = x.analysis.SucceededOn(id)
+	}
+	return x.deletions[id.Key()]
 }
 
 func (x *index) readRestoredWrites() map[string]*activity.Event {

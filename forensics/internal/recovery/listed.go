@@ -71,7 +71,7 @@ func (x *index) isOfThisLife(entry *deleted, l *loss) bool {
 		start = request.Start()
 	}
 	isNear := entry.Time.After(start.Add(-listedWithin)) && entry.Time.Before(l.Time.Add(listedWithin))
-	lives := x.deletions[l.Resource.Key()]
+	lives := x.deletionsOf(l.Resource)
 	next, _ := slices.BinarySearchFunc(lives, entry.Time, func(d *attribution.Deletion, at time.Time) int { return d.Time.Compare(at) })
 	isNearer := func(other *attribution.Deletion) bool { return entry.Time.Sub(other.Time).Abs() < entry.distance(l) }
 	return isNear && !slices.ContainsFunc(lives[max(0, next-1):min(len(lives), next+1)], isNearer)

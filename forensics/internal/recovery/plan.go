@@ -95,7 +95,7 @@ func (l *loss) wentWith(parent *loss) bool {
 }
 
 func (p Planner) assess(l *loss) {
-	all := p.deletions[l.Resource.Key()]
+	all := p.deletionsOf(l.Resource)
 	l.lostAgain = len(all) > 0 && !l.Time.IsZero() && all[len(all)-1].Time.After(l.Time)
 	l.listed, l.backup = p.entriesOf(l)
 	p.sortObservations(l)

@@ -63,14 +63,14 @@ func (x *index) readSurroundings() *surroundings {
 					file(s.records, record, source, append([]string{key, id.Parent().Key()}, record.Values...)...)
 				}
 			}
-		case id.Is(snapshotType) && len(x.deletions[key]) == 0:
+		case id.Is(snapshotType) && len(x.deletionsOf(id)) == 0:
 			if original, source := x.observationsOf(id).find(catalog.Of(snapshotType).Facts, catalog.FactCopyOf); source != nil {
 				file(s.snapshots, id.String(), *source, original)
 			}
 		}
 	}
 	for _, event := range x.set.Log.Events {
-		if grant := event.Grant; grant != nil && len(x.deletions[event.Resource.Key()]) > 0 {
+		if grant := event.Grant; grant != nil && len(x.deletionsOf(event.Resource)) > 0 {
 			role := result.Role{PrincipalID: grant.PrincipalID, Role: grant.Role, Scope: event.Resource.Parent().String()}
 			file(s.roles, role, observation{place: event.Place}, event.Resource.Key())
 		}

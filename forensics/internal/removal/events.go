@@ -26,7 +26,7 @@ func (l *resourceLog) requestsOf(events []*activity.Event) []*Request {
 		sender := senderOf(event, l.ownType)
 		request := l.absorb(byCorrelation[event.CorrelationID], event, sender)
 		if request == nil {
-			request = &Request{Actor: l.callers.Of(event), Sender: sender, First: event, lastSeen: event.Time}
+			request = &Request{Actor: l.callers.Of(event), Sender: sender, First: event, lastSeen: event}
 			if isOutcome(event) {
 				request.Last = event
 			}
@@ -64,12 +64,12 @@ func (l *resourceLog) absorb(earlier []*Request, event *activity.Event, sender S
 // extend reports whether an event carries on the latest of some requests, and if so adds it.
 func (l *resourceLog) extend(related []*Request, event *activity.Event) bool {
 	latest := related[len(related)-1]
-	since := event.Time.Sub(latest.lastSeen)
+	since := event.Time.Sub(latest.lastSeen.Time)
 	switch {
 	case latest.Last == nil && !isOutcome(event):
 		return since < retryWindow
 	case latest.Last == nil:
-		latest.Last, latest.lastSeen = event, event.Time
+		latest.Last, latest.lastSeen = event, event
 		return true
 	case event.Status == activity.Accepted:
 		return since < lateAccepted
@@ -90,9 +90,9 @@ func (l *resourceLog) extend(related []*Request, event *activity.Event) bool {
 
 func (l *resourceLog) absorbRepeat(related []*Request, event *activity.Event) *Request {
 	for _, request := range slices.Backward(related) {
-		isRecent := request.succeeded() && event.Time.Sub(request.lastSeen) <= latestRepeat
+		isRecent := request.succeeded() && event.Time.Sub(request.lastSeen.Time) <= latestRepeat
 		if isRecent && !l.isOfNextLife(request, event) {
-			request.lastSeen, request.Repeats = event.Time, append(request.Repeats, event)
+			request.lastSeen, request.Repeats = event, append(request.Repeats, event)
 			return request
 		}
 	}

@@ -22,7 +22,7 @@ type Request struct {
 	Repeats []*activity.Event
 
 	// lastSeen moves on with each repeat of the outcome.
-	lastSeen time.Time
+	lastSeen *activity.Event
 }
 
 // Sender is what the authorization on a delete says about where it came from.
