@@ -23,5 +23,11 @@ func limitHeapGrowth() {
 	runtime.AddCleanup(new(*int), func(struct{}) { limitHeapGrowth() }, struct{}{})
 }
 
-// memoryLimitFor rises with what is kept, since a fixed limit would have a larger input collected without pause.
-func memoryLimitFor(liveBytes int64) int64 { return max(roomyMemory, liveBytes+liveBytes/6) }
+// memoryLimitFor gives way once what is kept fills the limit, or the collector would run without pause.
+func memoryLimitFor(liveBytes int64) int64 {
+	// The runtime's own memory counts towards the limit, and takes up to a seventh of it.
+	if liveBytes < roomyMemory-roomyMemory/7 {
+		return roomyMemory
+	}
+	return liveBytes + liveBytes/2
+}
