@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"encoding/json"
 	"reflect"
 	"strconv"
@@ -38,7 +37,7 @@ func (s *jsonStream) writerOf(t reflect.Type, indent string) valueWriter {
 		return s.pointerWriter(t, indent)
 	case t.Implements(reflect.TypeFor[json.Marshaler]()):
 	case kind == reflect.String:
-		return s.writeString
+		return s.stringWriter()
 	case kind == reflect.Bool:
 		return func(v reflect.Value) { s.out.put(strconv.FormatBool(v.Bool())) }
 	case kind == reflect.Int:
@@ -52,7 +51,9 @@ func (s *jsonStream) writerOf(t reflect.Type, indent string) valueWriter {
 }
 
 func (s *jsonStream) write(text []byte, err error) {
-	s.err = cmp.Or(s.err, err)
+	if s.err == nil {
+		s.err = err
+	}
 	// The output remembers its own error.
 	_, _ = s.out.Write(text)
 }
@@ -96,16 +97,17 @@ func (s *jsonStream) objectWriter(t reflect.Type, indent string) valueWriter {
 	inner, last := indent+jsonIndent, "\n"+indent+"}"
 	for field := range t.Fields() {
 		name, option, _ := strings.Cut(field.Tag.Get("json"), ",")
-		members = append(members, member{"\n" + inner + `"` + name + `": `, option, s.writerOf(field.Type, inner)})
+		members = append(members, member{",\n" + inner + `"` + name + `": `, option, s.writerOf(field.Type, inner)})
 	}
 	return func(v reflect.Value) {
-		before, closing := "{", "{}"
-		for i, m := range members {
-			if value := v.Field(i); m.option == "" || !isOmitted(value, m.option) {
-				s.out.put(before)
-				s.out.put(m.key)
+		s.out.put("{")
+		// Each key starts with a comma, which the first must not have.
+		keyStart, closing := len(","), "}"
+		for i := range members {
+			if m, value := &members[i], v.Field(i); m.option == "" || !isOmitted(value, m.option) {
+				s.out.put(m.key[keyStart:])
 				m.write(value)
-				before, closing = ",", last
+				keyStart, closing = 0, last
 			}
 		}
 		s.out.put(closing)
@@ -134,18 +136,27 @@ var needsCare = func() (marked [256]bool) {
 	return marked
 }()
 
-func (s *jsonStream) writeString(v reflect.Value) {
-	text := v.String()
+// stringWriter quotes a text once for a run of entries that all have it, as the deletions of one cause do.
+func (s *jsonStream) stringWriter() valueWriter {
+	last, quoted := "", []byte(`""`)
+	return func(v reflect.Value) {
+		var err error
+		if text := v.String(); text != last {
+			last = text
+			quoted, err = appendQuoted(quoted[:0], text)
+		}
+		s.write(quoted, err)
+	}
+}
+
+func appendQuoted(to []byte, text string) ([]byte, error) {
 	for i := range len(text) {
 		if needsCare[text[i]] {
 			quoted, err := json.Marshal(text)
-			s.write(inertJSON(quoted), err)
-			return
+			return append(to, inertJSON(quoted)...), err
 		}
 	}
-	s.out.put(`"`)
-	s.out.put(text)
-	s.out.put(`"`)
+	return append(append(append(to, '"'), text...), '"'), nil
 }
 
 func (s *jsonStream) writeTime(v reflect.Value) {

@@ -62,7 +62,10 @@ func (r decoder) decode(e *Event) {
 			id = spelling
 		}
 	}
-	e.Resource, e.AuthorizedScope = r.known.ids.of(id), r.known.ids.of(scope)
+	e.Resource = r.known.ids.of(id)
+	if e.AuthorizedScope = e.Resource; scope != id {
+		e.AuthorizedScope = r.known.ids.of(scope)
+	}
 	if strings.Contains(e.Resource.Key(), "/roleassignments/") {
 		e.Grant = r.decodeGrant()
 	}

@@ -34,9 +34,22 @@ const (
 
 var tokenKinds = map[string]Token{"user": UserToken, "app": ApplicationToken}
 
-func (r decoder) decodeIdentity(claims, authorization string, fromGraph bool) *Identity {
-	var who Identity
-	var upn, address, signIn, service, tokenIP string
+// lastToken saves parsing again the claims that all the requests of one token repeat.
+type lastToken struct {
+	claims []byte
+	holder Identity
+}
+
+// holderOf returns what a token's claims say of its holder.
+func (v *vocabulary) holderOf(claims string) Identity {
+	if last := &v.lastToken; claims != string(last.claims) {
+		last.claims, last.holder = append(last.claims[:0], claims...), *v.shared(v.parseClaims(claims))
+	}
+	return v.lastToken.holder
+}
+
+func (v *vocabulary) parseClaims(claims string) (who Identity) {
+	var upn, address, signIn, service string
 	for name, value := range entries(claims) {
 		// Most claims are named by a URL, and the sign-in name shares its last part with the display name.
 		switch short := name[strings.LastIndexByte(name, '/')+1:]; short {
@@ -53,11 +66,11 @@ func (r decoder) decodeIdentity(claims, authorization string, fromGraph bool) *I
 		case "spn":
 			service = value
 		case "appid":
-			who.AppID = r.known.lower.of(value)
+			who.AppID = v.lower.of(value)
 		case "objectidentifier", "oid":
-			who.ObjectID = r.known.lower.of(value)
+			who.ObjectID = v.lower.of(value)
 		case "ipaddr":
-			tokenIP = value
+			who.ClientIP = value
 		case "idtyp":
 			who.Token = cmp.Or(tokenKinds[value], who.Token)
 		case "scope", "scp":
@@ -69,17 +82,23 @@ func (r decoder) decodeIdentity(claims, authorization string, fromGraph bool) *I
 			who.IdentityHost = value
 		}
 	}
+	who.Caller = cmp.Or(upn, address, signIn, service)
+	return who
+}
+
+func (r decoder) decodeIdentity(claims, authorization string, fromGraph bool) *Identity {
+	who := r.known.holderOf(claims)
 	if who.ObjectID == "" {
 		who.ObjectID = withDashes(strings.ToLower(member(member(authorization, "evidence"), "principalId")))
 	}
-	who.Caller = cmp.Or(r.text(fieldCaller, fieldInitiator), upn, address, signIn, service, who.ObjectID, who.AppID)
+	who.Caller = cmp.Or(r.text(fieldCaller, fieldInitiator), who.Caller, who.ObjectID, who.AppID)
 	if len(who.Caller) == len(zeroGUID) && who.Caller != who.ObjectID && guid.MatchString(who.Caller) {
 		who.Caller = r.known.lower.of(who.Caller)
 	}
 	if fromGraph && (who.Caller == "Unspecified" || who.Caller == "System") {
 		who.Caller = ""
 	}
-	who.ClientIP = cmp.Or(member(r.object(fieldRequest), "clientIpAddress", "client_ip_address"), r.text(fieldClientIP), tokenIP)
+	who.ClientIP = cmp.Or(member(r.object(fieldRequest), "clientIpAddress", "client_ip_address"), r.text(fieldClientIP), who.ClientIP)
 	return r.known.shared(who)
 }
 

@@ -161,11 +161,10 @@ func (r *record) object(f field) string {
 		value = jsonscan.Text(value)
 	}
 	// PowerShell wraps its dictionaries.
-	for name, content := range jsonscan.Members(value) {
-		if name == "Content" {
+	if strings.HasPrefix(strings.TrimLeft(value, "{ \t\r\n"), `"Content"`) {
+		for _, content := range jsonscan.Members(value) {
 			return content
 		}
-		break
 	}
 	return value
 }

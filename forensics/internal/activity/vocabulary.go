@@ -2,6 +2,7 @@ package activity
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/azforensics/azforensics/forensics/resourceid"
 )
@@ -34,7 +35,12 @@ func (m memo[T]) of(text string) T {
 }
 
 // own copies text out of a reader's buffer. Exports saved in a code page have stray bytes in names.
-func own(text string) string { return strings.Clone(strings.ToValidUTF8(text, "\ufffd")) }
+func own(text string) string {
+	if utf8.ValidString(text) {
+		return strings.Clone(text)
+	}
+	return strings.ToValidUTF8(text, "\ufffd")
+}
 
 // vocabulary is what one goroutine has worked out about the texts that a log repeats.
 // Events share its strings, which is most of what keeps them small.
@@ -48,6 +54,7 @@ type vocabulary struct {
 	written     memo[*resourceid.ID]
 	likes       map[likeness]*Event
 	identities  map[Identity]*Identity
+	lastToken   lastToken
 }
 
 func newVocabulary(options *Options) *vocabulary {

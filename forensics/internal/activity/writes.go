@@ -92,7 +92,8 @@ func (r *record) callerTell() string {
 	if caller := r.text(fieldCaller, fieldInitiator); caller != "" {
 		return caller
 	}
-	const claim = "objectidentifier"
+	// The end of "objectidentifier", from its rarest letter, which is quicker to search for.
+	const claim = "jectidentifier"
 	// The claim's value follows within a few quotes, escapes and spaces.
 	const reach = len(claim) + len(zeroGUID) + 4
 	claims := r.values[fieldIdentity]

@@ -77,6 +77,8 @@ type Analysis struct {
 	// byKey holds each resource's deletions, oldest first, and byType each subscription's of one type.
 	byKey  map[string][]*Deletion
 	byType map[typeKey][]*Deletion
+	// historyDeletes are those of deployment records, which are in byKey and are no Deletions.
+	historyDeletes []*Deletion
 	// loggedIDs is made for the first masked id.
 	loggedIDs *terraform.MaskIndex
 	// deletesUnder counts the logged deletes under each correlation id; the other two list what ran under it.
@@ -129,6 +131,7 @@ func (a *Analysis) readLogs() {
 	a.wrapRuns()
 	a.Estate.ReadLog(&a.set.Log, a.Callers)
 	a.byKey = make(map[string][]*Deletion, len(a.Estate.Timeline.Removals))
+	a.Deletions = make([]*Deletion, 0, len(a.Estate.Timeline.Removals))
 	for _, logged := range a.Estate.Timeline.Removals {
 		a.addLogged(logged)
 	}
@@ -152,6 +155,7 @@ func (a *Analysis) addLogged(logged *removal.Removal) *Deletion {
 	if logged.Type == deploymentType {
 		a.byKey[removal.Key(logged.Resource)] = append(a.byKey[removal.Key(logged.Resource)], deletion)
 		a.NonDeletions = append(a.NonDeletions, NonDeletion{logged.Events(), ReasonHistoryRecord})
+		a.historyDeletes = append(a.historyDeletes, deletion)
 		return deletion
 	}
 	a.add(deletion)
@@ -165,6 +169,9 @@ func (a *Analysis) add(deletion *Deletion) {
 	key := removal.Key(deletion.Resource)
 	a.Deletions = append(a.Deletions, deletion)
 	a.byKey[key] = append(a.byKey[key], deletion)
+	if same := a.byKey[key]; len(same) > 1 {
+		same[0].sharesID, deletion.sharesID = true, true
+	}
 }
 
 func (a *Analysis) sortByType() {

@@ -38,9 +38,26 @@ type Deletion struct {
 	// mayBeRepeat is true when it was split from an earlier deletion on circumstance alone.
 	mayBeRepeat bool
 	inherited   bool
+	// sharesID is true when another deletion may be of the same id.
+	sharesID bool
 	// sweptType caches whether Complete mode may delete its type.
 	sweptType                         bool
 	completeRunsKnown, sweptTypeKnown bool
+}
+
+// CountResources counts once a resource that was deleted, made again and deleted again.
+func CountResources(deletions []*Deletion, outcome result.Outcome) int {
+	once, repeated := 0, map[string]bool{}
+	for _, d := range deletions {
+		switch {
+		case d.Outcome != outcome:
+		case d.sharesID:
+			repeated[d.Resource.Key()] = true
+		default:
+			once++
+		}
+	}
+	return once + len(repeated)
 }
 
 // NonDeletion is a logged delete that removed no resource.

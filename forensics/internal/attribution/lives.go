@@ -115,10 +115,8 @@ func (a *Analysis) deletedJustBefore(d *Deletion) *Deletion {
 }
 
 func (a *Analysis) listIdleRequests() {
-	for _, deletions := range a.byKey {
-		for _, d := range deletions {
-			a.listIdleOf(d)
-		}
+	for _, d := range slices.Concat(a.Deletions, a.historyDeletes) {
+		a.listIdleOf(d)
 	}
 	slices.SortFunc(a.NonDeletions, func(x, y NonDeletion) int {
 		return cmp.Or(x.Events[0].Time.Compare(y.Events[0].Time), strings.Compare(x.Events[0].Resource.Key(), y.Events[0].Resource.Key()))

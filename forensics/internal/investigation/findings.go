@@ -44,10 +44,10 @@ func (v *Investigation) originFinding(origin *Origin) result.Finding {
 	finding := result.Finding{
 		Rule: originRules[origin.Cause], Severity: v.severity(origin), Message: v.Sentence(origin),
 		ResourceID: cmp.Or(origin.DeploymentID, first.Resource.String()), TerraformAddress: origin.TriggeredBy,
-		Evidence: slices.Clone(v.Result.Deletions[origin.Deletions[0]].Evidence),
+		Evidence: slices.Clone(v.Result.Deletions[origin.Deletions[0]].Evidence), Resources: make([]string, len(origin.Members)),
 	}
-	for _, d := range origin.Members {
-		finding.Resources = append(finding.Resources, d.Resource.String())
+	for i, d := range origin.Members {
+		finding.Resources[i] = d.Resource.String()
 	}
 	switch origin.Standing {
 	case BeyondPlan:

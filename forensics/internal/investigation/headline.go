@@ -234,7 +234,7 @@ func (o *Origin) took() string {
 		noun = "resource"
 	}
 	var parts []string
-	switch own, lost := o.Deleted-o.WithOthers, CountResources(o.Members, result.OutcomeDeleted); {
+	switch own, lost := o.Deleted-o.WithOthers, attribution.CountResources(o.Members, result.OutcomeDeleted); {
 	case lost < o.Deleted:
 		parts = append(parts, fmt.Sprintf("deleted %s, %d times in all", phrase.Count(lost, "resource"), o.Deleted))
 	case own == 1 && o.WithOthers > 0 && o.Cause != result.CauseTerraform:
@@ -245,23 +245,12 @@ func (o *Origin) took() string {
 		parts = append(parts, "deleted "+phrase.Count(o.Deleted, "resource"))
 	}
 	if o.Failed > 0 {
-		parts = append(parts, "failed to delete "+phrase.Count(CountResources(o.Members, result.OutcomeFailed), "resource"))
+		parts = append(parts, "failed to delete "+phrase.Count(attribution.CountResources(o.Members, result.OutcomeFailed), "resource"))
 	}
 	if o.InProgress > 0 {
 		parts = append(parts, "began to delete "+phrase.Count(o.InProgress, "resource"))
 	}
 	return strings.Join(parts, ", and ")
-}
-
-// CountResources counts once a resource that was deleted, made again and deleted again.
-func CountResources(deletions []*attribution.Deletion, outcome result.Outcome) int {
-	resources := make(map[string]bool, len(deletions))
-	for _, d := range deletions {
-		if d.Outcome == outcome {
-			resources[d.Resource.Key()] = true
-		}
-	}
-	return len(resources)
 }
 
 func (o *Origin) sureness() string {

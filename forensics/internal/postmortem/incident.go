@@ -55,7 +55,7 @@ type incident struct {
 }
 
 func newIncident(v *investigation.Investigation) incident {
-	in := incident{Result: v.Result, lost: investigation.CountResources(v.Deletions, result.OutcomeDeleted)}
+	in := incident{Result: v.Result, lost: attribution.CountResources(v.Deletions, result.OutcomeDeleted)}
 	for _, origin := range v.Origins {
 		c := cause{Origin: origin}
 		c.classify()
