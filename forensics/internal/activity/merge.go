@@ -94,7 +94,7 @@ func (e *Event) absorb(other Event) {
 // merge returns each event once, oldest first.
 func merge(events []*Event) []*Event {
 	// The histories stay in the order of the export, which leaves the last sort little to do.
-	var histories [][]*Event
+	histories := make([][]*Event, 0, len(events))
 	positions := make(map[string]int, len(events))
 	for _, e := range events {
 		at, isKnown := positions[e.Resource.Key()]

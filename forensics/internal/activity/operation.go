@@ -129,6 +129,9 @@ func (op *operation) verbOn(e *Event, ownType string) Verb {
 
 // targetsChild reports whether an operation's type is a child or an extension of the resource's own.
 func targetsChild(target, ownType string) bool {
+	if target == ownType {
+		return false
+	}
 	if strings.HasPrefix(target, ownType+"/") {
 		return true
 	}

@@ -25,6 +25,7 @@ const massDeletion = 20
 
 // listFindings makes one finding of each origin that no plan showed. Planned destroys are none.
 func (v *Investigation) listFindings() {
+	v.Result.Findings = slices.Grow(v.Result.Findings, len(v.Origins))
 	for _, origin := range v.Origins {
 		if origin.Unplanned > 0 {
 			v.Result.Findings = append(v.Result.Findings, v.originFinding(origin))

@@ -60,11 +60,16 @@ func (v *Investigation) narrowToFirst() *Investigation {
 	if len(v.incidents) < 2 {
 		return v
 	}
-	lead := inScope(v.set, v.Analysis, v.scope.Scope, func(d *attribution.Deletion) bool { return v.position[d] == 0 })
-	lead.incidents, lead.Book, lead.now = v.incidents[:1], v.Book, v.now
-	lead.otherRuns, lead.otherApplies = map[*attribution.Run]bool{}, map[*attribution.Apply]bool{}
+	lead := &Investigation{
+		Analysis: v.Analysis, Result: &result.Result{Scope: v.scope.Scope}, Book: v.Book, incidents: v.incidents[:1],
+		set: v.set, scope: v.scope, principal: v.principal, tied: v.tied, now: v.now,
+		otherRuns: map[*attribution.Run]bool{}, otherApplies: map[*attribution.Apply]bool{},
+	}
 	for _, d := range v.Deletions {
 		lead.otherRuns[d.Run], lead.otherApplies[d.Apply] = true, true
+		if v.position[d] == 0 {
+			lead.Deletions = append(lead.Deletions, d)
+		}
 	}
 	for _, d := range lead.Deletions {
 		delete(lead.otherRuns, d.Run)

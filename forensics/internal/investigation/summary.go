@@ -1,6 +1,8 @@
 package investigation
 
 import (
+	"slices"
+
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
 	"github.com/azforensics/azforensics/forensics/internal/history"
 	"github.com/azforensics/azforensics/forensics/internal/phrase"
@@ -10,6 +12,7 @@ import (
 
 func (v *Investigation) summarize() {
 	summary := &v.Result.Summary
+	summary.Causes = slices.Grow(summary.Causes, len(v.Origins))
 	for _, origin := range v.Origins {
 		summary.Causes = append(summary.Causes, origin.CauseSummary)
 		summary.Deleted += origin.Deleted

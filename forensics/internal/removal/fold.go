@@ -67,7 +67,8 @@ func Fold(log *activity.Log, callers *identity.Directory) *Log {
 }
 
 // sortOut files the writes and what moves logged, and returns each resource's deletes.
-func (l *Log) sortOut(events []*activity.Event) (deletes [][]*activity.Event) {
+func (l *Log) sortOut(events []*activity.Event) [][]*activity.Event {
+	deletes := make([][]*activity.Event, 0, len(events))
 	positions, moving := make(map[string]int, len(events)), map[string]bool{}
 	for _, event := range events {
 		switch key, correlation := Key(event.Resource), event.CorrelationID; {
