@@ -4,6 +4,6 @@ package main
 import "os"
 
 func main() {
-	limitHeapGrowth()
+	tuneCollector()
 	os.Exit(runUntilSignal(gracePeriod))
 }

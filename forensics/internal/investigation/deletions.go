@@ -7,7 +7,6 @@ import (
 	"unique"
 
 	"github.com/azforensics/azforensics/forensics/internal/attribution"
-	"github.com/azforensics/azforensics/forensics/internal/removal"
 	"github.com/azforensics/azforensics/forensics/result"
 )
 
@@ -25,7 +24,7 @@ func (v *Investigation) describe(d *attribution.Deletion) result.Deletion {
 		Confidence: d.Confidence, Rule: d.Rule, Explanation: d.Explanation, Rival: d.Rival, SettledBy: d.SettledBy, RuledOut: d.RuledOut,
 		Planned: d.Planned, InState: d.InState, TerraformAddress: d.Address, TriggeredBy: d.TriggeredBy,
 		Inferred: d.Inferred, Recreated: d.Recreated,
-		Evidence: slices.Concat(requestEvidence(d.Removal), d.Evidence),
+		Evidence: evidenceOf(d),
 	}
 	if d.Purge != nil {
 		listed.Purged, listed.Evidence = true, append(listed.Evidence, d.Purge.Place.Showing("its soft-deleted copy was purged"))
@@ -64,17 +63,19 @@ var outcomeWords = map[result.Outcome]string{
 	result.OutcomeFailed:  "the delete failed",
 }
 
-func requestEvidence(logged *removal.Removal) []result.Citation {
-	request := logged.Request
-	switch {
+// evidenceOf cites a deletion's request, and then its cause.
+func evidenceOf(d *attribution.Deletion) []result.Citation {
+	var logged []result.Citation
+	switch request := d.Request; {
 	case request == nil:
-		return nil
 	case request.Last == nil:
-		return []result.Citation{request.First.Place.Showing("the delete was requested, and has no outcome yet")}
+		logged = []result.Citation{request.First.Place.Showing("the delete was requested, and has no outcome yet")}
 	case request.HasStart():
-		return []result.Citation{request.First.Place.Showing("the delete was requested"), request.Last.Place.Showing(outcomeWords[logged.Outcome])}
+		logged = []result.Citation{request.First.Place.Showing("the delete was requested"), request.Last.Place.Showing(outcomeWords[d.Outcome])}
+	default:
+		logged = []result.Citation{request.Last.Place.Showing(outcomeWords[d.Outcome])}
 	}
-	return []result.Citation{request.Last.Place.Showing(outcomeWords[logged.Outcome])}
+	return slices.Concat(logged, d.Evidence)
 }
 
 func optional(moment time.Time) *time.Time {
