@@ -61,7 +61,7 @@ type audit struct {
 	// routineAt indexes the result's list of routine.
 	routineAt map[routineKey]int
 	protected protect.Set
-	// unlocked holds the removals of locks, by the key of their subscription.
+	// unlocked holds the removals of locks, oldest first, by the key of their subscription.
 	unlocked map[string][]*deletion
 	// matched holds the suppressions that have hidden something.
 	matched          map[*result.Suppression]bool

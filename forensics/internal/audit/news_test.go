@@ -54,9 +54,11 @@ func TestProtect(t *testing.T) {
 	known.options.Protect = []string{"Microsoft.Network/routeTables"}
 	expect(t, known.run(t, logOf(deleted(trifle(1), pipeline, 0))), "unplanned-deletion high 1")
 
-	unlocked := logOf(deleted(trifle(1)+"/providers/Microsoft.Authorization/locks/keep", person, -50), deleted(trifle(1), pipeline, 0))
-	if r := protecting("data").run(t, unlocked); !strings.Contains(fmt.Sprint(r.Findings), "That resource is locked") {
-		t.Errorf("after its lock was removed: %+v", r.Findings)
+	for unlockedAt, wantLocked := range map[float64]bool{-70: false, -50: true, 10: false} {
+		unlocked := logOf(deleted(trifle(1)+"/providers/Microsoft.Authorization/locks/keep", person, unlockedAt), deleted(trifle(1), pipeline, 0))
+		if r := protecting("data").run(t, unlocked); strings.Contains(fmt.Sprint(r.Findings), "That resource is locked") != wantLocked {
+			t.Errorf("with its lock removed at minute %v: %+v", unlockedAt, r.Findings)
+		}
 	}
 
 	expect(t, protecting("data").run(t, logOf(expired())))

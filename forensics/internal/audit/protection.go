@@ -2,6 +2,7 @@ package audit
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/azforensics/azforensics/forensics/internal/arm"
 	"github.com/azforensics/azforensics/forensics/internal/effect"
@@ -16,7 +17,8 @@ func (a *audit) readProtection() {
 	}
 	a.unlocked = map[string][]*deletion{}
 	for _, d := range a.analysis.Deletions {
-		if subscription := d.Resource.Subscription(); d.Outcome == result.OutcomeDeleted && d.Resource.Is(arm.LockType) {
+		isDatedUnlock := d.Outcome == result.OutcomeDeleted && d.Resource.Is(arm.LockType) && !d.Time.IsZero()
+		if subscription := d.Resource.Subscription(); isDatedUnlock {
 			a.unlocked[subscription] = append(a.unlocked[subscription], d)
 		}
 	}
@@ -44,8 +46,8 @@ func protectable(d *deletion) protect.Resource {
 }
 
 func (a *audit) wasJustUnlocked(d *deletion) bool {
-	return slices.ContainsFunc(a.unlocked[d.Resource.Subscription()], func(lock *deletion) bool {
-		since := d.Time.Sub(lock.Time)
-		return since > 0 && since <= justBefore && effect.LockStops(lock.Resource.Parent(), d.Resource)
-	})
+	locks := a.unlocked[d.Resource.Subscription()]
+	first := sort.Search(len(locks), func(i int) bool { return d.Time.Sub(locks[i].Time) <= justBefore })
+	end := sort.Search(len(locks), func(i int) bool { return !locks[i].Time.Before(d.Time) })
+	return slices.ContainsFunc(locks[first:end], func(lock *deletion) bool { return effect.LockStops(lock.Resource.Parent(), d.Resource) })
 }
