@@ -54,6 +54,35 @@ func TestPartialEvidenceIsNeverClean(t *testing.T) {
 	}
 }
 
+func TestALogOfAnotherSubscriptionClearsNothing(t *testing.T) {
+	const (
+		logged, other = "11111111-1111-4111-8111-111111111111", "22222222-2222-4222-8222-222222222222"
+		site          = "/subscriptions/%s/resourceGroups/g/providers/Microsoft.Web/sites/a"
+		log           = `[{"eventTimestamp":"2026-03-09T01:00:00Z","operationName":{"value":"Microsoft.Web/sites/write"},"resourceId":"` + site + `"}]`
+		list          = `[{"id":"` + site + `","name":"a","type":"Microsoft.Web/sites","location":"westeurope"}]`
+		state         = `{"version":4,"serial":1,"lineage":"l","resources":[{"mode":"managed","type":"azurerm_linux_web_app","name":"a","instances":[{"attributes":{"id":"` + site + `"}}]}]}`
+	)
+	for kind, text := range map[string]string{"list": list, "state": state} {
+		for _, c := range []struct {
+			described, asked []string
+			want             result.Verdict
+		}{
+			{[]string{other}, nil, result.VerdictInconclusive},
+			{[]string{logged}, nil, result.VerdictClean},
+			{[]string{other, logged}, nil, result.VerdictClean},
+			{[]string{other}, []string{logged}, result.VerdictClean},
+		} {
+			files := fstest.MapFS{"log.json": {Data: fmt.Appendf(nil, log, logged)}}
+			for _, subscription := range c.described {
+				files[subscription+".json"] = &fstest.MapFile{Data: fmt.Appendf(nil, text, subscription)}
+			}
+			if r := investigateFiles(t, files, result.Scope{Subscriptions: c.asked}); r.Verdict != c.want {
+				t.Errorf("a %s of %v, asked about %v: %s with gaps %v", kind, c.described, c.asked, r.Verdict, gapCodes(r))
+			}
+		}
+	}
+}
+
 func TestTheTimeBetweenExportsIsNotClean(t *testing.T) {
 	day := func(date, wrap string) *fstest.MapFile {
 		const event = `{"eventTimestamp":"2026-03-%sT%s:00:00Z","operationName":{"value":"Microsoft.Web/sites/write"},"resourceId":"/subscriptions/s/resourceGroups/g/providers/Microsoft.Web/sites/a"}`

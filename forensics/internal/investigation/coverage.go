@@ -52,6 +52,9 @@ func (v *Investigation) checkCoverage() {
 			v.gap("subscription-not-covered", v.exportCommand(subscription), activity.PortalSteps, "The Activity Log at hand has no events of subscription %s.", subscription)
 		}
 	}
+	if len(subscriptions) == 0 {
+		v.checkEstateIsLogged(read)
+	}
 	for _, subscription := range slices.Sorted(maps.Keys(read)) {
 		coverage := read[subscription]
 		if coverage.Problem != "" || !v.scope.holdsSubscription(subscription) {
@@ -69,6 +72,24 @@ func (v *Investigation) checkCoverage() {
 		}
 	}
 	v.checkAppliesAreLogged(cmp.Or(subscriptions...))
+}
+
+// checkEstateIsLogged catches a log that was exported from another subscription than the states and lists beside it.
+func (v *Investigation) checkEstateIsLogged(read map[string]result.Coverage) {
+	var unlogged string
+	for _, r := range v.Analysis.Estate.All() {
+		subscription := r.ID.Subscription()
+		if _, isLogged := read[subscription]; isLogged {
+			return
+		}
+		if unlogged == "" && uuid.Validate(subscription) == nil {
+			unlogged = subscription
+		}
+	}
+	if unlogged != "" {
+		v.gap("subscription-not-covered", v.exportCommand(unlogged), activity.PortalSteps,
+			"The other files describe subscription %s, and the Activity Log at hand has no events of it. If they are beside the point, name the subscription with --subscription.", unlogged)
+	}
 }
 
 // subscriptionsInQuestion are those asked for or, failing that, those that Terraform and the deployments changed.
