@@ -129,10 +129,7 @@ func (op *operation) verbOn(e *Event, ownType string) Verb {
 
 // targetsChild reports whether an operation's type is a child or an extension of the resource's own.
 func targetsChild(target, ownType string) bool {
-	if target == ownType {
-		return false
-	}
-	if strings.HasPrefix(target, ownType+"/") {
+	if below, ok := strings.CutPrefix(target, ownType); ok && strings.HasPrefix(below, "/") {
 		return true
 	}
 	if lastSegment(target) == lastSegment(ownType) || strings.EqualFold(target, resourceid.GroupType) {

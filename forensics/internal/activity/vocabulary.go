@@ -2,7 +2,6 @@ package activity
 
 import (
 	"strings"
-	"unicode/utf8"
 
 	"github.com/azforensics/azforensics/forensics/resourceid"
 )
@@ -35,12 +34,7 @@ func (m memo[T]) of(text string) T {
 }
 
 // own copies text out of a reader's buffer. Exports saved in a code page have stray bytes in names.
-func own(text string) string {
-	if utf8.ValidString(text) {
-		return strings.Clone(text)
-	}
-	return strings.ToValidUTF8(text, "\ufffd")
-}
+func own(text string) string { return strings.Clone(strings.ToValidUTF8(text, "\ufffd")) }
 
 // vocabulary is what one goroutine has worked out about the texts that a log repeats.
 // Events share its strings, which is most of what keeps them small.

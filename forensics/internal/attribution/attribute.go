@@ -77,8 +77,6 @@ type Analysis struct {
 	// byKey holds each resource's deletions, oldest first, and byType each subscription's of one type.
 	byKey  map[string][]*Deletion
 	byType map[typeKey][]*Deletion
-	// historyDeletes are those of deployment records, which are in byKey and are no Deletions.
-	historyDeletes []*Deletion
 	// loggedIDs is made for the first masked id.
 	loggedIDs *terraform.MaskIndex
 	// deletesUnder counts the logged deletes under each correlation id; the other two list what ran under it.
@@ -155,7 +153,7 @@ func (a *Analysis) addLogged(logged *removal.Removal) *Deletion {
 	if logged.Type == deploymentType {
 		a.byKey[removal.Key(logged.Resource)] = append(a.byKey[removal.Key(logged.Resource)], deletion)
 		a.NonDeletions = append(a.NonDeletions, NonDeletion{logged.Events(), ReasonHistoryRecord})
-		a.historyDeletes = append(a.historyDeletes, deletion)
+		a.listIdleOf(deletion)
 		return deletion
 	}
 	a.add(deletion)

@@ -115,7 +115,7 @@ func (a *Analysis) deletedJustBefore(d *Deletion) *Deletion {
 }
 
 func (a *Analysis) listIdleRequests() {
-	for _, d := range slices.Concat(a.Deletions, a.historyDeletes) {
+	for _, d := range a.Deletions {
 		a.listIdleOf(d)
 	}
 	slices.SortFunc(a.NonDeletions, func(x, y NonDeletion) int {

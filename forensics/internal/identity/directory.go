@@ -35,63 +35,55 @@ type profile struct {
 	hosts []resourceid.ID
 }
 
-// claims are what one event says of its caller.
-type claims struct {
-	caller, name, appID, objectID, identity, host string
-	token                                         activity.Token
-}
-
-func claimsOf(event *activity.Event) claims {
-	return claims{event.Caller, event.CallerName, event.AppID, event.ObjectID, event.ManagedIdentity, event.IdentityHost, event.Token}
-}
-
-func (c claims) isPerson() bool {
-	return c.token == activity.UserToken || strings.Contains(c.caller, "@")
+func isPerson(who activity.Identity) bool {
+	return who.Token == activity.UserToken || strings.Contains(who.Caller, "@")
 }
 
 // NewDirectory learns from the events that carry several spellings at once.
 func NewDirectory(events []*activity.Event) *Directory {
 	d := &Directory{actors: map[string]Actor{}, profiles: map[Actor]profile{}}
-	seen := map[claims]bool{}
-	var withoutObjectID []claims
+	seen := map[activity.Identity]bool{}
+	var withoutObjectID []activity.Identity
 	var previous *activity.Identity
 	for _, event := range events {
 		if event.Identity == previous {
 			continue
 		}
 		previous = event.Identity
-		these := claimsOf(event)
+		// A caller is the same from any address.
+		who := *event.Identity
+		who.ClientIP = ""
 		switch {
-		case seen[these]:
-		case these.objectID == "":
-			withoutObjectID = append(withoutObjectID, these)
+		case seen[who]:
+		case who.ObjectID == "":
+			withoutObjectID = append(withoutObjectID, who)
 		default:
-			d.learn(Actor(these.objectID), these)
-			d.alias(Actor(these.objectID), these.caller, these.objectID, these.name)
-			if !these.isPerson() {
-				d.alias(Actor(these.objectID), these.appID)
+			d.learn(Actor(who.ObjectID), who)
+			d.alias(Actor(who.ObjectID), who.Caller, who.ObjectID, who.CallerName)
+			if !isPerson(who) {
+				d.alias(Actor(who.ObjectID), who.AppID)
 			}
 		}
-		seen[these] = true
+		seen[who] = true
 	}
-	for _, these := range withoutObjectID {
-		if spelling := strings.ToLower(cmp.Or(these.caller, these.appID)); spelling != "" {
+	for _, who := range withoutObjectID {
+		if spelling := strings.ToLower(cmp.Or(who.Caller, who.AppID)); spelling != "" {
 			d.alias(Actor(spelling), spelling)
-			d.learn(d.actors[spelling], these)
+			d.learn(d.actors[spelling], who)
 		}
 	}
 	return d
 }
 
-func (d *Directory) learn(actor Actor, these claims) {
+func (d *Directory) learn(actor Actor, who activity.Identity) {
 	known := d.profiles[actor]
-	known.caller = cmp.Or(known.caller, these.caller, these.objectID, these.appID)
-	known.displayName = cmp.Or(known.displayName, these.name)
-	known.person = known.person || these.isPerson()
+	known.caller = cmp.Or(known.caller, who.Caller, who.ObjectID, who.AppID)
+	known.displayName = cmp.Or(known.displayName, who.CallerName)
+	known.person = known.person || isPerson(who)
 	if !known.person {
-		known.appID = cmp.Or(known.appID, these.appID)
+		known.appID = cmp.Or(known.appID, who.AppID)
 	}
-	known.addIdentity(resourceid.From(these.identity), resourceid.From(these.host))
+	known.addIdentity(resourceid.From(who.ManagedIdentity), resourceid.From(who.IdentityHost))
 	known.service = known.findService()
 	d.profiles[actor] = known
 }
@@ -170,7 +162,7 @@ func (d *Directory) ActsFor(actor Actor, owner resourceid.ID) bool {
 
 // ByService reports whether an Azure service sent a request of its own accord, by that event alone.
 func ByService(event *activity.Event) bool {
-	sender := profile{caller: event.Caller, appID: event.AppID, person: claimsOf(event).isPerson()}
+	sender := profile{caller: event.Caller, appID: event.AppID, person: isPerson(*event.Identity)}
 	service := sender.findService()
 	return service != nil && !service.ActsForUser
 }

@@ -77,7 +77,7 @@ func (s scope) holds(id resourceid.ID, address string) bool {
 }
 
 func (s scope) holdsGroup(id resourceid.ID) bool {
-	return (len(s.Subscriptions) == 0 || s.holdsSubscription(id.Subscription())) &&
+	return s.holdsSubscription(id.Subscription()) &&
 		(len(s.ResourceGroups) == 0 || slices.ContainsFunc(s.ResourceGroups, func(asked string) bool { return namesGroup(asked, id) }))
 }
 

@@ -61,10 +61,8 @@ func (b *Book) endingsOfDeletes() map[*activity.Event]ending {
 	endings := make(map[*activity.Event]ending, len(b.set.Log.Events))
 	for _, d := range b.analysis.Deletions {
 		end := b.endingOf(d)
-		for _, request := range d.Requests {
-			for _, event := range request.Events {
-				endings[event] = end
-			}
+		for _, event := range d.Events() {
+			endings[event] = end
 		}
 	}
 	for _, idle := range b.analysis.NonDeletions {
