@@ -10,16 +10,12 @@ import (
 // roomyMemory is what a command may take before the collector works harder to hold it back.
 const roomyMemory = 256 << 20
 
-// tuneCollector has a small heap collected less often and a large one sooner. Go lets any heap
-// double first, but a command keeps most of what it has read, so a collection frees little.
-func tuneCollector() {
-	if os.Getenv("GOMEMLIMIT") == "" && os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200)
-		limitHeapGrowth()
-	}
-}
-
+// limitHeapGrowth has a large heap collected sooner. Go lets a heap double first, but
+// a command keeps most of what it has read, so that would only double its peak memory.
 func limitHeapGrowth() {
+	if os.Getenv("GOMEMLIMIT") != "" {
+		return
+	}
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	debug.SetMemoryLimit(memoryLimitFor(int64(live[0].Value.Uint64())))

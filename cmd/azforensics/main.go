@@ -4,6 +4,6 @@ package main
 import "os"
 
 func main() {
-	tuneCollector()
+	limitHeapGrowth()
 	os.Exit(runUntilSignal(gracePeriod))
 }
